@@ -1,0 +1,126 @@
+"""How a method describes itself. Forms, the command line, checks and the reference derive from this."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from engine.arrays import Floats, Labels
+from engine.errors import InputError
+from engine.results import Frames, Result
+
+Settings: TypeAlias = Mapping[str, Any]
+
+_FLAG_WORDS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter:
+    name: str
+    label: str
+    help: str
+    kind: Literal["int", "float", "choice", "flag", "partitions"]
+    """`partitions` is an array of rows x partitions; the window and command line fill it from columns."""
+    default: Any = None
+    minimum: float = 0
+    maximum: float = math.inf
+    above_minimum: bool = False
+    """The minimum itself is refused."""
+    limit_reason: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each value with its plain name."""
+    accepts_array: bool = False
+    unset: str = ""
+    """What None means, such as "Suggested". Empty if a value is required."""
+    suggest: Callable[[Floats, Settings], Any] | None = None
+    """Finds a value from the data when this is unset. It may return None to leave it so."""
+    advanced: bool = False
+    only_when: tuple[str, tuple[Any, ...]] | None = None
+    """Another parameter's name, and its values under which this one has an effect."""
+
+    def checked(self, value: object) -> Any:
+        """The value in its proper type. Text, as typed on a command line, is converted."""
+        if self.unset and (value is None or (isinstance(value, str) and value.lower() in ("", "auto"))):
+            return None
+        if self.kind == "partitions" or (self.accepts_array and isinstance(value, np.ndarray | list | tuple)):
+            return value
+        if self.kind == "choice":
+            if isinstance(value, str) and value.lower() in self.choices:
+                return value.lower()
+            raise self._refusal(f"one of {', '.join(self.choices)}", value)
+        if self.kind == "flag":
+            if str(value).lower() in _FLAG_WORDS:
+                return _FLAG_WORDS[str(value).lower()]
+            raise self._refusal("yes or no", value)
+        return self._checked_number(value)
+
+    @property
+    def limits(self) -> str:
+        """The allowed numbers, in words."""
+        noun = "a whole number" if self.kind == "int" else "a number"
+        low, high = f"{self.minimum:,.12g}", f"{self.maximum:,.12g}"
+        if self.above_minimum:
+            return f"{noun} above {low}" + (f" and at most {high}" if self.maximum < math.inf else "")
+        return f"{noun} from {low} to {high}" if self.maximum < math.inf else f"{noun} of at least {low}"
+
+    def _checked_number(self, value: object) -> float:
+        try:
+            number = (
+                float(value) if isinstance(value, str | Real) and not isinstance(value, bool) else math.nan
+            )
+        except (ValueError, OverflowError):
+            number = math.nan
+        high_enough = number > self.minimum if self.above_minimum else number >= self.minimum
+        if not (math.isfinite(number) and high_enough and number <= self.maximum):
+            raise self._refusal(self.limits, value)
+        if self.kind == "int" and not number.is_integer():
+            raise self._refusal(self.limits, value)
+        return int(number) if self.kind == "int" else number
+
+    def _refusal(self, wanted: str, value: object) -> InputError:
+        shown = " ".join(str(value).split())[:40] or "empty"
+        name = self.label if self.name in self.label.lower() else f"{self.label} ({self.name})"
+        return InputError(f"{name} must be {wanted}, not {shown}. {self.limit_reason}".strip())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    name: str
+    label: str
+    summary: str
+    """One plain sentence on when to use it."""
+    citation: str
+    parameters: tuple[Parameter, ...]
+    run: Callable[..., Frames]
+    """Called with the matrix, which it must not change, and each parameter by name."""
+    memory: Callable[[int, int, Settings], int]
+    """Bytes needed beyond the matrix, given rows, columns and settings."""
+    lighter: str = "Use fewer rows or features, or k-means."
+    """What to try when the memory is not there."""
+    after_cut: Callable[[Result, Labels, Floats], Result] | None = None
+    """Rebuilds a result for the labels of a new cut of its tree, if more than the labels changes."""
+    neighbour_distances: Callable[[Floats, Settings], Floats] | None = None
+    """For a method with an `epsilon`: the rising curve of distances on which it is chosen."""
+
+    def parameter(self, name: str) -> Parameter | None:
+        return next((parameter for parameter in self.parameters if parameter.name == name), None)
+
+    def checked(self, given: Settings) -> dict[str, Any]:
+        """A valid value for every parameter. Any method takes a seed, whether it needs one or not."""
+        for name in given:
+            if name != "seed" and self.parameter(name) is None:
+                known = ", ".join(parameter.name for parameter in self.parameters)
+                raise InputError(f"{self.label} has no setting {name!r}. It has: {known}.")
+        return {p.name: p.checked(given.get(p.name, p.default)) for p in self.parameters}

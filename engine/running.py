@@ -1,0 +1,124 @@
+"""Running a method: the one path that the window, the command line and Python callers share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
+from engine.checks import checked_matrix, require_distinct_rows
+from engine.declaration import Method, Settings
+from engine.errors import InputError
+from engine.jobs import check_cancelled
+from engine.kernels.pool import serial_blas
+from engine.memory import require_memory
+from engine.methods import DEFAULT_METHOD, get_method
+from engine.results import NOISE, Frame, Result
+
+
+def cluster(data: ArrayLike | None, method: str = DEFAULT_METHOD, **settings: Any) -> Result:
+    """Cluster the rows of `data`, used as given. `data` may be None for an ensemble that is given `members`."""
+    return run_method(data, method, settings)
+
+
+def run_method(
+    data: ArrayLike | None, name: str, given: Settings, watch: Callable[[Frame], None] | None = None
+) -> Result:
+    """As `cluster`, handing each frame to `watch`."""
+    method = get_method(name)
+    settings = method.checked(given)
+    matrix = _featureless_matrix(settings) if data is None else checked_matrix(data)
+    if settings.get("k") and matrix.shape[1] and settings.get("members") is None:
+        require_distinct_rows(matrix, settings["k"])
+    with serial_blas():
+        notes = _fill_suggestions(method, matrix, settings)
+        require_memory(method.memory(len(matrix), matrix.shape[1], settings), method.label, method.lighter)
+        frames = method.run(matrix, **settings)
+        try:
+            while True:
+                check_cancelled()
+                frame = next(frames)
+                if watch is not None:
+                    watch(frame)
+        except StopIteration as end:
+            result: Result = end.value
+        finally:
+            frames.close()
+    used = {key: value for key, value in settings.items() if value is None or np.isscalar(value)}
+    return _finished(
+        replace(result, method=name, settings={**used, **result.settings}, notes=(*notes, *result.notes))
+    )
+
+
+def recut(result: Result, data: ArrayLike | None, k: int) -> Result:
+    """The result of cutting the same tree into `k` clusters, without a rerun."""
+    from engine.kernels.dendrogram import cut_tree  # importing the engine should not load the compiler
+
+    if result.linkage is None:
+        raise InputError("This result has no tree to cut.")
+    if not 1 <= k <= result.leaf_count:
+        raise InputError(f"This tree can be cut into 1 to {result.leaf_count:,} clusters, not {k:,}.")
+    labels = cut_tree(result.linkage, result.leaf_count, k)
+    if result.leaf_of_row is not None:
+        labels = labels[result.leaf_of_row]
+    settings = {**result.settings, "k": k} | ({"height": None} if "height" in result.settings else {})
+    notes = tuple(note for note in result.notes if not note.startswith(_CHOSEN_K))
+    plain = replace(
+        result, labels=labels, centers=None, memberships=None, confidence=None, settings=settings, notes=notes
+    )
+    after_cut = get_method(result.method).after_cut
+    if after_cut is None:
+        return _finished(plain)
+    return _finished(
+        after_cut(plain, labels, np.empty((len(labels), 0)) if data is None else checked_matrix(data))
+    )
+
+
+_CHOSEN_K = "Clusters (k) was set to"
+"""How a note on an automatic k begins. A new cut drops it."""
+
+
+def _featureless_matrix(settings: Settings) -> Floats:
+    """Rows without columns, for an ensemble of the caller's own partitions."""
+    members = settings.get("members")
+    if not hasattr(members, "__len__") or members is None:
+        raise InputError("There is no data to cluster. Only an ensemble that is given members needs none.")
+    return np.empty((len(members), 0))
+
+
+def _fill_suggestions(method: Method, matrix: Floats, settings: dict[str, Any]) -> list[str]:
+    notes = []
+    for parameter in method.parameters:
+        if settings[parameter.name] is None and parameter.suggest is not None:
+            value = settings[parameter.name] = parameter.suggest(matrix, settings)
+            if value is not None:
+                notes.append(f"{parameter.label} was set to {value:,.6g}, as the data suggests.")
+    return notes
+
+
+def _finished(result: Result) -> Result:
+    """Number the clusters by falling size, then by first row, and fill in the confidence."""
+    labels = np.asarray(result.labels, np.int32)
+    slots = max(
+        int(labels.max()) + 1,
+        0 if result.centers is None else len(result.centers),
+        0 if result.memberships is None else result.memberships.shape[1],
+    )
+    sizes = np.bincount(labels + 1, minlength=slots + 1)[1:]
+    first_row = np.zeros(slots + 1, np.int64)
+    if len(np.unique(sizes)) < slots:
+        np.minimum.at(first_row, labels, np.arange(-len(labels), 0))
+    order = np.lexsort((first_row[:slots], -sizes))
+    rank = np.full(slots + 1, NOISE, np.int32)  # noise, as index -1, finds itself at the end
+    rank[order] = np.arange(slots)
+    labels = rank.take(labels)
+    memberships, confidence = result.memberships, result.confidence
+    if memberships is not None and (order != np.arange(slots)).any():
+        memberships = memberships.take(order, axis=1)
+    if confidence is None and memberships is not None and slots:
+        own = memberships.take(np.arange(0, memberships.size, slots) + np.maximum(labels, 0))
+        confidence = np.where(labels == NOISE, 0.0, own)
+    centers = None if result.centers is None else result.centers[order]
+    return replace(result, labels=labels, centers=centers, memberships=memberships, confidence=confidence)
