@@ -11,7 +11,7 @@ SMALLEST_SCALE = 1e-100
 
 
 def checked_matrix(data: ArrayLike) -> Floats:
-    """`data` as rows x features in the one layout that kernels are compiled for. A flat list is one feature."""
+    """`data` as rows x features, in the layout that kernels are compiled for. A flat list is one feature."""
     try:
         if np.iscomplexobj(data):
             raise TypeError
@@ -24,7 +24,8 @@ def checked_matrix(data: ArrayLike) -> Floats:
         raise InputError("The data must have at least one row and one column, and no third dimension.")
     largest = float(np.maximum(matrix.max(), -matrix.min()))
     if not np.isfinite(largest) or np.ma.is_masked(data):
-        row, column = np.argwhere(~np.isfinite(matrix) | np.ma.getmaskarray(data).reshape(matrix.shape))[0]
+        masked = np.ma.getmaskarray(np.ma.asarray(data))
+        row, column = np.argwhere(~np.isfinite(matrix) | masked.reshape(matrix.shape))[0]
         raise InputError(f"Row {row + 1}, column {column + 1} is missing or infinite.")
     if largest > LARGEST_VALUE or 0 < largest < SMALLEST_SCALE:
         raise InputError(
@@ -37,7 +38,7 @@ def checked_matrix(data: ArrayLike) -> Floats:
 def distinct_rows(matrix: Floats, enough: int) -> int:
     """How many rows differ, counting no further than `enough`."""
     row_bytes = np.dtype((np.void, 8 * matrix.shape[1]))
-    seen: set[bytes] = set()
+    seen: set[object] = set()
     start, size = 0, 2 * enough
     while start < len(matrix) and len(seen) < enough:
         block = matrix[start : start + size] + 0.0  # makes -0 equal to 0

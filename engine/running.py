@@ -19,7 +19,7 @@ from engine.results import NOISE, Frame, Result
 
 
 def cluster(data: ArrayLike | None, method: str = DEFAULT_METHOD, **settings: Any) -> Result:
-    """Cluster the rows of `data`, used as given. `data` may be None for an ensemble that is given `members`."""
+    """Cluster the rows of `data`, used as given. It may be None for an ensemble that is given `members`."""
     return run_method(data, method, settings)
 
 
