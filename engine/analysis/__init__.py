@@ -1,0 +1,1 @@
+"""What a clustering means: scores, profiles, projections, the choice of k and comparisons."""
