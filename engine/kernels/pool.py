@@ -57,7 +57,8 @@ def map_tasks(function: Callable[[Item], Answer], items: Iterable[Item]) -> list
 
 def map_chunks(function: Callable[[int, int], Answer], total: int, size: int) -> list[Answer]:
     """Call `function(start, stop)` over 0..total in steps of `size`. Aim for 1 to 50 ms a chunk."""
-    return map_tasks(lambda start: function(start, min(start + size, total)), range(0, total, max(1, size)))
+    size = max(1, size)
+    return map_tasks(lambda start: function(start, min(start + size, total)), range(0, total, size))
 
 
 class _BlasLimit:
