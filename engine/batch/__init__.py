@@ -1,0 +1,1 @@
+"""`cluster-studio run`: arguments -> Request -> Outcome -> files and a summary."""

@@ -1,0 +1,45 @@
+"""Checks on a request's files, made before any work."""
+
+import os
+import sys
+from itertools import combinations, product
+from pathlib import Path
+
+from engine.batch.request import Request
+from engine.errors import InputError
+from engine.project import SUFFIX
+from engine.writing import check_writable
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+
+
+def check_paths(request: Request) -> None:
+    if request.assign_out and not request.assign:
+        raise InputError("--assign-out needs --assign, which names the table whose rows to assign.")
+    for source, (option, target) in product(request.inputs, request.outputs):
+        if _same_file(source, target):
+            raise InputError(f"{option} would write over the input {source.name}. Choose another name.")
+    for (option, target), (other_option, other) in combinations(request.outputs, 2):
+        if _same_file(target, other):
+            raise InputError(
+                f"{option} and {other_option} would both write {target.name}. Give each its own file."
+            )
+    for _, target in request.outputs:
+        check_writable(target)
+    _require_suffix("--out", request.out, _TABLE_SUFFIXES)
+    _require_suffix("--assign-out", request.assign_out, _TABLE_SUFFIXES)
+    _require_suffix("--save-project", request.save_project, (SUFFIX,))
+
+
+def _require_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
+    if path is not None and path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} cannot write {path.name}. End the name with {' or '.join(suffixes)}.")
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:  # one is yet to be made, so only the names can tell
+        names = [os.path.realpath(path) for path in (first, second)]
+        ignores_case = sys.platform in ("win32", "darwin")
+        return len({name.casefold() if ignores_case else name for name in names}) == 1

@@ -1,0 +1,36 @@
+"""Partitions that the user brings as columns of the table."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.column_names import find_columns
+from engine.declaration import Settings
+from engine.errors import InputError
+from engine.prepare.dataset import Dataset
+
+
+def partition_columns(settings: Settings) -> dict[str, list[str]]:
+    """The settings that hold a list of column names. No other kind of setting is a list of texts."""
+    return {
+        key: list(value)
+        for key, value in settings.items()
+        if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    }
+
+
+def with_partitions(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    """The settings, with each list of column names made an array of used rows x partitions."""
+    filled = dict(settings)
+    for key, names in partition_columns(settings).items():
+        partitions = [_partition(dataset, index) for index in find_columns(dataset.table, names)]
+        filled[key] = np.column_stack(partitions) if partitions else None
+    return filled
+
+
+def _partition(dataset: Dataset, index: int) -> Any:
+    column = dataset.table.columns[index]
+    labels = column.categories()[0][dataset.rows]
+    if labels.max() < 0:
+        raise InputError(f"The column {column.name} is empty, so it cannot serve as a partition.")
+    return labels

@@ -1,0 +1,93 @@
+"""Reading a saved result, with every part checked against the rows that it describes."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.declaration import Method
+from engine.documents import Section
+from engine.methods import METHOD_NAMES, get_method
+from engine.project.archive import ArchiveReader
+from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
+from engine.results import NOISE, Candidate, Ensemble, Result
+
+
+def read_result(section: Section, archive: ArchiveReader, rows: int, columns: int) -> Result:
+    arrays = Arrays(section, archive)
+    method = get_method(section.choice("method", METHOD_NAMES))
+    statistics = section.section("statistics")
+    result = Result(
+        labels=arrays.required("labels", np.int32, (rows,), (NOISE, rows - 1)),
+        centers=arrays.optional("centers", np.float64, (None, columns), FINITE),
+        memberships=arrays.optional("memberships", np.floating, (rows, None), SHARES),
+        confidence=arrays.optional("confidence", np.floating, (rows,), SHARES),
+        linkage=arrays.optional("linkage", np.float64, (None, 4)),
+        leaf_of_row=arrays.optional("leaf_of_row", np.integer, (rows,), (0, rows - 1)),
+        core=arrays.optional("core", np.bool_, (rows,)),
+        ensemble=_read_ensemble(section.section("ensemble"), archive, rows)
+        if section.has("ensemble")
+        else None,
+        candidates=tuple(_read_candidate(entry, method) for entry in section.sections("candidates")),
+        verdict=section.text("verdict", ""),
+        notes=section.texts("notes"),
+        statistics={key: statistics.number(key) for key in statistics.entries},
+        method=method.name,
+        settings=_read_used_settings(section.section("settings"), method),
+    )
+    if result.centers is not None:
+        arrays.check("centers", len(result.centers) >= result.cluster_count, "lacks a cluster")
+    if result.memberships is not None:
+        arrays.check("memberships", result.memberships.shape[1] >= result.cluster_count, "lacks a cluster")
+    if result.linkage is not None:
+        whole = len(result.linkage) == result.leaf_count - 1 and is_tree(result.linkage)
+        arrays.check("linkage", whole, "is not a tree of these rows")
+    return result
+
+
+def _read_ensemble(section: Section, archive: ArchiveReader, rows: int) -> Ensemble:
+    arrays = Arrays(section, archive)
+    names = section.texts("member_names")
+    members = arrays.required("members", np.integer, (len(names), rows), (0, rows - 1))
+    clusters = int(members.max(axis=1).sum()) + len(names)
+    ensemble = Ensemble(
+        members=members,
+        member_names=names,
+        quality=arrays.optional("quality", np.floating, (len(names),)),
+        diversity=arrays.optional("diversity", np.floating, (len(names),)),
+        kept=arrays.optional("kept", np.bool_, (len(names),)),
+        cluster_weights=arrays.optional("cluster_weights", np.floating, (clusters,)),
+        cluster_kept=arrays.optional("cluster_kept", np.bool_, (clusters,)),
+        weight_name=section.text("weight_name"),
+        coassociation=arrays.optional("coassociation", np.floating, (None, None), SHARES),
+        lifetimes=arrays.optional("lifetimes", np.floating, (None,)),
+    )
+    if ensemble.coassociation is not None:
+        arrays.check("coassociation", len(set(ensemble.coassociation.shape)) == 1, "is not square")
+    return ensemble
+
+
+def _read_candidate(section: Section, method: Method) -> Candidate:
+    criteria = section.section("criteria")
+    return Candidate(
+        name=section.text("name"),
+        clusters=section.whole("clusters"),
+        criteria={key: criteria.number(key) if criteria.has(key) else None for key in criteria.entries},
+        settings=_read_used_settings(section.section("settings"), method),
+        chosen=section.flag("chosen"),
+    )
+
+
+def _read_used_settings(section: Section, method: Method) -> dict[str, Any]:
+    """A record of the past, so only the types are checked: today's limits may differ."""
+    settings = dict(section.entries)
+    for key, value in settings.items():
+        parameter = method.parameter(key)
+        if value is None:
+            continue
+        if parameter is not None and parameter.kind == "int":
+            settings[key] = section.whole(key)
+        elif parameter is not None and parameter.kind == "float":
+            settings[key] = section.number(key)
+        elif isinstance(value, list | dict):
+            raise section.refusal(key, "a single value")
+    return settings

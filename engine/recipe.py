@@ -1,0 +1,154 @@
+"""Recipes: the choices behind an analysis, as JSON, to repeat it on this or another file."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from engine.column_names import find_columns
+from engine.declaration import Settings
+from engine.documents import Section, document_bytes, quoted, read_document
+from engine.errors import InputError
+from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
+from engine.partitions import partition_columns
+from engine.prepare.roles import suggest_roles
+from engine.prepare.settings import MISSING_RULES, SCALES, Preparation, Role
+from engine.tables.table import ReadOptions, Table
+from engine.writing import atomic_write
+
+FORMAT_VERSION = 1
+LARGEST_RECIPE = 20 * 10**6
+
+_ROLE_ENTRIES: Mapping[Role, str] = {
+    "feature": "features",
+    "name": "name_column",
+    "known": "known_column",
+    "ignored": "ignored",
+}
+_DEFAULT_STEPS = Preparation(roles=())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    columns: Mapping[Role, tuple[str, ...]] = field(default_factory=dict)
+    """The columns of each role, by name. A role that is left out goes to the columns suggested for it."""
+    steps: Preparation = _DEFAULT_STEPS
+    """The preparation but for its roles, which depend on the table."""
+    method: str = DEFAULT_METHOD
+    settings: Settings = field(default_factory=dict)
+
+    def preparation_for(self, table: Table) -> Preparation:
+        """Every feature must be in `table`. New data often lacks the other columns, and may."""
+        roles: list[Role] = ["ignored"] * len(table.columns)
+        if not {"feature", "name", "known"} <= self.columns.keys():
+            roles = ["ignored" if c.role in self.columns else c.role for c in suggest_roles(table)]
+            for names in partition_columns(self.settings).values():
+                for index in find_columns(table, names):
+                    roles[index] = "ignored"
+        named: dict[int, Role] = {}
+        for role, role_names in self.columns.items():
+            for index in find_columns(table, role_names, required=role == "feature"):
+                if named.setdefault(index, role) != role:
+                    name = quoted(table.columns[index].name)
+                    raise InputError(f"The column {name} is given two roles: {named[index]} and {role}.")
+                roles[index] = role
+        return Preparation(**{**asdict(self.steps), "roles": tuple(roles)})
+
+
+def recipe_of(table: Table, preparation: Preparation, method: str, settings: Settings) -> Recipe:
+    """Defaults are spelt out, so that the recipe outlives a change to them."""
+    roles: tuple[Role, ...] = ("feature", "name", "known")
+    pairs = list(zip(table.columns, preparation.roles, strict=True))
+    return Recipe(
+        read_options=table.options,
+        columns={role: tuple(column.name for column, its in pairs if its == role) for role in roles},
+        steps=Preparation(**{**asdict(preparation), "roles": ()}),
+        method=method,
+        settings=get_method(method).checked(settings),
+    )
+
+
+def save_recipe(path: Path | str, recipe: Recipe) -> None:
+    entries = {
+        "reading": asdict(recipe.read_options),
+        **{_ROLE_ENTRIES[role]: names for role, names in recipe.columns.items()},
+        **step_entries(recipe.steps),
+        "method": recipe.method,
+        "settings": dict(recipe.settings),
+    }
+    with atomic_write(Path(path)) as temporary:
+        temporary.write_bytes(document_bytes("recipe", FORMAT_VERSION, entries))
+
+
+def load_recipe(path: Path | str) -> Recipe:
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_RECIPE + 1)
+        if len(data) > LARGEST_RECIPE:
+            raise InputError(f"It is larger than {LARGEST_RECIPE // 10**6} MB, which no recipe is.")
+        return _read_recipe(read_document(data, "recipe", FORMAT_VERSION))
+    except OSError as error:
+        raise InputError(f"The recipe {path.name} cannot be opened: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"The recipe {path.name} cannot be used. {error}") from None
+
+
+def step_entries(preparation: Preparation) -> dict[str, Any]:
+    return {key: value for key, value in asdict(preparation).items() if key != "roles"}
+
+
+def read_steps(section: Section, roles: tuple[Role, ...] = ()) -> Preparation:
+    return Preparation(
+        roles=roles,
+        scale=section.choice("scale", SCALES, _DEFAULT_STEPS.scale),
+        missing=section.choice("missing", MISSING_RULES, _DEFAULT_STEPS.missing),
+        log_skewed=section.flag("log_skewed"),
+        components=section.whole("components", minimum=1) if section.has("components") else None,
+    )
+
+
+def checked_settings(method_name: str, given: Settings) -> dict[str, Any]:
+    """The given settings in their proper types, where partitions are column names."""
+    method = get_method(method_name)
+    checked = method.checked(given)
+    section = Section(checked, "settings.")
+    for parameter in method.parameters:
+        if parameter.kind == "partitions" and section.has(parameter.name):
+            checked[parameter.name] = list(section.texts(parameter.name)) or None
+    return {key: value for key, value in checked.items() if key in given}
+
+
+def _read_recipe(document: Section) -> Recipe:
+    steps = step_entries(_DEFAULT_STEPS)
+    document.allow_only(
+        ["format", "version", "reading", *_ROLE_ENTRIES.values(), *steps, "method", "settings"]
+    )
+    columns = {role: document.texts(key) for role, key in _ROLE_ENTRIES.items() if document.has(key)}
+    if columns.get("feature") == ():
+        raise document.refusal("features", "a list of at least one column")
+    method = document.choice("method", METHOD_NAMES, DEFAULT_METHOD)
+    return Recipe(
+        read_options=_read_options(document.section("reading")),
+        columns=columns,
+        steps=read_steps(document),
+        method=method,
+        settings=checked_settings(method, document.section("settings").entries),
+    )
+
+
+def _read_options(section: Section) -> ReadOptions:
+    section.allow_only([option.name for option in fields(ReadOptions)])
+    texts = {
+        key: section.text(key) for key in ("encoding", "separator", "decimal", "sheet") if section.has(key)
+    }
+    return ReadOptions(
+        encoding=texts.get("encoding"),
+        separator=texts.get("separator"),
+        decimal=texts.get("decimal"),
+        sheet=texts.get("sheet"),
+        header_row=section.whole("header_row") if section.has("header_row") else None,
+        transpose=section.flag("transpose"),
+        missing_codes=section.texts("missing_codes"),
+    )

@@ -1,0 +1,135 @@
+"""Cluster Studio's entry point. Everything heavy is imported late, so that the window opens fast."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_OTHER_COMMANDS = """\
+without a window:
+  cluster-studio run FILE ...    cluster a table; "cluster-studio run --help" lists the options
+  cluster-studio methods [NAME]  list the methods, or the settings of one
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _fail(f'{message[:1].upper()}{message[1:]}. See "{self.prog} --help".')
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # they are None under the windowed launcher
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        if words[:1] == ["run"]:
+            return _run(words[1:])
+        if words[:1] == ["methods"]:
+            return _list_methods(words[1:])
+        return _open_window(words)
+    except KeyboardInterrupt:
+        _fail("Stopped.", INTERRUPTED)
+
+
+def _open_window(words: list[str]) -> int:
+    parser = _parser("", "Cluster analysis without programming. Opens the window.", _OTHER_COMMANDS)
+    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or project to open")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    options = parser.parse_args(words)
+    if options.version:
+        from engine.version import VERSION
+
+        return _show(f"Cluster Studio {VERSION}")
+    _require_libraries(needs_display=True)
+    from gui.application import launch
+
+    return launch(options.file)
+
+
+def _list_methods(words: list[str]) -> int:
+    from engine.batch.listing import describe_method, list_methods
+    from engine.methods import METHOD_NAMES
+
+    parser = _parser("methods", "List the methods, or the settings that --set takes for one of them.")
+    parser.add_argument("name", metavar="NAME", nargs="?", type=str.lower, choices=METHOD_NAMES)
+    name = parser.parse_args(words).name
+    return _show(describe_method(name) if name else list_methods())
+
+
+def _run(words: list[str]) -> int:
+    from engine.batch.arguments import DESCRIPTION, EXAMPLES, add_arguments, request_from
+    from engine.batch.terminal import terminal_job
+    from engine.errors import Cancelled, InputError
+
+    parser = _parser("run", DESCRIPTION, EXAMPLES)
+    add_arguments(parser)
+    request = request_from(parser.parse_args(words))
+    try:
+        with terminal_job():
+            from engine.batch.analysis import analyse, write_files
+            from engine.batch.paths import check_paths
+            from engine.batch.summary import as_json, as_text
+
+            check_paths(request)
+            if draws := bool(request.figures or request.report):
+                _require_libraries(needs_display=False)
+                from gui.export.headless import check_outputs, write_outputs
+
+                check_outputs(request.figures, request.report)
+            outcome = analyse(request)
+            notes = write_files(request, outcome)
+            if draws:
+                write_outputs(outcome.run, request.figures, request.report)
+            summary = (as_json if request.as_json else as_text)(request, outcome, notes)
+    except InputError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("The memory ran out. Use fewer rows or features, or close other programs.")
+    except Cancelled:
+        raise KeyboardInterrupt from None
+    return _show(summary)
+
+
+def _parser(command: str, description: str, epilog: str | None = None) -> _Parser:
+    return _Parser(
+        prog=f"cluster-studio {command}".strip(),
+        description=description,
+        epilog=epilog,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+
+def _require_libraries(needs_display: bool) -> None:
+    from gui.libraries import missing_libraries
+
+    if advice := missing_libraries(needs_display):
+        _fail(advice)
+
+
+def _show(text: str) -> int:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would try again as it exits, and complain at length.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            _fail(f"The output was not written: {error.strerror}.")
+    return 0
+
+
+def _fail(message: str, status: int = BAD_INPUT) -> NoReturn:
+    if sys.stderr is not None:
+        print(" ".join(message.splitlines()), file=sys.stderr)
+    raise SystemExit(status)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
