@@ -1,0 +1,1 @@
+"""The shared parts of the ensemble methods: members, scores, selection or weights, and consensus."""

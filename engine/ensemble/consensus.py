@@ -1,0 +1,169 @@
+"""The consensus tree of an ensemble, its cuts, and the rows' memberships."""
+
+import math
+from collections import deque
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Labels
+from engine.ensemble.association import Association
+from engine.ensemble.linking import LINKS, Merges
+from engine.ensemble.overlaps import measure_overlaps
+from engine.ensemble.votes import Votes, distinct_columns, gather_votes
+from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, rising_order
+
+Answer = TypeVar("Answer")
+
+MOST_CLUSTERS_BY_LIFETIME = 100
+
+
+@dataclass(frozen=True, eq=False)
+class ConsensusTree:
+    """A tree whose leaves are the groups of rows that the members in use cannot tell apart."""
+
+    votes: Votes
+    association: Association
+    leaf_of_pattern: Labels
+    merges: Merges
+    """From most to least similar. A tree that is still growing has fewer than `leaf_count - 1`."""
+
+    @property
+    def leaf_count(self) -> int:
+        return int(self.leaf_of_pattern.max()) + 1
+
+    @property
+    def leaf_of_row(self) -> Labels:
+        return self.leaf_of_pattern[self.votes.pattern_of_row]
+
+    @property
+    def heights(self) -> Floats:
+        return np.maximum(1 - self.merges.similarity, 0)
+
+    @property
+    def linkage(self) -> Floats:
+        return linkage_from_merges(self.merges.first, self.merges.second, self.heights, self.leaf_count)
+
+    def row_linkage(self) -> Floats:
+        """The same tree with a leaf for every row. The rows of one leaf join at height 0."""
+        leaf_of_row = self.leaf_of_row
+        rows = np.arange(len(leaf_of_row))
+        example = np.empty(self.leaf_count, np.int64)
+        example[leaf_of_row] = rows
+        copies = rows[example[leaf_of_row] != rows]
+        return linkage_from_merges(
+            np.concatenate([copies, example[self.merges.first]]),
+            np.concatenate([example[leaf_of_row[copies]], example[self.merges.second]]),
+            np.concatenate([np.zeros(len(copies)), self.heights]),
+            len(rows),
+        )
+
+    def cut(self, k: int) -> Labels:
+        """Each row's cluster. There are fewer than `k` only if the tree has fewer leaves."""
+        return cut_tree(self.linkage, self.leaf_count, k)[self.leaf_of_row]
+
+    def lifetimes(self) -> Floats:
+        """At index k, the range of cut heights that gives k clusters, for k from 2 to the root of the rows."""
+        most = max(2, min(math.isqrt(len(self.votes.pattern_of_row)), MOST_CLUSTERS_BY_LIFETIME))
+        from_top = np.append(self.merges.similarity[::-1], 1.0)[:most]
+        return np.concatenate([[0, 0], np.maximum(np.diff(from_top), 0)])
+
+    def longest_lived(self) -> int:
+        lifetimes = self.lifetimes()
+        return 2 + int(lifetimes[2:].round(12).argmax()) if len(lifetimes) > 2 else 1
+
+    def memberships(self, labels: Labels) -> Floats:
+        return memberships(self.votes, self.association, labels)
+
+
+def weighted_consensus(members: Array, theta: float = 0.4) -> ConsensusTree:
+    """Average link on dependability-weighted co-associations. `members` is members x rows, labels from 0."""
+    votes = gather_votes(members)
+    weights = measure_overlaps(votes).exponential_weights(theta)
+    return completed(grow_tree(votes, votes.association(weights)))
+
+
+def memberships(votes: Votes, association: Association, labels: Labels) -> Floats:
+    """Each row's mean co-association with each cluster of `labels`, scaled to add to 1."""
+    count = int(labels.max()) + 1
+    pattern, label, counts, case_of_row = (
+        np.arange(len(votes.counts)),
+        labels,
+        votes.counts,
+        votes.pattern_of_row,
+    )
+    label = np.empty(len(pattern), np.int32)
+    label[case_of_row] = labels
+    if (label[case_of_row] != labels).any():  # the labels divide rows that share a pattern
+        cases, case_of_row, rows = np.unique(
+            case_of_row * np.int64(count) + labels, return_inverse=True, return_counts=True
+        )
+        pattern, label, counts = cases // count, (cases % count).astype(np.int32), rows.astype(np.float64)
+        association = association.among(pattern)
+    shares = association.with_groups(label, counts)
+    alone = np.flatnonzero(~shares.any(axis=1))
+    shares[alone, label[alone]] = 1
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares.take(case_of_row, axis=0)
+
+
+def grow_tree(
+    votes: Votes, association: Association, link: str = "average"
+) -> Generator[tuple[Labels, Merges], None, ConsensusTree]:
+    """Yields each pattern's leaf and the merges so far."""
+    examples, leaf_of_pattern = _leaves(votes, association)
+    counts = np.bincount(leaf_of_pattern, votes.counts)
+    merges = Merges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    for merges in LINKS[link](association.among(examples), counts):
+        yield leaf_of_pattern, merges
+    return ConsensusTree(
+        votes, association, leaf_of_pattern, in_order(_with_strangers_joined(merges, counts))
+    )
+
+
+def in_order(merges: Merges) -> Merges:
+    order = rising_order(-merges.similarity)
+    return Merges(merges.first[order], merges.second[order], merges.similarity[order])
+
+
+def completed(steps: Generator[object, None, Answer]) -> Answer:
+    """What a generator returns, when nobody wants its steps."""
+    answers = []
+
+    def run() -> Generator[object]:
+        answers.append((yield from steps))
+
+    deque(run(), maxlen=0)
+    return answers[0]
+
+
+def _leaves(votes: Votes, association: Association) -> tuple[Array, Labels]:
+    """A pattern for each leaf and each pattern's leaf: patterns may differ only in clusters not in use."""
+    indicator, (member_count, pattern_count) = association.indicator, votes.patterns.shape
+    if indicator.nnz == votes.patterns.size:
+        return np.arange(pattern_count), np.arange(pattern_count, dtype=np.int32)
+    used = np.zeros((member_count, pattern_count), np.int32)
+    cells = (
+        association.member_of_feature[indicator.indices],
+        np.repeat(np.arange(pattern_count), np.diff(indicator.indptr)),
+    )
+    used[cells] = votes.patterns[cells] + 1
+    found = distinct_columns(used, pattern_count)
+    assert found is not None
+    return found
+
+
+def _with_strangers_joined(merges: Merges, counts: Floats) -> Merges:
+    """Groups that share nothing join at similarity 0, the smallest first, so cuts free the largest first."""
+    if len(merges.first) == len(counts) - 1:
+        return merges
+    linkage = linkage_from_merges(merges.first, merges.second, -merges.similarity, len(counts))
+    group = partition_so_far(linkage, len(counts))
+    leaves = np.unique(group, return_index=True)[1][rising_order(np.bincount(group, counts))].astype(np.int32)
+    return Merges(
+        np.concatenate([merges.first, leaves[:-1]]),
+        np.concatenate([merges.second, leaves[1:]]),
+        np.concatenate([merges.similarity, np.zeros(len(leaves) - 1)]),
+    )

@@ -1,0 +1,131 @@
+"""How each member divides each cluster of the others: the source of every weight and stability."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import xlogy
+
+from engine.arrays import Array, Floats, Ints
+from engine.ensemble.association import grouping
+from engine.ensemble.votes import Votes
+from engine.kernels.pool import map_tasks
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """The tables are clusters x members. Entropies are in bits."""
+
+    votes: Votes
+    sizes: Floats
+    entropy: Floats
+    """Of the member's labels among the cluster's rows."""
+    squares: Floats
+    """The sum of the squared sizes of the pieces into which the member cuts the cluster."""
+    best_match: Floats
+    """The NMI of the cluster with the member's cluster that holds most of it."""
+    majority_match: Floats
+    """Its NMI with the union of the member's clusters that lie mostly inside it."""
+
+    def by_member(self, table: Floats) -> Floats:
+        """The sum over each member's clusters."""
+        return np.add.reduceat(table, self.votes.first_cluster[:-1], axis=0)
+
+    def member_means(self, values: Floats) -> Floats:
+        """The size-weighted mean, over each member's clusters, of a value or a line of values."""
+        return self.by_member((values.T * self.sizes).T) / len(self.votes.pattern_of_row)
+
+    def exponential_weights(self, theta: float) -> Floats:
+        weights: Floats = np.exp(np.maximum(-self.entropy.mean(axis=1) / theta, -400))
+        return weights
+
+    def normalised_weights(self) -> Floats:
+        most = np.log2(np.maximum(np.diff(self.votes.first_cluster), 2))
+        weights: Floats = np.maximum(1 - (self.entropy / most).mean(axis=1), 0)
+        return weights
+
+    def apmm(self) -> Floats:
+        """Clusters x members. The sum of t log(n / t) over the pieces is s (log(n / s) + entropy)."""
+        surprise = 2 * np.log2(len(self.votes.pattern_of_row) / np.maximum(self.sizes, 1))[:, None]
+        return _ratio(surprise, surprise + self.entropy)
+
+    def stability(self, measure: str) -> Floats:
+        """Each cluster's mean agreement with the other members."""
+        table = {"nmi": self.majority_match, "max": self.best_match, "apmm": self.apmm()}[measure]
+        own = table[np.arange(len(table)), self.votes.member_of_cluster]
+        return np.asarray((table.sum(axis=1) - own) / (table.shape[1] - 1) if table.shape[1] > 1 else own)
+
+    def member_nmi(self) -> Floats:
+        """Members x members, by the geometric mean of the entropies."""
+        own = self.by_member(_bits(self.sizes / len(self.votes.pattern_of_row)))
+        shared = own - self.member_means(self.entropy)
+        table = np.clip(_ratio((shared + shared.T) / 2, np.sqrt(np.outer(own, own))), 0, 1)
+        table[np.ix_(own == 0, own == 0)] = 1
+        return table
+
+    def member_jaccard(self) -> Floats:
+        """Members x members: the pairs of rows that both put together, over those that either does."""
+        both = self.by_member(self.squares) - len(self.votes.pattern_of_row)
+        either = np.add.outer(np.diag(both), np.diag(both)) - both
+        return np.where(either > 0, _ratio(both, either), 1.0)
+
+
+def diversity_of(agreement: Floats) -> Floats:
+    """1 less each member's mean agreement with the others."""
+    if len(agreement) == 1:
+        return np.zeros(1)
+    return np.asarray(1 - (agreement.sum(axis=1) - np.diag(agreement)) / (len(agreement) - 1))
+
+
+def measure_overlaps(votes: Votes) -> Overlaps:
+    first, counts, row_count = votes.first_cluster, votes.counts, len(votes.pattern_of_row)
+    widths = np.diff(first)
+    sizes = np.concatenate(
+        [np.bincount(labels, counts, width) for labels, width in zip(votes.patterns, widths, strict=True)]
+    )
+    indicator = votes.association().indicator
+    tables = np.zeros((4, len(sizes), len(widths)))
+
+    def measure(member: int) -> None:
+        pieces = (grouping(votes.patterns[member], counts) @ indicator).T.tocsr()
+        cluster = np.repeat(np.arange(len(sizes)), np.diff(pieces.indptr))
+        piece, other_size = pieces.data, sizes[first[member] + pieces.indices]
+
+        def total(values: Array) -> Floats:
+            return np.bincount(cluster, values, len(sizes))
+
+        inside = 2 * piece > other_size
+        largest, smallest_holder = _largest_pieces(cluster, piece, other_size, len(sizes))
+        tables[:, :, member] = (
+            total(_bits(piece / sizes[cluster])),
+            total(piece**2),
+            _two_way_nmi(sizes, smallest_holder, largest, row_count),
+            _two_way_nmi(sizes, total(other_size * inside), total(piece * inside), row_count),
+        )
+
+    map_tasks(measure, range(len(widths)))
+    return Overlaps(votes, sizes, *tables)
+
+
+def _largest_pieces(cluster: Ints, piece: Floats, other_size: Floats, count: int) -> tuple[Floats, Floats]:
+    """Each cluster's largest piece, and the size of the smallest other cluster that cuts such a piece."""
+    largest, holder = np.zeros(count), np.full(count, other_size.max())
+    np.maximum.at(largest, cluster, piece)
+    tied = piece == largest[cluster]
+    np.minimum.at(holder, cluster[tied], other_size[tied])
+    return largest, holder
+
+
+def _two_way_nmi(first: Floats, second: Floats, both: Floats, total: int) -> Floats:
+    """The NMI of {one set, the rest} with {another, the rest}, from their sizes and their overlap."""
+    apart = _bits(np.array([first, total - first, second, total - second]) / total).sum(axis=0)
+    joint = _bits(np.array([both, first - both, second - both, total - first - second + both]) / total)
+    return np.clip(_ratio(2 * (apart - joint.sum(axis=0)), apart), 0, 1)
+
+
+def _bits(shares: Floats) -> Floats:
+    return np.asarray(-xlogy(shares, shares) / np.log(2))
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """0 where `below` is."""
+    return np.asarray(np.divide(above, below, out=np.zeros(below.shape), where=below > 0))
