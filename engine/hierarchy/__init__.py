@@ -1,0 +1,1 @@
+"""Trees of clusters: building them, and reading groups from them."""
