@@ -16,8 +16,12 @@ class LabelledSet:
     published: dict
 
     @property
+    def name(self):
+        return self.published["name"]
+
+    @property
     def family(self):
-        return "real" if self.kind == "real" else self.path.stem.split("_")[0]
+        return "real" if self.kind == "real" else self.name.split("_")[0]
 
     def load(self):
         """Z-scored columns, without constant ones, and the labels, in which 0 is noise."""

@@ -1,0 +1,97 @@
+"""The nearest-neighbour graph of a bounded sample, its spectral clusters, and labels for the other rows."""
+
+from collections import deque
+
+import numpy as np
+
+from engine.analysis.sampling import sample_rows
+from engine.arrays import Floats, Ints, Labels
+from engine.checks import distinct_rows
+from engine.jobs import check_cancelled
+from engine.kernels.graph_spectrum import Graph, improve_spectrum
+from engine.kernels.lloyd import fit_kmeans
+from engine.kernels.neighbours import nearest_neighbours
+from engine.kernels.pool import map_chunks
+from engine.kernels.prim import prim_edges
+
+NEIGHBOURS = 10
+LANDMARKS = 5_000
+_QUERY_CHUNK = 2**14
+
+
+def fit_spectral(matrix: Floats, k: int, *, seed: int = 0, neighbours: int = NEIGHBOURS) -> Labels:
+    """Spectral clusters of all rows; fewer than `k` only if there are fewer distinct rows."""
+    points = landmarks_of(matrix, LANDMARKS, k, seed)
+    k = min(k, len(points))
+    vectors = spectrum(neighbour_graph(points, neighbours), k, seed)[1]
+    return nearest_labels(points, spectral_labels(vectors, k, seed), matrix)
+
+
+def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
+    """The distinct rows of a sample, sorted. Copies would be each other's only neighbours."""
+    points = unique_rows(matrix[sample_rows(len(matrix), most, seed)])
+    if len(points) < distinct_rows(matrix, max(least, NEIGHBOURS)):  # nearly all rows are copies of a few
+        for start in range(0, len(matrix), most):
+            check_cancelled()
+            points = unique_rows(np.vstack([points, matrix[start : start + most]]))
+            if len(points) >= max(most, least):
+                break
+    return points
+
+
+def unique_rows(matrix: Floats) -> Floats:
+    ordered = matrix[np.lexsort(matrix.T)]
+    distinct: Floats = ordered[np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))]
+    return distinct
+
+
+def neighbour_graph(points: Floats, neighbours: int) -> Graph:
+    """Links each point with its nearest, more strongly the closer they are for that neighbourhood.
+
+    A graph in pieces is joined by weak links across its shortest gaps, so near pieces are grouped first.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    count = len(points)
+    if count == 1:
+        return Graph(np.array([0, 1]), np.array([0]), np.ones(1))
+    neighbours = min(neighbours, count - 1, max(2, count // 4))
+    nearest, distances = (part[:, 1:] for part in nearest_neighbours(points, neighbours + 1))
+    reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
+
+    def links(first: Ints, second: Ints, lengths: Floats) -> csr_array:
+        # The heavy tail keeps an outlier tied to its neighbours, so that it does not become a cluster.
+        weights = 1 / (1 + (lengths / reach[first]) * (lengths / reach[second])) ** 2
+        one_way = csr_array((np.maximum(weights, 1e-30), (first, second)), shape=(count, count))
+        return one_way + one_way.T
+
+    graph = links(np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel())
+    piece_count, piece = connected_components(graph, directed=False)
+    if piece_count > 1:
+        for edges in prim_edges(points, np.zeros(count), False):  # noqa: B007
+            check_cancelled()
+        gaps = piece[edges.first] != piece[edges.second]
+        graph += links(edges.first[gaps], edges.second[gaps], np.sqrt(edges.heights[gaps]))
+    return Graph(graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data)
+
+
+def spectrum(graph: Graph, count: int, seed: int) -> tuple[Floats, Floats]:
+    """The last estimate of `improve_spectrum`."""
+    return deque(improve_spectrum(graph, count, seed), maxlen=1)[0]
+
+
+def spectral_labels(vectors: Floats, k: int, seed: int, restarts: int = 3) -> Labels:
+    """K-means on the directions of the first `k` eigenvectors (Ng, Jordan and Weiss)."""
+    leading = vectors[:, :k]
+    directions = leading / np.maximum(np.linalg.norm(leading, axis=1, keepdims=True), 1e-300)
+    return fit_kmeans(np.ascontiguousarray(directions), k, seed=seed, restarts=restarts).labels
+
+
+def nearest_labels(points: Floats, labels: Labels, matrix: Floats) -> Labels:
+    """For each row of `matrix`, the label of the nearest of `points`."""
+
+    def look_up(start: int, stop: int) -> Labels:
+        return labels[nearest_neighbours(points, 1, queries=matrix[start:stop])[0][:, 0]]
+
+    return np.concatenate(map_chunks(look_up, len(matrix), _QUERY_CHUNK))

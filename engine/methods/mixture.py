@@ -1,0 +1,227 @@
+"""Gaussian mixtures: clusters as overlapping bell-shaped clouds, with k and shape chosen by BIC."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Labels
+from engine.checks import distinct_rows
+from engine.declaration import Method, Parameter, Settings
+from engine.errors import InputError
+from engine.kernels.gaussians import Gaussians
+from engine.kernels.lloyd import fit_kmeans
+from engine.kernels.pool import map_tasks
+from engine.methods.parameters import CLUSTER_COUNT, SEED
+from engine.mixtures import COVARIANCES, MixtureFit, fit_mixture, gaussians_of, improve_mixture, least_spreads
+from engine.results import Candidate, Frame, Frames, Result, Snapshot
+
+SEARCH_ROWS = 5_000
+"""Models are compared on this many rows, or on 100 for each cluster if that is more."""
+LARGEST_AUTOMATIC_K = 30
+PATIENCE = 3
+"""The search for k ends after this many values in a row that do not lower BIC."""
+MOST_TILTED_COLUMNS = 500
+_TILTED = ("full", "tied")
+_LISTED = 12
+
+
+def _run(
+    matrix: Floats, k: int | None, covariance: str | None, restarts: int, max_iter: int, tol: float, seed: int
+) -> Frames:
+    if covariance in _TILTED and matrix.shape[1] > MOST_TILTED_COLUMNS:
+        raise InputError(
+            f"Tilted clusters can be fitted to at most {MOST_TILTED_COLUMNS} features, not "
+            f"{matrix.shape[1]:,}. Choose another cluster shape, or reduce the features."
+        )
+    sample, size = matrix, max(SEARCH_ROWS, 100 * (k or 0))
+    if len(matrix) > size:
+        sample = matrix[np.random.default_rng(seed).choice(len(matrix), size, replace=False)]
+        if k and distinct_rows(sample, k) < k:
+            sample = matrix
+    floor = least_spreads(matrix)
+    fits = yield from _search(matrix, sample, k, covariance, floor, restarts, max_iter, tol, seed)
+    ranking, fit = _ranking(fits), fits[0]
+    if sample is not matrix:
+        for fit in improve_mixture(matrix, fits[0].model, fits[0].covariance, floor, 0.0, max_iter, tol):
+            message = f"Refining on all rows, round {fit.iterations}"
+            yield Frame(message, 1 - 0.5 / fit.iterations, partial(_snapshot, matrix, fit, ranking))
+    return _result(matrix, fit, ranking, k, covariance, len(sample))
+
+
+def _search(
+    matrix: Floats,
+    sample: Floats,
+    k: int | None,
+    covariance: str | None,
+    floor: Floats,
+    restarts: int,
+    max_iter: int,
+    tol: float,
+    seed: int,
+) -> Generator[Frame, None, list[MixtureFit]]:
+    """A fit to the sample for each k and shape worth trying, lowest BIC first."""
+    fits: list[MixtureFit] = []
+    counts = (
+        [k] if k else range(1, distinct_rows(sample, min(LARGEST_AUTOMATIC_K, len(sample) // 3 or 1)) + 1)
+    )
+    for count in counts:
+        start = fit_kmeans(sample, count, seed=seed, restarts=restarts if count > 1 else 1).labels
+        kinds = [covariance] if covariance else _affordable_shapes(start, sample.shape[1])
+        if k:
+            fits = yield from _watched_fits(matrix, sample, start, kinds, floor, max_iter, tol)
+            break
+        fit = partial(fit_mixture, sample, count, start=start, floor=floor, max_iter=max_iter, tol=tol)
+        fits += map_tasks(lambda kind, fit=fit: fit(covariance=kind), kinds)  # type: ignore[misc]
+        fits.sort(key=lambda fit: fit.bic)
+        picture = partial(_snapshot, matrix, fits[0], _ranking(fits))
+        yield Frame(f"Trying k = {count}", 0.5 * count / (count + PATIENCE), picture)
+        if count >= len(fits[0].model.weights) + PATIENCE:
+            break
+    return fits
+
+
+def _watched_fits(
+    matrix: Floats, sample: Floats, start: Labels, kinds: list[str], floor: Floats, max_iter: int, tol: float
+) -> Generator[Frame, None, list[MixtureFit]]:
+    fits = []
+    for done, kind in enumerate(kinds):
+        model = gaussians_of(sample, start, kind, floor)
+        for fit in improve_mixture(sample, model, kind, floor, 0.0, max_iter, tol):
+            progress = 0.5 * (done + 1 - 1 / fit.iterations) / len(kinds)
+            message = f"{COVARIANCES[kind]}: round {fit.iterations}"
+            yield Frame(message, progress, partial(_snapshot, matrix, fit, ()))
+        fits.append(fit)
+    return sorted(fits, key=lambda fit: fit.bic)
+
+
+def _affordable_shapes(start: Labels, columns: int) -> list[str]:
+    """A covariance from fewer rows than columns is flat in some direction, and its likelihood means nothing."""
+    sizes = np.bincount(start)
+    enough = {"full": np.median(sizes) > 2 * columns, "tied": len(start) - len(sizes) > 2 * columns}
+    return [
+        kind
+        for kind in COVARIANCES
+        if kind not in _TILTED or (enough[kind] and columns <= MOST_TILTED_COLUMNS)
+    ]
+
+
+def _ranking(fits: list[MixtureFit]) -> tuple[Candidate, ...]:
+    if len(fits) == 1:
+        return ()
+    return tuple(
+        Candidate(
+            name=COVARIANCES[fit.covariance],
+            clusters=len(fit.model.weights),
+            criteria={"BIC": fit.bic, "Log likelihood": fit.log_likelihood},
+            settings={"k": len(fit.model.weights), "covariance": fit.covariance},
+            chosen=fit is fits[0],
+        )
+        for fit in fits[:_LISTED]
+    )
+
+
+def _snapshot(matrix: Floats, fit: MixtureFit, ranking: tuple[Candidate, ...]) -> Snapshot:
+    memberships, labels = fit.share_out(matrix)
+    return Snapshot(labels=labels, centers=fit.model.means, memberships=memberships, candidates=ranking)
+
+
+def _result(
+    matrix: Floats,
+    fit: MixtureFit,
+    ranking: tuple[Candidate, ...],
+    k: int | None,
+    shape: str | None,
+    compared: int,
+) -> Result:
+    memberships, labels = fit.share_out(matrix)
+    count, centers, notes = len(fit.model.weights), fit.model.means, []
+    basis = "the lowest BIC" + (f" on a sample of {compared:,} rows" if compared < len(matrix) else "")
+    if k is None:
+        notes.append(f"Clusters (k) was set to {count}, which has {basis}.")
+        if count == LARGEST_AUTOMATIC_K:
+            notes.append(f"No k above {count} was tried. Set k yourself to try more.")
+    if shape is None:
+        notes.append(f"Cluster shape was set to “{COVARIANCES[fit.covariance]}”, which has {basis}.")
+    if not fit.converged:
+        notes.append(f"The fit was still changing after {fit.iterations:,} rounds. Allow more rounds.")
+    used = np.bincount(labels, minlength=count) > 0
+    if not used.all():
+        notes.append(f"Only {used.sum()} of the {count} clusters are the likeliest for any row.")
+        weights, means, factors = (part[used] for part in fit.model)
+        kept = replace(fit, model=Gaussians(weights / weights.sum(), means, factors))
+        (memberships, labels), centers = kept.share_out(matrix), means
+    return Result(
+        labels=labels,
+        centers=centers,
+        memberships=memberships,
+        candidates=ranking,
+        notes=tuple(notes),
+        statistics={"bic": fit.bic, "log_likelihood": fit.log_likelihood, "iterations": fit.iterations},
+        settings={"k": count, "covariance": fit.covariance},
+    )
+
+
+def _memory(rows: int, columns: int, settings: Settings) -> int:
+    k = settings["k"] or LARGEST_AUTOMATIC_K
+    tilted = settings["covariance"] in (None, *_TILTED) and columns <= MOST_TILTED_COLUMNS
+    return int(8 * (2 * rows * (k + 2) + 16 * k * columns * (columns if tilted else 1)))
+
+
+METHOD = Method(
+    name="mixture",
+    label="Gaussian mixture",
+    summary="For overlapping, oval clusters of different sizes; each row gets a probability for each cluster.",
+    citation="Dempster, Laird and Rubin (1977), Maximum likelihood from incomplete data via the EM algorithm.",
+    parameters=(
+        replace(
+            CLUSTER_COUNT,
+            help="How many clusters to form. Left automatic, it is the number with the lowest BIC.",
+            maximum=1_000,
+            suggest=None,
+        ),
+        Parameter(
+            name="covariance",
+            label="Cluster shape",
+            help="How freely clusters may differ. Freer shapes need more rows. Left automatic, it is the "
+            "shape with the lowest BIC.",
+            kind="choice",
+            choices=COVARIANCES,
+            unset="Automatic",
+        ),
+        Parameter(
+            name="restarts",
+            label="Starts",
+            help="The fit begins from the best of this many runs of k-means.",
+            kind="int",
+            default=5,
+            minimum=1,
+            maximum=1_000,
+            advanced=True,
+        ),
+        Parameter(
+            name="max_iter",
+            label="Most rounds",
+            help="A fit stops after this many rounds, even if it is still changing.",
+            kind="int",
+            default=200,
+            minimum=1,
+            maximum=100_000,
+            advanced=True,
+        ),
+        Parameter(
+            name="tol",
+            label="Tolerance",
+            help="A fit stops when a round changes the log likelihood per row by less than this.",
+            kind="float",
+            default=1e-4,
+            maximum=1,
+            advanced=True,
+        ),
+        SEED,
+    ),
+    run=_run,
+    memory=_memory,
+    lighter="Use fewer clusters or rows, a round cluster shape, or k-means.",
+)

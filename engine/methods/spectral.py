@@ -1,0 +1,106 @@
+"""Spectral clustering: cutting the graph of nearest neighbours where it is weakest."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Labels
+from engine.declaration import Method, Parameter, Settings
+from engine.graphs import (
+    LANDMARKS,
+    NEIGHBOURS,
+    landmarks_of,
+    nearest_labels,
+    neighbour_graph,
+    spectral_labels,
+)
+from engine.kernels.graph_spectrum import improve_spectrum
+from engine.methods.parameters import CLUSTER_COUNT, SEED
+from engine.results import PENDING, Frame, Frames, Result, Snapshot
+
+LARGEST_AUTOMATIC_K = 20
+_ROWS_PER_FRAME = 2**16
+
+
+def _run(matrix: Floats, k: int | None, neighbours: int, landmarks: int, seed: int) -> Frames:
+    yield Frame("Linking each row with its neighbours", 0.0)
+    points = landmarks_of(matrix, max(landmarks, 10 * (k or 0)), k or 2, seed)
+    graph = neighbour_graph(points, neighbours)
+    wanted = k or min(len(points), max(3, min(LARGEST_AUTOMATIC_K, len(points) // 5) + 1))
+    for step, (values, vectors) in enumerate(improve_spectrum(graph, wanted, seed)):
+        count = k or _before_widest_gap(values)
+        picture = partial(_sketch, matrix, points, vectors, count, seed) if len(matrix) <= landmarks else None
+        yield Frame(f"Looking for weak links, round {step + 1}", 0.5 - 0.4 / (step + 1), picture)
+    point_labels = spectral_labels(vectors, count, seed, restarts=10)
+    labels = np.full(len(matrix), PENDING, np.int32)
+    for start in range(0, len(matrix), _ROWS_PER_FRAME):
+        rows = slice(start, start + _ROWS_PER_FRAME)
+        labels[rows] = nearest_labels(points, point_labels, matrix[rows])
+        yield Frame(
+            "Labelling the rows", 0.5 + 0.5 * start / len(matrix), lambda: Snapshot(labels=labels.copy())
+        )
+    notes = []
+    if k is None:
+        notes.append(f"Clusters (k) was set to {count}, after which the graph becomes much harder to cut.")
+    if len(matrix) > landmarks:
+        notes.append(
+            f"The graph links a sample of {len(points):,} rows. Each other row joined the nearest of them."
+        )
+    return Result(labels=labels, notes=tuple(notes), settings={"k": count})
+
+
+def _before_widest_gap(values: Floats) -> int:
+    """The k, of at least 2, after which the root of the eigenvalue rises most: along a line it rises evenly."""
+    return 2 + int(np.diff(np.sqrt(values[1:])).argmax()) if len(values) > 2 else len(values)
+
+
+def _sketch(matrix: Floats, points: Floats, vectors: Floats, k: int, seed: int) -> Snapshot:
+    labels: Labels = spectral_labels(vectors, k, seed, restarts=1)
+    return Snapshot(labels=nearest_labels(points, labels, matrix))
+
+
+def _memory(rows: int, columns: int, settings: Settings) -> int:
+    k = settings["k"] or LARGEST_AUTOMATIC_K
+    points = min(rows, max(settings["landmarks"], 10 * k))
+    return int(12 * rows + 8 * points * (4 * columns + 16 * settings["neighbours"] + 8 * (k + 12)))
+
+
+METHOD = Method(
+    name="spectral",
+    label="Spectral",
+    summary="For clusters of any shape, such as rings or bands, that touch only here and there.",
+    citation="Ng, Jordan and Weiss (2001), On spectral clustering: analysis and an algorithm.",
+    parameters=(
+        replace(
+            CLUSTER_COUNT,
+            help="How many clusters to form. Left automatic, it is read from the gaps in the graph.",
+            maximum=200,
+            suggest=None,
+        ),
+        Parameter(
+            name="neighbours",
+            label="Neighbours",
+            help="How many of the nearest rows each row is linked with. Fewer follow thin shapes; more "
+            "smooth over noise.",
+            kind="int",
+            default=NEIGHBOURS,
+            minimum=2,
+            maximum=200,
+        ),
+        Parameter(
+            name="landmarks",
+            label="Rows in the graph",
+            help="A larger table is sampled down to this many rows, and every other row joins the nearest.",
+            kind="int",
+            default=LANDMARKS,
+            minimum=100,
+            maximum=50_000,
+            advanced=True,
+        ),
+        SEED,
+    ),
+    run=_run,
+    memory=_memory,
+    lighter="Put fewer rows in the graph, or use k-means.",
+)
