@@ -1,0 +1,55 @@
+"""The minimum spanning tree of some leaves, and the single and Genie trees that are read from it."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.hierarchy.leaves import Leaves, distinct_leaves
+from engine.kernels.boruvka import boruvka_edges
+from engine.kernels.dendrogram import Merges, rising_order
+from engine.kernels.genie import genie_order
+from engine.kernels.kdtree import build_tree
+from engine.kernels.lanes import LANES
+from engine.metrics import to_metric_distance
+
+GINI_THRESHOLD = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class SpanningTree:
+    """One tree gives single linkage and Genie at any threshold, each in near-linear time."""
+
+    leaves: Leaves
+    edges: Merges
+
+    def single(self) -> Floats:
+        return self.leaves.linkage(self.edges)
+
+    def genie(self, threshold: float = GINI_THRESHOLD) -> Floats:
+        return self.leaves.linkage(genie_merges(self.leaves, self.edges, threshold))
+
+
+def spanning_tree(matrix: Floats, metric: str = "euclidean") -> SpanningTree:
+    leaves = distinct_leaves(matrix, metric)
+    return SpanningTree(leaves, in_metric(leaves, deque(spanning_edges(leaves), maxlen=1)[0]))
+
+
+def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:
+    """The edges so far, for `in_metric`. No edge is shorter than the core distance of either end."""
+    floors = np.zeros(len(leaves.points)) if cores is None else cores if leaves.manhattan else cores * cores
+    return boruvka_edges(build_tree(leaves.points, LANES), floors, leaves.manhattan)
+
+
+def in_metric(leaves: Leaves, edges: Merges) -> Merges:
+    """The edges with their lengths in the metric's own terms."""
+    lengths = edges.heights if leaves.manhattan else np.sqrt(edges.heights)
+    return edges._replace(heights=to_metric_distance(lengths, leaves.metric))
+
+
+def genie_merges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
+    """The edges in Genie's order. Their lengths rise and fall, so the i-th stands at the i-th shortest."""
+    rising = edges.reordered(rising_order(edges.heights))
+    return rising.reordered(genie_order(rising, leaves.sizes, threshold))._replace(heights=rising.heights)

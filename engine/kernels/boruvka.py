@@ -1,0 +1,122 @@
+"""Borůvka's minimum spanning tree: in each round, every group takes its shortest edge to another.
+
+A point keeps its partner for as long as that lies outside its group, and searches again only if it might
+still beat the best edge that its group knows.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.kernels.compiler import kernel
+from engine.kernels.dendrogram import Merges, room_for_merges
+from engine.kernels.kdtree import KdTree
+from engine.kernels.lanes import LANES
+from engine.kernels.leaf_search import WORK_PER_CALL, map_leaves
+from engine.kernels.partners import MIXED, NOBODY, Search, find_partners, just_above, new_scratch, new_search
+from engine.kernels.pool import map_chunks
+from engine.kernels.union_find import new_sets, number_sets, union
+
+_LEAVES_PER_TASK = 2048
+
+
+def boruvka_edges(tree: KdTree, floors: Floats, manhattan: bool) -> Iterator[Merges]:
+    """The edges after each round. Lengths are Manhattan or squared, and no less than either end's floor."""
+    count, columns = tree.points.shape
+    search, edges = new_search(tree, floors, manhattan, False), room_for_merges(count)
+    sizes, resting = np.ones(count, np.int64), -1
+    yield edges.head(0)
+    while len(sizes) > 1:
+        map_leaves(partial(_search_leaves, search, resting), 0, len(tree.leaves), columns)
+        sets, renamed = new_sets(len(sizes)), np.empty(len(sizes), np.int64)
+        _join_groups(search, resting, sets, renamed, edges)
+        group_count = number_sets(sets, renamed)
+        sizes = _new_sizes(sizes, renamed, np.zeros(group_count, np.int64))
+        yield edges.head(count - group_count)
+        if group_count > 1:
+            resting = int(sizes.argmax())  # one group need not search, since all the others do
+            search.group_limit[:group_count] = np.inf
+            map_chunks(partial(_rename_points, search, renamed), len(tree.leaves), _LEAVES_PER_TASK)
+            map_chunks(partial(_review_partners, search), count, _LEAVES_PER_TASK * LANES)
+            _group_inner_nodes(tree.right, search.node_group)
+
+
+@kernel
+def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
+    group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
+    scratch, work = new_scratch(), 0
+    for leaf in range(first, end):
+        if work * search.blocks.shape[1] > WORK_PER_CALL:
+            return leaf
+        asking = 0
+        for lane in range(min(LANES, len(cost) - leaf * LANES)):
+            point = np.uint64(leaf * LANES + lane)
+            own = int(group[point])
+            hopeful = (
+                (partner[point] == NOBODY) & (cost[point] < group_limit[np.uint64(own)]) & (own != resting)
+            )
+            asking |= np.int64(hopeful) << lane
+        if asking:
+            work += find_partners(search, leaf, asking, scratch)
+    return end
+
+
+@kernel
+def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: Merges) -> None:
+    """Add each group's shortest edge. Edges that would close a ring are all equal, so one is dropped."""
+    group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
+    for own in range(len(sets)):
+        group_limit[own] = np.inf
+    for point in range(len(cost)):
+        slot = np.uint64(int(group[point]))
+        if (partner[point] != NOBODY) & (cost[point] < group_limit[slot]):
+            group_limit[slot], chosen[slot] = cost[point], point
+    done, order = len(cost) - len(sets), search.tree.order
+    for own in range(len(sets)):
+        point = chosen[own]
+        if own != resting and union(sets, own, int(group[partner[point]])):
+            edges.first[done], edges.second[done] = order[point], order[partner[point]]
+            edges.heights[done] = cost[point]
+            done += 1
+
+
+@kernel
+def _new_sizes(sizes: Ints, renamed: Ints, new_sizes: Ints) -> Ints:
+    for own in range(len(sizes)):
+        new_sizes[renamed[own]] += sizes[own]
+    return new_sizes
+
+
+@kernel
+def _rename_points(search: Search, renamed: Ints, first: int, end: int) -> None:
+    group, count = search.group, len(search.cost)
+    for leaf in range(first, end):
+        leading, pure = renamed[int(group[leaf * LANES])], True
+        for point in range(np.uint64(leaf * LANES), np.uint64(min(count, (leaf + 1) * LANES))):
+            own = renamed[np.uint64(int(group[point]))]
+            group[point] = own
+            pure &= own == leading
+        search.node_group[search.tree.leaves[leaf]] = leading if pure else MIXED
+
+
+@kernel
+def _review_partners(search: Search, first: int, end: int) -> None:
+    """Drop the partners that have joined the point's own group. The others set the groups' limits."""
+    group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
+    for point in range(np.uint64(first), np.uint64(end)):
+        if partner[point] != NOBODY:
+            own = np.uint64(int(group[point]))
+            outside = group[np.uint64(partner[point])] != group[point]
+            group_limit[own] = min(group_limit[own], just_above(cost[point]) if outside else np.inf)
+            partner[point] = partner[point] if outside else NOBODY
+
+
+@kernel
+def _group_inner_nodes(right: Ints, node_group: Floats) -> None:
+    for node in range(len(right) - 1, -1, -1):
+        if right[node] >= 0:
+            node_group[node] = (
+                node_group[node + 1] if node_group[node + 1] == node_group[right[node]] else MIXED
+            )
