@@ -1,11 +1,17 @@
-"""K-means as a plain function."""
+"""K-means: the best of several starts, improved by moving centres that help little."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Labels
-from engine.kernels.centres import cluster_means, nearest_centre
+from engine.kernels.centres import as_floats, centre_distances
+from engine.kernels.hamerly import LloydRun
+from engine.kernels.restarts import Search, Steps, unwatched
+from engine.kernels.seeding import Seeder
+
+_FAILED_SWAPS = 3
+_WORTHWHILE_GAIN = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,8 +19,11 @@ class KMeansFit:
     labels: Labels
     centers: Floats
     inertia: float
+    """The sum of squared distances from rows to their centres."""
     iterations: int
     start: Floats
+    """The centres from which the winning run set out."""
+    converged: bool = True
 
 
 def fit_kmeans(
@@ -27,25 +36,53 @@ def fit_kmeans(
     tol: float = 1e-4,
     init: str | Floats = "kmeans++",
 ) -> KMeansFit:
-    random = np.random.default_rng(seed)
-    fits = []
-    for _ in range(restarts):
-        start = centers = _spread(matrix, k, random) if isinstance(init, str) else init
-        labels, squared = nearest_centre(matrix, centers)
-        iterations, shift = 0, np.inf
-        while iterations < max_iter and shift > tol * matrix.var(axis=0).mean():
-            moved = cluster_means(matrix, labels, len(centers))
-            shift, centers, iterations = ((moved - centers) ** 2).sum(), moved, iterations + 1
-            labels, squared = nearest_centre(matrix, centers)
-        used, labels = np.unique(labels, return_inverse=True)
-        fits.append(KMeansFit(labels.astype(np.int32), centers[used], squared.sum(), iterations, start))
-    return min(fits, key=lambda fit: fit.inertia)
+    """No cluster is empty, so there are fewer than k where there are fewer distinct rows."""
+    return unwatched(search_kmeans(as_floats(matrix), k, seed, restarts, max_iter, tol, init))
 
 
-def _spread(matrix: Floats, k: int, random: np.random.Generator) -> Floats:
-    rows = [random.integers(len(matrix))]
-    squared = nearest_centre(matrix, matrix[rows])[1]
-    while len(rows) < k and squared.any():
-        rows.append(random.choice(len(matrix), p=squared / squared.sum()))
-        squared = np.minimum(squared, nearest_centre(matrix, matrix[rows[-1:]])[1])
-    return matrix[rows]
+def search_kmeans(
+    matrix: Floats, k: int, seed: int, restarts: int, max_iter: int, tol: float, init: str | Floats
+) -> Steps[KMeansFit]:
+    """As `fit_kmeans`, with the steps to show. One start, or given centres, is plain Lloyd's iteration."""
+    is_plain = restarts == 1 or k == 1 or not isinstance(init, str)
+    planned_runs = 1 if is_plain else restarts + _FAILED_SWAPS + 1
+    search = Search(matrix, k, lambda start: LloydRun(matrix, start, max_iter, tol), planned_runs)
+    if isinstance(init, str):
+        random = np.random.default_rng(seed)
+        seeder = Seeder(matrix, k, init, random)
+        yield from search.try_starts(seeder.draw(1 if is_plain else restarts))
+    else:
+        yield from search.try_starts([as_floats(init)])
+    converged = search.best.converged
+    if not is_plain:
+        yield from _swap_centres(search, seeder, restarts + k // 2)
+        converged = search.best.converged
+        search.best.tighten()
+        yield from search.continue_best("Settling the best")
+        yield from search.replay()
+    best = search.best
+    return KMeansFit(best.labels, best.centers, best.cost, best.iterations, best.start, converged)
+
+
+def _swap_centres(search: Search[LloydRun], seeder: Seeder, most_swaps: int) -> Steps[None]:
+    """Lloyd's iteration cannot carry a spare centre across a gap to two groups that share one. This does."""
+    failures, ranked = 0, None
+    for _ in range(most_swaps):
+        best = search.best
+        if failures == _FAILED_SWAPS or best.cost == 0 or len(best.centers) < 2:
+            return
+        if ranked is not best:
+            ranked, least_useful = best, _least_useful_first(best)
+        centers = best.centers.copy()
+        for newcomer in seeder.add_centre(centers):
+            centers[least_useful[failures % len(centers)]] = newcomer
+        yield from search.try_change(centers, "Moving a spare centre")
+        is_gain = search.best.cost < best.cost * (1 - _WORTHWHILE_GAIN)
+        failures = 0 if is_gain else failures + 1
+
+
+def _least_useful_first(run: LloydRun) -> list[int]:
+    """Centres by how much the error would rise without them."""
+    own, other = centre_distances(run.matrix, run.centers, run.labels)
+    rise = np.subtract(np.square(other, out=other), np.square(own, out=own), out=other)
+    return list(np.bincount(run.labels, rise, len(run.centers)).argsort(kind="stable"))

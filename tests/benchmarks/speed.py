@@ -89,9 +89,7 @@ def main():
         parser.error("no job matches")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # lets each child's BLAS pick its best kernel
         os.environ.pop(name, None)
-    print(
-        f"{platform.system()} {platform.machine()}, {core_count()} cores, Python {platform.python_version()}\n"
-    )
+    print(f"{platform.system()} {platform.machine()}, {core_count()} cores\n")
     _print_line(HEADINGS)
     _print_line(["---"] * len(HEADINGS))
     all_sound = True

@@ -1,0 +1,152 @@
+"""Fuzzy c-means: every row belongs in part to every cluster."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter, Settings
+from engine.kernels.centres import centre_distances, nearest_centre
+from engine.kernels.fuzzy import FuzzyRun, fuzzy_memberships
+from engine.kernels.lloyd import fit_kmeans
+from engine.kernels.pool import map_chunks
+from engine.kernels.restarts import Search, Step
+from engine.kernels.seeding import Seeder
+from engine.methods import kmeans
+from engine.methods.parameters import SEED
+from engine.results import Frames, Result, Snapshot
+
+_FLAT = 0.05
+"""Memberships are flat when the partition coefficient has come only this far from 1/k towards 1."""
+_MERGED = 0.02
+"""Two centres have merged when they are this share of a typical row's distance to its centre apart."""
+_CHUNK_VALUES = 2**16
+
+FUZZINESS = Parameter(
+    name="m",
+    label="Fuzziness (m)",
+    help="Near 1, each row belongs to one cluster; higher values share rows out more. "
+    "With many features, try 1.1 to 1.5.",
+    kind="float",
+    default=2.0,
+    minimum=1,
+    maximum=100,
+    above_minimum=True,
+    limit_reason="Memberships depend on 1/(m - 1), so m must exceed 1. For hard clusters, use k-means.",
+)
+
+TOLERANCE = replace(
+    kmeans.TOLERANCE,
+    help="A start ends when no centre moves by more than this share of the clusters' radius.",
+    default=1e-5,
+)
+
+
+def _run(
+    matrix: Floats,
+    k: int | None,
+    m: float,
+    restarts: int,
+    init: str | Floats,
+    max_iter: int,
+    tol: float,
+    seed: int,
+) -> Frames:
+    k, init = kmeans.checked_start(matrix, k, init)
+
+    def picture(step: Step) -> Snapshot:
+        labels, memberships = (
+            nearest_centre(matrix, step.centers)[0],
+            fuzzy_memberships(matrix, step.centers, m),
+        )
+        return Snapshot(labels=labels, centers=step.centers, memberships=memberships)
+
+    starts = _starts(matrix, k, restarts, init, seed)
+    search = Search(matrix, k, lambda start: FuzzyRun(matrix, start, m, max_iter, tol), len(starts))
+    yield from kmeans.as_frames(search.try_starts(starts), picture)
+    yield from kmeans.as_frames(search.replay(), picture)
+    return _result(matrix, search.best, k, m, max_iter)
+
+
+def _starts(matrix: Floats, k: int, restarts: int, init: str | Floats, seed: int) -> list[Floats]:
+    """The last of several is a k-means result, which finds many groups more surely than drawn rows do."""
+    if not isinstance(init, str):
+        return [init]
+    starts = Seeder(matrix, k, init, np.random.default_rng(seed)).draw(max(1, restarts - 1))
+    if restarts > 1:
+        starts.append(fit_kmeans(matrix, k, seed=seed, restarts=restarts, max_iter=30, init=init).centers)
+    return starts
+
+
+def _result(matrix: Floats, run: FuzzyRun, k: int, m: float, max_iter: int) -> Result:
+    labels = nearest_centre(matrix, run.centers)[0]
+    sizes = np.bincount(labels, minlength=len(run.centers))
+    order = np.argsort(-sizes, kind="stable")  # the final order, so that memberships need no second copy
+    centers, labels = run.centers[order], order.argsort().astype(np.int32).take(labels)
+    memberships = fuzzy_memberships(matrix, centers, m)
+    coefficient, entropy = _crispness(memberships)
+    statistics = {
+        "iterations": run.iterations,
+        "objective": run.cost,
+        "partition_coefficient": coefficient,
+        "partition_entropy": entropy,
+    }
+    closest = float(centre_distances(centers, centers, np.arange(len(centers), dtype=np.int32))[1].min())
+    if 0 < closest < np.inf and np.isfinite(xie_beni := run.cost / len(matrix) / closest / closest):
+        statistics["xie_beni"] = xie_beni
+    notes = kmeans.search_notes(np.count_nonzero(sizes), k, run.converged, max_iter)
+    lower_m = f"Lower Fuzziness (m), say to {1 + min(m - 1, 2) / 4:.4g}"
+    if len(centers) > 1 and coefficient * len(centers) - 1 < _FLAT * (len(centers) - 1):
+        notes.insert(
+            0,
+            "The memberships are almost flat: each row belongs about equally to every cluster, so the "
+            f"clusters mean little. {lower_m}, or use fewer features.",
+        )
+    elif closest <= _MERGED * run.radius:
+        notes.insert(
+            0, f"Some centres have merged, so their clusters are alike. {lower_m}, or use a smaller k."
+        )
+    return Result(
+        labels=labels,
+        centers=centers,
+        memberships=memberships,
+        notes=tuple(notes),
+        statistics=statistics,
+        settings={"k": k},
+    )
+
+
+def _crispness(memberships: Floats) -> tuple[float, float]:
+    """The partition coefficient, and the partition entropy in natural logarithms."""
+    values = memberships.ravel()
+
+    def add(start: int, stop: int) -> tuple[float, float]:
+        part = values[start:stop]
+        return part @ part, -part @ np.log(np.maximum(part, 1e-300))
+
+    coefficient, entropy = np.sum(map_chunks(add, len(values), _CHUNK_VALUES), axis=0) / len(memberships)
+    return float(coefficient), max(0.0, float(entropy))
+
+
+def _memory(rows: int, columns: int, settings: Settings) -> int:
+    k = kmeans.planned_count(settings)
+    return rows * (8 * k + 56) + kmeans.centre_memory(rows, columns, k)
+
+
+METHOD = Method(
+    name="fuzzy",
+    label="Fuzzy c-means",
+    summary="For groups that overlap: each row gets a share of every cluster, so in-between rows stand out.",
+    citation="Bezdek (1981)",
+    parameters=(
+        kmeans.CENTRE_COUNT,
+        FUZZINESS,
+        replace(kmeans.RESTARTS, default=3),
+        kmeans.INIT,
+        kmeans.MAX_ITER,
+        TOLERANCE,
+        SEED,
+    ),
+    run=_run,
+    memory=_memory,
+)

@@ -1,0 +1,150 @@
+"""K-means, and what fuzzy c-means shares with it: starts, and frames of moving centres."""
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from functools import partial
+
+from engine.arrays import Floats
+from engine.checks import checked_matrix, require_distinct_rows
+from engine.declaration import Method, Parameter, Settings
+from engine.errors import InputError
+from engine.kernels.centres import nearest_centre
+from engine.kernels.lloyd import search_kmeans
+from engine.kernels.restarts import Answer, Step, Steps
+from engine.methods.parameters import CLUSTER_COUNT, SEED
+from engine.results import Frame, Frames, Result, Snapshot
+
+
+def _suggested_count(matrix: Floats, settings: Settings) -> int | None:
+    """Given centres settle k themselves."""
+    assert CLUSTER_COUNT.suggest is not None
+    return CLUSTER_COUNT.suggest(matrix, settings) if isinstance(settings["init"], str) else None
+
+
+CENTRE_COUNT = replace(CLUSTER_COUNT, suggest=_suggested_count)
+
+RESTARTS = Parameter(
+    name="restarts",
+    label="Starts",
+    help="How many times to start afresh. The best result is kept, so more starts are safer and slower.",
+    kind="int",
+    default=10,
+    minimum=1,
+    maximum=1_000,
+    advanced=True,
+)
+
+INIT = Parameter(
+    name="init",
+    label="Starting centres",
+    help="Where the centres begin. Spread out suits almost all data; farthest apart favours outliers.",
+    kind="choice",
+    default="kmeans++",
+    choices={"kmeans++": "Spread out (k-means++)", "farthest": "Farthest apart", "random": "Random rows"},
+    accepts_array=True,
+    advanced=True,
+)
+
+MAX_ITER = Parameter(
+    name="max_iter",
+    label="Most steps",
+    help="A start ends after this many steps, even if its centres are still moving.",
+    kind="int",
+    default=300,
+    minimum=1,
+    maximum=100_000,
+    advanced=True,
+)
+
+TOLERANCE = Parameter(
+    name="tol",
+    label="Tolerance",
+    help="A start ends when its centres move less than this, relative to the variance of the data. "
+    "At 0 it runs until no row changes cluster.",
+    kind="float",
+    default=1e-4,
+    maximum=1,
+    advanced=True,
+)
+
+
+def checked_start(matrix: Floats, k: int | None, init: str | Floats) -> tuple[int, str | Floats]:
+    """The number of clusters and `init`, with any given centres checked against the data."""
+    if isinstance(init, str):
+        assert k is not None
+        return k, init
+    try:
+        centers = checked_matrix(init).copy()
+    except InputError as error:
+        raise InputError(f"The starting centres (init) cannot be used. {error}") from None
+    wanted = (k or len(centers), matrix.shape[1])
+    if centers.shape != wanted:
+        raise InputError(
+            f"The starting centres (init) must be {wanted[0]:,} x {wanted[1]:,}, a row for each cluster and "
+            f"a column for each feature, not {len(centers):,} x {centers.shape[1]:,}."
+        )
+    if k is None:
+        require_distinct_rows(matrix, len(centers))
+    return len(centers), centers
+
+
+def planned_count(settings: Settings) -> int:
+    """The number of clusters, before any given centres have been checked."""
+    init = settings["init"]
+    return int(settings["k"] or (len(init) if getattr(init, "ndim", 1) else 1))
+
+
+def centre_memory(rows: int, columns: int, k: int) -> int:
+    """Bytes for the rows that starts are drawn from, and for each task's sums."""
+    return 16 * min(rows, max(12_288, 48 * k)) * (columns + 10) + 400 * k * (columns + 2)
+
+
+def as_frames(steps: Steps[Answer], picture: Callable[[Step], Snapshot]) -> Generator[Frame, None, Answer]:
+    try:
+        while True:
+            step = next(steps)
+            yield Frame(step.stage, step.progress, partial(picture, step))
+    except StopIteration as end:
+        answer: Answer = end.value
+        return answer
+
+
+def search_notes(found: int, k: int, converged: bool, max_iter: int) -> list[str]:
+    notes = []
+    if found < k:
+        notes.append(f"Only {found:,} of the {k:,} clusters have rows of their own. Try a smaller k.")
+    if not converged:
+        steps = "1 step" if max_iter == 1 else f"{max_iter:,} steps"
+        notes.append(f"The centres were still moving after {steps}. Raise Most steps to let them settle.")
+    return notes
+
+
+def _run(
+    matrix: Floats, k: int | None, restarts: int, init: str | Floats, max_iter: int, tol: float, seed: int
+) -> Frames:
+    k, init = checked_start(matrix, k, init)
+
+    def picture(step: Step) -> Snapshot:
+        labels = nearest_centre(matrix, step.centers)[0] if step.labels is None else step.labels.copy()
+        return Snapshot(labels=labels, centers=step.centers)
+
+    fit = yield from as_frames(search_kmeans(matrix, k, seed, restarts, max_iter, tol, init), picture)
+    return Result(
+        labels=fit.labels,
+        centers=fit.centers,
+        notes=tuple(search_notes(len(fit.centers), k, fit.converged, max_iter)),
+        statistics={"iterations": fit.iterations, "inertia": fit.inertia},
+        settings={"k": k},
+    )
+
+
+METHOD = Method(
+    name="kmeans",
+    label="K-means",
+    summary="Fast, and a good first choice for compact, roundish groups of similar spread.",
+    citation="Lloyd (1982), with the starting centres of Arthur and Vassilvitskii (2007)",
+    parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),
+    run=_run,
+    memory=lambda rows, columns, settings: 56 * rows + centre_memory(rows, columns, planned_count(settings)),
+    lighter="Use fewer rows, features or clusters.",
+)
