@@ -7,12 +7,13 @@ import numpy as np
 from engine.analysis.sampling import sample_rows
 from engine.arrays import Floats, Ints, Labels
 from engine.checks import distinct_rows
+from engine.hierarchy.spanning import spanning_tree
 from engine.jobs import check_cancelled
+from engine.kernels.duplicates import distinct_points
 from engine.kernels.graph_spectrum import Graph, improve_spectrum
 from engine.kernels.lloyd import fit_kmeans
 from engine.kernels.neighbours import nearest_neighbours
 from engine.kernels.pool import map_chunks
-from engine.kernels.prim import prim_edges
 
 NEIGHBOURS = 10
 LANDMARKS = 5_000
@@ -28,21 +29,15 @@ def fit_spectral(matrix: Floats, k: int, *, seed: int = 0, neighbours: int = NEI
 
 
 def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
-    """The distinct rows of a sample, sorted. Copies would be each other's only neighbours."""
-    points = unique_rows(matrix[sample_rows(len(matrix), most, seed)])
+    """The distinct rows of a sample. Copies would be each other's only neighbours."""
+    points = distinct_points(matrix[sample_rows(len(matrix), most, seed)])[0]
     if len(points) < distinct_rows(matrix, max(least, NEIGHBOURS)):  # nearly all rows are copies of a few
         for start in range(0, len(matrix), most):
             check_cancelled()
-            points = unique_rows(np.vstack([points, matrix[start : start + most]]))
+            points = distinct_points(np.vstack([points, matrix[start : start + most]]))[0]
             if len(points) >= max(most, least):
                 break
     return points
-
-
-def unique_rows(matrix: Floats) -> Floats:
-    ordered = matrix[np.lexsort(matrix.T)]
-    distinct: Floats = ordered[np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))]
-    return distinct
 
 
 def neighbour_graph(points: Floats, neighbours: int) -> Graph:
@@ -69,10 +64,11 @@ def neighbour_graph(points: Floats, neighbours: int) -> Graph:
     graph = links(np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel())
     piece_count, piece = connected_components(graph, directed=False)
     if piece_count > 1:
-        for edges in prim_edges(points, np.zeros(count), False):  # noqa: B007
-            check_cancelled()
-        gaps = piece[edges.first] != piece[edges.second]
-        graph += links(edges.first[gaps], edges.second[gaps], np.sqrt(edges.heights[gaps]))
+        tree = spanning_tree(points)
+        assert tree.leaves.first_rows is not None
+        first, second = tree.leaves.first_rows[tree.edges.first], tree.leaves.first_rows[tree.edges.second]
+        gaps = piece[first] != piece[second]
+        graph += links(first[gaps], second[gaps], tree.edges.heights[gaps])
     return Graph(graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data)
 
 
