@@ -2,9 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,8 +13,7 @@ from engine.ensemble.linking import LINKS, Merges
 from engine.ensemble.overlaps import measure_overlaps
 from engine.ensemble.votes import Votes, distinct_columns, gather_votes
 from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, rising_order
-
-Answer = TypeVar("Answer")
+from engine.kernels.pool import map_chunks
 
 MOST_CLUSTERS_BY_LIFETIME = 100
 
@@ -27,12 +25,9 @@ class ConsensusTree:
     votes: Votes
     association: Association
     leaf_of_pattern: Labels
+    leaf_count: int
     merges: Merges
-    """From most to least similar. A tree that is still growing has fewer than `leaf_count - 1`."""
-
-    @property
-    def leaf_count(self) -> int:
-        return int(self.leaf_of_pattern.max()) + 1
+    """From most to least similar, once the tree is complete."""
 
     @property
     def leaf_of_row(self) -> Labels:
@@ -82,19 +77,13 @@ def weighted_consensus(members: Array, theta: float = 0.4) -> ConsensusTree:
     """Average link on dependability-weighted co-associations. `members` is members x rows, labels from 0."""
     votes = gather_votes(members)
     weights = measure_overlaps(votes).exponential_weights(theta)
-    return completed(grow_tree(votes, votes.association(weights)))
+    return build_tree(votes, votes.association(weights))
 
 
 def memberships(votes: Votes, association: Association, labels: Labels) -> Floats:
     """Each row's mean co-association with each cluster of `labels`, scaled to add to 1."""
-    count = int(labels.max()) + 1
-    pattern, label, counts, case_of_row = (
-        np.arange(len(votes.counts)),
-        labels,
-        votes.counts,
-        votes.pattern_of_row,
-    )
-    label = np.empty(len(pattern), np.int32)
+    count, counts, case_of_row = int(labels.max()) + 1, votes.counts, votes.pattern_of_row
+    label = np.empty(len(counts), np.int32)
     label[case_of_row] = labels
     if (label[case_of_row] != labels).any():  # the labels divide rows that share a pattern
         cases, case_of_row, rows = np.unique(
@@ -106,37 +95,30 @@ def memberships(votes: Votes, association: Association, labels: Labels) -> Float
     alone = np.flatnonzero(~shares.any(axis=1))
     shares[alone, label[alone]] = 1
     shares /= shares.sum(axis=1, keepdims=True)
-    return shares.take(case_of_row, axis=0)
+    answer = np.empty((len(labels), count))
+
+    def spread(start: int, stop: int) -> None:
+        shares.take(case_of_row[start:stop], axis=0, out=answer[start:stop], mode="clip")
+
+    map_chunks(spread, len(labels), 1 + 2**20 // count)
+    return answer
 
 
-def grow_tree(
-    votes: Votes, association: Association, link: str = "average"
-) -> Generator[tuple[Labels, Merges], None, ConsensusTree]:
-    """Yields each pattern's leaf and the merges so far."""
+def build_tree(votes: Votes, association: Association, link: str = "average") -> ConsensusTree:
+    return deque(grow_tree(votes, association, link), maxlen=1)[0]
+
+
+def grow_tree(votes: Votes, association: Association, link: str = "average") -> Iterator[ConsensusTree]:
+    """The tree as it grows. The last is complete."""
     examples, leaf_of_pattern = _leaves(votes, association)
     counts = np.bincount(leaf_of_pattern, votes.counts)
     merges = Merges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     for merges in LINKS[link](association.among(examples), counts):
-        yield leaf_of_pattern, merges
-    return ConsensusTree(
-        votes, association, leaf_of_pattern, in_order(_with_strangers_joined(merges, counts))
-    )
-
-
-def in_order(merges: Merges) -> Merges:
+        yield ConsensusTree(votes, association, leaf_of_pattern, len(counts), merges)
+    merges = _with_strangers_joined(merges, counts)
     order = rising_order(-merges.similarity)
-    return Merges(merges.first[order], merges.second[order], merges.similarity[order])
-
-
-def completed(steps: Generator[object, None, Answer]) -> Answer:
-    """What a generator returns, when nobody wants its steps."""
-    answers = []
-
-    def run() -> Generator[object]:
-        answers.append((yield from steps))
-
-    deque(run(), maxlen=0)
-    return answers[0]
+    merges = Merges(merges.first[order], merges.second[order], merges.similarity[order])
+    yield ConsensusTree(votes, association, leaf_of_pattern, len(counts), merges)
 
 
 def _leaves(votes: Votes, association: Association) -> tuple[Array, Labels]:

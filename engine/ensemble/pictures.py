@@ -1,0 +1,89 @@
+"""What the window draws of an ensemble, worked out on few enough rows to be quick at any size."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from engine.analysis.agreement import nmi
+from engine.analysis.sampling import order_by_label, sample_rows
+from engine.arrays import Array, Floats, Ints, Labels
+from engine.ensemble.association import Association, grouping
+from engine.ensemble.consensus import build_tree
+from engine.ensemble.overlaps import diversity_of, measure_overlaps
+from engine.ensemble.votes import gather_votes
+from engine.kernels.dendrogram import tree_layout
+from engine.results import Ensemble, Frame, Snapshot
+
+MEMBERS_DONE = 0.7
+"""The share of the progress bar that making the members takes."""
+
+_PIXELS = 256
+_IMAGE_ROWS = 16 * _PIXELS
+_PREVIEW_ROWS = 768
+_QUALITY_ROWS = 20_000
+
+
+def member_frames(
+    members: Array, names: tuple[str, ...], first: int, size: int, k: int | None
+) -> Iterator[Frame]:
+    """A frame for each member from `first` on. They share one preview of the consensus so far."""
+    preview = cache(partial(_preview, members, names, k))
+
+    def snapshot(index: int) -> Snapshot:
+        return Snapshot(labels=members[index].astype(np.int32), ensemble=preview())
+
+    for index in range(first, len(members)):
+        message = f"Member {index + 1} of {size}: {names[index]}"
+        yield Frame(message, MEMBERS_DONE * (index + 1) / size, partial(snapshot, index))
+
+
+def coassociation_image(association: Association, patterns: Array) -> Floats:
+    """The mean co-association between stretches of rows, given the pattern of each row in turn.
+
+    It is scaled so that the highest that any row can reach is 1.
+    """
+    shown = association.among(patterns[sample_rows(len(patterns), _IMAGE_ROWS)])
+    count = shown.indicator.shape[0]
+    pixel = np.arange(count) * min(count, _PIXELS) // count
+    means = grouping(pixel, 1 / np.bincount(pixel)[pixel]) @ shown.indicator
+    image = (means @ shown.coupling @ means.T).toarray()
+    highest = (shown.indicator @ shown.coupling.diagonal()).max()
+    return np.asarray(np.clip(image / highest, 0, 1) if highest > 0 else image)
+
+
+def rows_by_cluster(labels: Labels, within: Ints) -> Ints:
+    """The rows in the order in which the result numbers the clusters, and in each as in `within`."""
+    rows, sizes = np.arange(len(labels)), np.bincount(labels)
+    first_row = np.zeros(len(sizes), np.int64)
+    first_row[labels[::-1]] = rows[::-1]
+    rank = np.argsort(np.lexsort((first_row, -sizes)))
+    return within[order_by_label(rank[labels[within]])]
+
+
+def rows_by_leaf(linkage: Floats, leaf_of_row: Labels | None) -> Ints:
+    order, x, _ = tree_layout(linkage, len(linkage) + 1)
+    return order if leaf_of_row is None else np.argsort(x[leaf_of_row])
+
+
+def with_quality(ensemble: Ensemble, labels: Labels) -> Ensemble:
+    """A member's quality is its agreement (NMI) with the consensus."""
+    rows = sample_rows(len(labels), _QUALITY_ROWS)
+    consensus = labels[rows]
+    quality = [nmi(member[rows], consensus, "geometric") for member in ensemble.members]
+    return replace(ensemble, quality=np.array(quality))
+
+
+def _preview(members: Array, names: tuple[str, ...], k: int | None) -> Ensemble:
+    votes = gather_votes(members[:, sample_rows(members.shape[1], _PREVIEW_ROWS)])
+    tree = build_tree(votes, votes.association())
+    labels = tree.cut(k or tree.longest_lived())
+    rows = rows_by_cluster(labels, rows_by_leaf(tree.linkage, tree.leaf_of_row))
+    ensemble = Ensemble(
+        members=votes.members,
+        member_names=names,
+        diversity=diversity_of(measure_overlaps(votes).member_nmi()),
+        coassociation=coassociation_image(tree.association, votes.pattern_of_row[rows]),
+    )
+    return replace(with_quality(ensemble, labels), members=members)

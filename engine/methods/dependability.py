@@ -1,0 +1,44 @@
+"""Evidence accumulation in which a cluster counts for less the more the other members split it."""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.finishing import after_cut, by_weight, tree_consensus
+from engine.ensemble.panel import assemble_panel
+from engine.ensemble.parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
+from engine.results import Frames
+
+
+def run(matrix: Floats, *, weights: str, theta: float, **settings: Any) -> Frames:
+    panel = yield from assemble_panel(matrix, settings)
+    overlaps = panel.overlaps
+    values = (
+        overlaps.exponential_weights(theta) if weights == "exponential" else overlaps.normalised_weights()
+    )
+    ensemble = replace(panel.ensemble(), cluster_weights=values, weight_name="Dependability")
+    return (yield from tree_consensus(panel, ensemble, by_weight, settings["k"]))
+
+
+METHOD = Method(
+    name="dependability",
+    label="Dependability ensemble",
+    summary="Combines many clusterings and trusts most the clusters they agree on; the first ensemble to try.",
+    citation="Najafi, Parvin, Mirzaie, Nejatian and Rezaie (2020); Huang, Wang and Lai (2018)",
+    parameters=ensemble_parameters(
+        Parameter(
+            name="weights",
+            label="Weighting",
+            help="Exponential weights favour dependable clusters strongly, normalised weights only a little.",
+            kind="choice",
+            default="exponential",
+            choices={"exponential": "Exponential", "normalised": "Normalised"},
+        ),
+        replace(THETA, only_when=("weights", ("exponential",))),
+    ),
+    run=run,
+    memory=ensemble_memory,
+    lighter=LIGHTER,
+    after_cut=after_cut(by_weight),
+)

@@ -1,0 +1,37 @@
+"""Evidence accumulation: rows belong together as often as the members put them together."""
+
+from typing import Any
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.finishing import after_cut, equally, tree_consensus
+from engine.ensemble.panel import assemble_panel
+from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.results import Frames
+
+
+def run(matrix: Floats, *, linkage: str, **settings: Any) -> Frames:
+    panel = yield from assemble_panel(matrix, settings)
+    return (yield from tree_consensus(panel, panel.ensemble(), equally, settings["k"], linkage))
+
+
+METHOD = Method(
+    name="evidence",
+    label="Evidence accumulation",
+    summary="Lets many clusterings vote on which rows belong together; finds clusters that are not round.",
+    citation="Fred and Jain (2005)",
+    parameters=ensemble_parameters(
+        Parameter(
+            name="linkage",
+            label="Linkage",
+            help="Average suits most data. Single follows long, thin clusters, but a few stray rows mislead it.",
+            kind="choice",
+            default="average",
+            choices={"average": "Average", "single": "Single"},
+        )
+    ),
+    run=run,
+    memory=ensemble_memory,
+    lighter=LIGHTER,
+    after_cut=after_cut(equally),
+)
