@@ -1,0 +1,97 @@
+"""The methods paragraph of a report, and its references."""
+
+from collections.abc import Iterator
+
+from engine.analysis.assign import ASSIGNED
+from engine.analysis.run import Run
+from engine.analysis.wording import counted, listed
+from engine.declaration import Method, Parameter
+from engine.methods import get_method
+from engine.version import VERSION
+
+_SILHOUETTE_SOURCE = (
+    "Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis."
+)
+_ARI_SOURCE = "Hubert and Arabie (1985). Comparing partitions."
+_MOST_SIZES = 12
+
+
+def methods_paragraph(run: Run) -> str:
+    """The data, method, settings, seed and outcome, in plain text that can go into a paper."""
+    method = get_method(run.result.method)
+    assigned = [note for note in run.result.notes if note.startswith(ASSIGNED)]
+    settings = "; ".join(_settings(run, method))
+    sentences = [
+        run.dataset.description,
+        *assigned,
+        f"The {'original ' if assigned else ''}rows were clustered in Cluster Studio {VERSION} with the "
+        f"method “{method.label}”{_short_citation(method)}.",
+        f"The settings were: {settings}." if settings else "",
+        run.result.verdict,
+        _outcome(run),
+        *_quality(run),
+        run.scores.structure_warning,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def references(run: Run) -> tuple[str, ...]:
+    """The sources that the methods paragraph cites."""
+    scores = (("silhouette", _SILHOUETTE_SOURCE), ("ari", _ARI_SOURCE))
+    return (
+        *(f"{source.rstrip('.')}." for source in _sources(get_method(run.result.method))),
+        *(source for key, source in scores if run.scores.values[key] is not None),
+    )
+
+
+def _sources(method: Method) -> list[str]:
+    """A citation lists its sources between semicolons, each as "Authors (year)" and perhaps a title."""
+    return [source.strip() for source in method.citation.split("; ") if source.strip()]
+
+
+def _short_citation(method: Method) -> str:
+    names = [source.split(")")[0].replace(" (", ", ") for source in _sources(method) if " (" in source]
+    return f" ({'; '.join(names)})" if names else ""
+
+
+def _settings(run: Run, method: Method) -> Iterator[str]:
+    used = run.result.settings
+    for parameter in method.parameters:
+        value, given = used.get(parameter.name), run.given.get(parameter.name, parameter.default)
+        if parameter.only_when and used.get(parameter.only_when[0]) not in parameter.only_when[1]:
+            continue
+        if parameter.kind == "partitions" and isinstance(given, list | tuple) and given:
+            yield f"{parameter.label} = {listed([str(name) for name in given])}"
+        elif value is not None:
+            automatic = parameter.unset and parameter.checked(given) is None
+            yield f"{parameter.label} = {_value_text(parameter, value)}{', chosen from the data' * bool(automatic)}"
+
+
+def _value_text(parameter: Parameter, value: object) -> str:
+    if parameter.kind == "flag":
+        return "yes" if value else "no"
+    return f"{value:.6g}" if isinstance(value, float) else parameter.choices.get(str(value), str(value))
+
+
+def _outcome(run: Run) -> str:
+    sizes, noise = run.profiles.sizes[run.profiles.sizes > 0], run.profiles.noise
+    if not len(sizes):
+        return "No cluster was found: every row is noise."
+    if len(sizes) <= _MOST_SIZES:
+        rows = listed([f"{size:,}" for size in sizes])
+    else:
+        rows = f"{sizes.min():,} to {sizes.max():,}" if sizes.min() < sizes.max() else f"{sizes[0]:,}"
+    left = f", and left {counted(noise, 'row')} as noise" if noise else ""
+    return f"This gave {counted(len(sizes), 'cluster')} of {rows} {'row' if rows == '1' else 'rows'}{left}."
+
+
+def _quality(run: Run) -> Iterator[str]:
+    silhouette, ari, nmi = map(run.scores.entry, ("silhouette", "ari", "nmi"))
+    if silhouette and silhouette.value is not None:
+        noise = ", with noise left out" if run.profiles.noise else ""
+        yield f"The mean silhouette (Rousseeuw, 1987) was {silhouette.text}{noise}."
+    if ari and nmi and ari.value is not None:
+        yield (
+            f"Against the known group, the adjusted Rand index (Hubert and Arabie, 1985) was {ari.text} and "
+            f"the normalised mutual information was {nmi.text}."
+        )
