@@ -1,0 +1,1 @@
+"""What the density methods need beyond their kernels."""
