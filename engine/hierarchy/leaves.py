@@ -33,6 +33,9 @@ class Leaves:
     def leaf_count(self) -> int:
         return len(self.points if self.first_rows is None else self.point_of_row)
 
+    def by_row(self, leaf_labels: Labels) -> Labels:
+        return leaf_labels.take(self.point_of_row) if self.first_rows is None else leaf_labels
+
     def linkage(self, merges: Merges) -> Floats:
         """The tree of merges between points, in SciPy's format. Equal rows join first, at height 0."""
         first, second, heights = merges
@@ -64,11 +67,6 @@ def sampled_leaves(leaves: Leaves, count: int) -> Leaves:
     )
 
 
-def centred_leaves(leaves: Leaves, count: int) -> Leaves:
-    """As `sampled_leaves`, with each point moved to the mean of its rows."""
-    sampled = sampled_leaves(leaves, count)
-    order = np.repeat(np.arange(len(leaves.points)), leaves.sizes)
-    sample_of_point = np.empty(len(leaves.points), np.int32)
-    sample_of_point[leaves.point_of_row] = sampled.point_of_row
-    means = cluster_means(leaves.points.take(order, axis=0), sample_of_point.take(order), len(sampled.points))
-    return replace(sampled, points=means)
+def centred_leaves(leaves: Leaves, matrix: Floats) -> Leaves:
+    """Each point moved to the mean of its rows."""
+    return replace(leaves, points=cluster_means(matrix, leaves.point_of_row, len(leaves.points)))

@@ -49,7 +49,12 @@ def in_metric(leaves: Leaves, edges: Merges) -> Merges:
     return edges._replace(heights=to_metric_distance(lengths, leaves.metric))
 
 
-def genie_merges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
-    """The edges in Genie's order. Their lengths rise and fall, so the i-th stands at the i-th shortest."""
+def genie_edges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
+    """The edges of a whole spanning tree, in the order in which Genie takes them."""
     rising = edges.reordered(rising_order(edges.heights))
-    return rising.reordered(genie_order(rising, leaves.sizes, threshold))._replace(heights=rising.heights)
+    return rising.reordered(genie_order(rising, leaves.sizes, threshold))
+
+
+def genie_merges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
+    """Genie's lengths rise and fall, so its i-th merge is drawn at the height of the i-th shortest edge."""
+    return genie_edges(leaves, edges, threshold)._replace(heights=np.sort(edges.heights))

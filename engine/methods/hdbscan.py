@@ -1,0 +1,109 @@
+"""HDBSCAN: of the dense groups at every level of density, keep those that last longest."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats, Labels
+from engine.declaration import Method, Parameter
+from engine.hierarchy.density import core_distances, dense_clusters
+from engine.hierarchy.frames import groups_so_far, replay_frames, search_frames
+from engine.hierarchy.leaves import distinct_leaves
+from engine.hierarchy.limits import EXACT_ROWS, affordable_leaves, sampling_notes, tree_memory
+from engine.hierarchy.spanning import spanning_edges
+from engine.kernels.dendrogram import Merges
+from engine.methods.parameters import METRIC
+from engine.results import NOISE, Frame, Frames, Result, Snapshot
+
+_LEAST_SUGGESTION = 5
+_MOST_SUGGESTED_POINTS = 500
+
+_MIN_SIZE = Parameter(
+    name="min_size",
+    label="Smallest cluster (rows)",
+    help="A dense group with fewer rows than this is noise, or part of a larger cluster.",
+    kind="int",
+    minimum=2,
+    maximum=100_000_000,
+    unset="Suggested",
+)
+_MIN_POINTS = Parameter(
+    name="min_points",
+    label="MinPts",
+    help="Density is judged by the distance to this many rows, the row itself included. A larger value "
+    "smooths the clusters and leaves more noise. If you set only the smallest cluster, this follows it.",
+    kind="int",
+    minimum=1,
+    maximum=10_000,
+    unset="Suggested",
+)
+
+
+def _run(
+    matrix: Floats, *, min_size: int | None, min_points: int | None, metric: str, exact_rows: int | None
+) -> Frames:
+    size, neighbours = _suggested(len(matrix), min_size, min_points)
+    notes = [
+        f"{parameter.label} was set to {value:,}."
+        for parameter, given, value in ((_MIN_SIZE, min_size, size), (_MIN_POINTS, min_points, neighbours))
+        if given is None
+    ]
+    yield Frame("Measuring the density round each row", 0.0)
+    leaves = affordable_leaves(distinct_leaves(matrix, metric), "single", exact_rows)
+    cores = core_distances(leaves, neighbours)
+
+    def picture(tree: Floats) -> Snapshot:
+        return Snapshot(labels=groups_so_far(leaves, tree, 2, size))
+
+    def replayed(edges: Merges, merged: int) -> Snapshot:
+        return picture(leaves.linkage(edges)[:merged])
+
+    steps = spanning_edges(leaves, cores)
+    edges = yield from search_frames(leaves, steps, lambda so_far: picture(leaves.linkage(so_far)))
+    yield from replay_frames(leaves, lambda merged: replayed(edges, merged))
+    labels, confidence = dense_clusters(leaves, edges, cores, size)
+    repeated = int(leaves.sizes[leaves.sizes >= max(size, neighbours)].sum()) if not cores.all() else 0
+    return Result(
+        labels=labels,
+        confidence=confidence,
+        notes=(*notes, *sampling_notes(leaves), *_advice(labels, size, repeated)),
+        settings={"min_size": size, "min_points": neighbours},
+    )
+
+
+def _suggested(rows: int, min_size: int | None, min_points: int | None) -> tuple[int, int]:
+    """Both settings. By custom, MinPts equals a smallest cluster that the user gave."""
+    if min_size is not None:
+        return min_size, min_points or min(min_size, _MOST_SUGGESTED_POINTS)
+    most = max(2, rows // 3)  # so that a tiny table can still split
+    size = min(most, max(_LEAST_SUGGESTION, math.isqrt(rows), rows // 100))
+    return size, min_points or min(most, max(_LEAST_SUGGESTION, round(math.log(rows))))
+
+
+def _advice(labels: Labels, min_size: int, repeated: int) -> tuple[str, ...]:
+    rows, noise = len(labels), int(np.count_nonzero(labels == NOISE))
+    if noise == rows:
+        return (
+            f"Every row is noise: the rows do not part into dense groups of {min_size:,} or more. They may "
+            "form one group. Lower the smallest cluster or MinPts to look for finer ones.",
+        )
+    if 2 * noise > rows:
+        return (f"Most rows ({noise:,} of {rows:,}) are noise. Lower MinPts to take in more.",)
+    if 2 * repeated > rows and labels.any():
+        return (
+            "Most rows have many exact copies, and each set of copies is a cluster of its own. Raise the "
+            "smallest cluster to join them.",
+        )
+    return ()
+
+
+METHOD = Method(
+    name="hdbscan",
+    label="HDBSCAN",
+    summary="Finds groups of any shape and differing density, and sets noise aside, with no k or Epsilon.",
+    citation="Campello, Moulavi and Sander (2013). Density-based clustering based on hierarchical density "
+    "estimates.",
+    parameters=(_MIN_SIZE, _MIN_POINTS, METRIC, EXACT_ROWS),
+    run=_run,
+    memory=lambda rows, columns, settings: tree_memory(rows, columns),
+)

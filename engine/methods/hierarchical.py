@@ -1,0 +1,157 @@
+"""Hierarchical clustering: merge the two nearest clusters until one is left, then cut the tree."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter, Settings
+from engine.errors import InputError
+from engine.hierarchy.cutting import MOST_CLUSTERS, k_by_gap, k_by_silhouette
+from engine.hierarchy.frames import groups_so_far, replay_frames, search_frames
+from engine.hierarchy.leaves import Leaves, centred_leaves, distinct_leaves, sampled_leaves
+from engine.hierarchy.limits import EXACT_ROWS, SAMPLE_ROWS, affordable_leaves, sampling_notes, tree_memory
+from engine.hierarchy.linkage import (
+    LINKAGES,
+    ROW_LINKAGES,
+    growing_merges,
+    linkage_so_far,
+    require_fitting_metric,
+)
+from engine.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in_metric
+from engine.kernels.dendrogram import Merges, cut_tree
+from engine.kernels.row_linkage import most_row_bytes
+from engine.methods.parameters import CLUSTER_COUNT, METRIC
+from engine.results import Frame, Frames, Result, Snapshot
+
+
+def _run(
+    matrix: Floats,
+    *,
+    k: int | None,
+    height: float | None,
+    linkage: str,
+    metric: str,
+    gini: float,
+    exact_rows: int | None,
+) -> Frames:
+    if k is not None and height is not None:
+        raise InputError("Give either the number of clusters (k) or a cut height, not both.")
+    require_fitting_metric(linkage, metric)
+    yield Frame("Sorting the rows", 0.0)
+    leaves = affordable_leaves(distinct_leaves(matrix, metric), linkage, exact_rows)
+    if linkage == "ward" and leaves.leaf_of_row is not None:
+        leaves = centred_leaves(leaves, matrix)
+    try:
+        merges = yield from _search(leaves, linkage, gini, k)
+    except MemoryError:
+        if linkage not in ROW_LINKAGES or len(leaves.points) <= SAMPLE_ROWS:
+            raise
+        leaves = sampled_leaves(leaves, SAMPLE_ROWS)
+        merges = yield from _search(leaves, linkage, gini, k)
+    tree = linkage_so_far(leaves, merges, linkage, gini)
+
+    notes = sampling_notes(leaves)
+    if height is not None:
+        count = leaves.leaf_count - int(np.searchsorted(tree[:, 2], height, "right"))
+        _require_few_clusters(count, tree)
+    elif k is None:
+        count, reason = _chosen_k(leaves, merges, tree, linkage, gini)
+        notes += (f"Clusters (k) was set to {count}, {reason}. Drag the tree's cut line to try others.",)
+    else:
+        count = k
+    yield from replay_frames(leaves, lambda merged: _picture(leaves, tree[:merged], count))
+    labels = leaves.by_row(cut_tree(tree, leaves.leaf_count, count))
+    return Result(
+        labels=labels,
+        linkage=tree,
+        leaf_of_row=leaves.leaf_of_row,
+        notes=notes,
+        settings={"k": count} if height is None else {},
+    )
+
+
+def _search(leaves: Leaves, linkage: str, gini: float, k: int | None) -> Generator[Frame, None, Merges]:
+    if k is not None and k > len(leaves.points):
+        kind = "distinct rows under this distance" if leaves.leaf_of_row is None else "groups of rows"
+        raise InputError(f"The tree has too few {kind} ({len(leaves.points):,}) for {k:,} clusters.")
+    return search_frames(
+        leaves,
+        growing_merges(leaves, linkage),
+        lambda merges: _picture(leaves, linkage_so_far(leaves, merges, linkage, gini), k or 2),
+    )
+
+
+def _picture(leaves: Leaves, tree: Floats, k: int) -> Snapshot:
+    return Snapshot(labels=groups_so_far(leaves, tree, k), linkage=tree, leaf_of_row=leaves.leaf_of_row)
+
+
+def _require_few_clusters(count: int, tree: Floats) -> None:
+    most = int(CLUSTER_COUNT.maximum)
+    if count > most:
+        raise InputError(
+            f"This cut height gives {count:,} clusters, and the limit is {most:,}. Choose a height between "
+            f"{tree[-most, 2]:.6g} and {tree[-1, 2]:.6g}."
+        )
+
+
+def _chosen_k(leaves: Leaves, merges: Merges, tree: Floats, linkage: str, gini: float) -> tuple[int, str]:
+    """The k, and why. The silhouette prefers round clusters, so it cannot judge those of a spanning tree."""
+    if len(leaves.points) == 1:
+        return 1, "since no two rows differ"
+    if linkage not in ("single", "genie"):
+        return k_by_silhouette(leaves, tree), f"the cut with the best silhouette, of up to {MOST_CLUSTERS}"
+    lengths = (
+        tree[:, 2] if linkage == "single" else genie_edges(leaves, in_metric(leaves, merges), gini).heights
+    )
+    return k_by_gap(leaves, tree, lengths), f"the cut with the clearest gaps, of up to {MOST_CLUSTERS}"
+
+
+def _memory(rows: int, columns: int, settings: Settings) -> int:
+    """Average and complete linkage take what room there is, but always need that of a sample."""
+    stored = most_row_bytes(min(rows, SAMPLE_ROWS)) if settings["linkage"] in ROW_LINKAGES else 0
+    return tree_memory(rows, columns) + stored
+
+
+METHOD = Method(
+    name="hierarchical",
+    label="Hierarchical",
+    summary="Builds a tree of nested groups that you can cut at any level; use it to see how groups relate.",
+    citation="Ward (1963) for Ward linkage; Gagolewski, Bartoszuk and Cena (2016) for Genie.",
+    parameters=(
+        replace(CLUSTER_COUNT, suggest=None),
+        Parameter(
+            name="linkage",
+            label="Linkage",
+            help="How the distance between clusters is measured. Ward and Complete give compact groups, and "
+            "Average sets outliers apart. Single follows any shape if the gaps are clean; Genie does so "
+            "even with outliers.",
+            kind="choice",
+            default="ward",
+            choices=LINKAGES,
+        ),
+        Parameter(
+            name="height",
+            label="Cut height",
+            help="Cut the tree at this height, in place of a number of clusters. Merges up to it are kept.",
+            kind="float",
+            unset="Not used",
+            advanced=True,
+        ),
+        METRIC,
+        Parameter(
+            name="gini",
+            label="Gini threshold",
+            help="How unequal the clusters' sizes may become. Low values even them out; 1 is single linkage.",
+            kind="float",
+            default=GINI_THRESHOLD,
+            maximum=1,
+            advanced=True,
+            only_when=("linkage", ("genie",)),
+        ),
+        EXACT_ROWS,
+    ),
+    run=_run,
+    memory=_memory,
+)
