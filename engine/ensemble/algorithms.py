@@ -2,10 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from engine.arrays import Array, Floats
+import numpy as np
+
+from engine.arrays import Array, Floats, Labels
+from engine.checks import distinct_rows
+from engine.graphs import fit_spectral, nearest_labels
+from engine.hierarchy.linkage import build_linkage
 from engine.kernels.centres import nearest_centre
+from engine.kernels.dendrogram import cut_tree
 from engine.kernels.lloyd import fit_kmeans
+from engine.kernels.pool import map_chunks
+from engine.mixtures import fit_mixture
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +39,39 @@ def _kmeans(matrix: Floats, k: int, seed: int) -> Fit:
     return Fit(fit.labels, lambda rows: nearest_centre(rows, fit.centers)[0], fit.start)
 
 
+def _mixture(matrix: Floats, k: int, seed: int) -> Fit:
+    start = fit_kmeans(matrix, k, seed=seed)
+    enough_rows = len(matrix) >= 4 * k * matrix.shape[1] and matrix.shape[1] <= 50
+    covariance = "full" if enough_rows else "diagonal"
+    fit = fit_mixture(matrix, len(start.centers), covariance=covariance, start=start.labels, max_iter=30)
+
+    def assign(rows: Floats) -> Array:
+        def likeliest(first: int, stop: int) -> Array:
+            return fit.share_out(rows[first:stop])[1]
+
+        return np.concatenate(map_chunks(likeliest, len(rows), 1 + 2**19 // k))
+
+    return Fit(assign(matrix), assign, start.start)
+
+
+def _tree(linkage: str, matrix: Floats, k: int, seed: int) -> Fit:
+    k = distinct_rows(matrix, k)
+    return _by_nearest_row(matrix, cut_tree(build_linkage(matrix, linkage), len(matrix), k))
+
+
+def _spectral(matrix: Floats, k: int, seed: int) -> Fit:
+    return _by_nearest_row(matrix, fit_spectral(matrix, k, seed=seed))
+
+
+def _by_nearest_row(matrix: Floats, labels: Labels) -> Fit:
+    return Fit(labels, partial(nearest_labels, matrix, labels))
+
+
 ALGORITHMS = {
     "kmeans": Algorithm("K-means", _kmeans, 100_000),
+    "mixture": Algorithm("Gaussian mixture", _mixture),
+    "ward": Algorithm("Ward", partial(_tree, "ward")),
+    "spectral": Algorithm("Spectral", _spectral),
+    "genie": Algorithm("Genie", partial(_tree, "genie")),
+    "average": Algorithm("Average linkage", partial(_tree, "average")),
 }

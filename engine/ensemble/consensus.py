@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from engine.ensemble.votes import Votes, distinct_columns, gather_votes
 from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, rising_order
 from engine.kernels.pool import map_chunks
 
+THETA_DEFAULT = 0.4
 MOST_CLUSTERS_BY_LIFETIME = 100
 
 
@@ -28,6 +29,8 @@ class ConsensusTree:
     leaf_count: int
     merges: Merges
     """From most to least similar, once the tree is complete."""
+    lifetime_power: float = 1.0
+    """Lifetimes are measured on this power of the similarity."""
 
     @property
     def leaf_of_row(self) -> Labels:
@@ -60,9 +63,9 @@ class ConsensusTree:
         return cut_tree(self.linkage, self.leaf_count, k)[self.leaf_of_row]
 
     def lifetimes(self) -> Floats:
-        """At index k, the range of cut heights that gives k clusters, for k from 2 to the root of the rows."""
+        """At index k, the range of cut heights that gives k clusters, for k from 2 to the rows' root."""
         most = max(2, min(math.isqrt(len(self.votes.pattern_of_row)), MOST_CLUSTERS_BY_LIFETIME))
-        from_top = np.append(self.merges.similarity[::-1], 1.0)[:most]
+        from_top = np.append(self.merges.similarity[::-1], 1.0)[:most] ** self.lifetime_power
         return np.concatenate([[0, 0], np.maximum(np.diff(from_top), 0)])
 
     def longest_lived(self) -> int:
@@ -73,11 +76,19 @@ class ConsensusTree:
         return memberships(self.votes, self.association, labels)
 
 
-def weighted_consensus(members: Array, theta: float = 0.4) -> ConsensusTree:
+def weighted_consensus(members: Array, theta: float = THETA_DEFAULT) -> ConsensusTree:
     """Average link on dependability-weighted co-associations. `members` is members x rows, labels from 0."""
     votes = gather_votes(members)
     weights = measure_overlaps(votes).exponential_weights(theta)
-    return build_tree(votes, votes.association(weights))
+    return replace(build_tree(votes, votes.association(weights)), lifetime_power=lifetime_power(theta))
+
+
+def lifetime_power(theta: float) -> float:
+    """Exponential weights crowd the last merges against height 1, where a plain lifetime cannot see them.
+
+    This power spreads them out again. It tends to 1 as the weights become equal.
+    """
+    return theta / (theta + 1)
 
 
 def memberships(votes: Votes, association: Association, labels: Labels) -> Floats:

@@ -46,10 +46,15 @@ def by_extended_evidence(votes: Votes, ensemble: Ensemble) -> Association:
 
 
 def tree_consensus(
-    panel: Panel, ensemble: Ensemble, weighing: Weighing, k: int | None, link: str = "average"
+    panel: Panel,
+    ensemble: Ensemble,
+    weighing: Weighing,
+    k: int | None,
+    link: str = "average",
+    lifetime_power: float = 1.0,
 ) -> Frames:
     tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble), link)
-    return tree_result(panel, ensemble, tree, k)
+    return tree_result(panel, ensemble, replace(tree, lifetime_power=lifetime_power), k)
 
 
 def tree_frames(

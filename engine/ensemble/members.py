@@ -49,15 +49,17 @@ class Member:
     """Labels any rows, from 0 and without gaps."""
 
 
-def plan_members(row_count: int, settings: Settings) -> Plan:
+def plan_members(row_count: int, settings: Settings, usual: tuple[int, int] | None = None) -> Plan:
+    """The members' k runs over `usual` unless the user says otherwise: by default, 2 to the rows' root."""
     low, high = settings["min_k"], settings["max_k"]
     if low and high and low > high:
         raise InputError(f"The members' fewest clusters ({low:,}) is above their most ({high:,}).")
-    low = low or 2
-    high = high or max(math.isqrt(min(row_count, FITTED_ROWS)), 2 * (settings["k"] or 1), low)
+    usual = usual or (2, max(math.isqrt(min(row_count, FITTED_ROWS)), 2 * (settings["k"] or 1)))
+    low = low or usual[0]
+    high = high or max(usual[1], low)
     return Plan(
         size=settings["size"],
-        algorithms=tuple(ALGORITHMS) if settings.get("algorithms", "mixed") == "mixed" else ("kmeans",),
+        algorithms=tuple(ALGORITHMS) if settings["algorithms"] == "mixed" else ("kmeans",),
         min_k=min(low, high, row_count),
         max_k=min(high, row_count),
         row_share=settings["row_share"],
@@ -67,9 +69,12 @@ def plan_members(row_count: int, settings: Settings) -> Plan:
 
 
 def draw_drafts(plan: Plan) -> Iterator[Draft]:
-    random = np.random.default_rng(plan.seed)
-    for algorithm in cycle(plan.algorithms):
-        yield Draft(algorithm, int(random.integers(plan.min_k, plan.max_k + 1)), int(random.integers(2**31)))
+    """Each k is uniform over its range, and every `size` of them cover it evenly, which steadies the result."""
+    random, algorithms = np.random.default_rng(plan.seed), cycle(plan.algorithms)
+    while True:
+        places = (random.permutation(plan.size) + random.random(plan.size)) / plan.size
+        for k in plan.min_k + (places * (plan.max_k + 1 - plan.min_k)).astype(int):
+            yield Draft(next(algorithms), int(k), int(random.integers(2**31)))
 
 
 def make_members(matrix: Floats, plan: Plan) -> Iterator[list[tuple[str, Array]]]:

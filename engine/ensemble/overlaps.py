@@ -78,12 +78,9 @@ def diversity_of(agreement: Floats) -> Floats:
 
 def measure_overlaps(votes: Votes) -> Overlaps:
     first, counts, row_count = votes.first_cluster, votes.counts, len(votes.pattern_of_row)
-    widths = np.diff(first)
-    sizes = np.concatenate(
-        [np.bincount(labels, counts, width) for labels, width in zip(votes.patterns, widths, strict=True)]
-    )
+    sizes, member_count = votes.cluster_sizes, len(votes.members)
     indicator = votes.association().indicator
-    tables = np.zeros((4, len(sizes), len(widths)))
+    tables = np.zeros((4, len(sizes), member_count))
 
     def measure(member: int) -> None:
         pieces = (grouping(votes.patterns[member], counts) @ indicator).T.tocsr()
@@ -102,7 +99,7 @@ def measure_overlaps(votes: Votes) -> Overlaps:
             _two_way_nmi(sizes, total(other_size * inside), total(piece * inside), row_count),
         )
 
-    map_tasks(measure, range(len(widths)))
+    map_tasks(measure, range(member_count))
     return Overlaps(votes, sizes, *tables)
 
 

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Generator, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
 
-from engine.arrays import Array, Flags, Floats
+from engine.arrays import Array, Flags, Floats, Ints
 from engine.declaration import Settings
 from engine.ensemble.given import given_members
 from engine.ensemble.members import Plan, make_members, plan_members
@@ -27,8 +27,8 @@ _MOST_KEPT_LABELS = 40_000_000
 class Panel:
     votes: Votes
     names: tuple[str, ...]
-    labelled: Flags | None = None
-    """For each cluster: False if it only collects the rows that its member leaves without a label."""
+    blanks: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The clusters that only collect the rows that their member leaves without a label."""
     admitted: Flags | None = None
     """For each member, where some were turned away as they were made."""
     notes: tuple[str, ...] = ()
@@ -37,16 +37,25 @@ class Panel:
     def overlaps(self) -> Overlaps:
         return measure_overlaps(self.votes)
 
+    @cached_property
+    def labelled(self) -> Flags:
+        """For each cluster, whether it is a real one and not a blank."""
+        return ~np.isin(np.arange(len(self.votes.member_of_cluster)), self.blanks)
+
+    def labels(self, rows: Ints) -> list[Array]:
+        """Each member's labels of some rows, with -1 where it has none."""
+        members = zip(self.votes.members, self.votes.first_cluster, strict=False)
+        return [np.where(self.labelled[first:][labels[rows]], labels[rows], -1) for labels, first in members]
+
     def ensemble(self, kept: Flags | None = None) -> Ensemble:
         """What is known before the consensus, given which members it will use."""
         kept = np.ones(len(self.names), bool) if kept is None else kept
-        cluster_kept = kept[self.votes.member_of_cluster]
         return Ensemble(
             members=self.votes.members,
             member_names=self.names,
             diversity=diversity_of(self.overlaps.member_nmi()),
             kept=kept,
-            cluster_kept=cluster_kept if self.labelled is None else cluster_kept & self.labelled,
+            cluster_kept=kept[self.votes.member_of_cluster] & self.labelled,
         )
 
 
@@ -112,7 +121,9 @@ def _given_panel(members: Array, labelled: Flags) -> PanelFrames:
     names = tuple(f"Partition {number + 1}" for number in range(len(members)))
     yield from member_frames(members, names, len(members) - 1, len(members), None)
     note = "Where a partition has an empty cell or -1, it takes no part in placing that row."
-    return Panel(gather_votes(members), names, labelled, notes=() if labelled.all() else (note,))
+    return Panel(
+        gather_votes(members), names, np.flatnonzero(~labelled), notes=() if labelled.all() else (note,)
+    )
 
 
 def _made_panel(matrix: Floats, plan: Plan, k: int | None) -> PanelFrames:

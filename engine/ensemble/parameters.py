@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.declaration import Parameter, Settings
+from engine.ensemble.consensus import THETA_DEFAULT
 from engine.ensemble.given import MOST_GROUPS, MOST_MEMBERS
 from engine.ensemble.members import FITTED_ROWS
 from engine.ensemble.votes import EXACT_PATTERNS
@@ -44,7 +45,7 @@ THETA = Parameter(
     label="Tolerance (theta)",
     help="How gently a cluster loses weight when other members split it. Values from 0.2 to 1 work well.",
     kind="float",
-    default=0.4,
+    default=THETA_DEFAULT,
     minimum=0.01,
     maximum=1000,
     advanced=True,

@@ -40,6 +40,11 @@ class Votes:
         return np.repeat(np.arange(len(self.members), dtype=np.int32), np.diff(self.first_cluster))
 
     @cached_property
+    def cluster_sizes(self) -> Floats:
+        members = zip(self.patterns, np.diff(self.first_cluster), strict=True)
+        return np.concatenate([np.bincount(labels, self.counts, width) for labels, width in members])
+
+    @cached_property
     def clusters(self) -> Labels:
         """Patterns x members, numbered through all the members."""
         return self.numbered(self.patterns)

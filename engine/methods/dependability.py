@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.arrays import Floats
 from engine.declaration import Method, Parameter
+from engine.ensemble.consensus import lifetime_power
 from engine.ensemble.finishing import after_cut, by_weight, tree_consensus
 from engine.ensemble.panel import assemble_panel
 from engine.ensemble.parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
@@ -13,18 +14,18 @@ from engine.results import Frames
 
 def run(matrix: Floats, *, weights: str, theta: float, **settings: Any) -> Frames:
     panel = yield from assemble_panel(matrix, settings)
-    overlaps = panel.overlaps
-    values = (
-        overlaps.exponential_weights(theta) if weights == "exponential" else overlaps.normalised_weights()
-    )
+    if weights == "exponential":
+        values, power = panel.overlaps.exponential_weights(theta), lifetime_power(theta)
+    else:
+        values, power = panel.overlaps.normalised_weights(), 1.0
     ensemble = replace(panel.ensemble(), cluster_weights=values, weight_name="Dependability")
-    return (yield from tree_consensus(panel, ensemble, by_weight, settings["k"]))
+    return (yield from tree_consensus(panel, ensemble, by_weight, settings["k"], lifetime_power=power))
 
 
 METHOD = Method(
     name="dependability",
     label="Dependability ensemble",
-    summary="Combines many clusterings and trusts most the clusters they agree on; the first ensemble to try.",
+    summary="Combines many clusterings and trusts the clusters they agree on; the first ensemble to try.",
     citation="Najafi, Parvin, Mirzaie, Nejatian and Rezaie (2020); Huang, Wang and Lai (2018)",
     parameters=ensemble_parameters(
         Parameter(

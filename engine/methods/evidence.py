@@ -24,7 +24,7 @@ METHOD = Method(
         Parameter(
             name="linkage",
             label="Linkage",
-            help="Average suits most data. Single follows long, thin clusters, but a few stray rows mislead it.",
+            help="Average suits most data. Single follows long, thin clusters, but stray rows mislead it.",
             kind="choice",
             default="average",
             choices={"average": "Average", "single": "Single"},

@@ -1,0 +1,58 @@
+"""Wisdom of crowds: evidence accumulation over members that are independent, diverse and of many kinds."""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.analysis.quick_k import quick_k
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.admission import Thresholds, gather_crowd, sift_partitions
+from engine.ensemble.finishing import after_cut, equally, tree_consensus
+from engine.ensemble.members import plan_members
+from engine.ensemble.panel import assemble_panel, fingerprint, reused
+from engine.ensemble.parameters import ALGORITHMS, LIGHTER, ensemble_memory, ensemble_parameters
+from engine.results import Frames
+
+
+def run(matrix: Floats, *, independence: float, diversity: float, **settings: Any) -> Frames:
+    k, thresholds = settings["k"], Thresholds(independence, diversity)
+    if settings["members"] is None:
+        expected = k or quick_k(matrix, settings["seed"])
+        plan = plan_members(len(matrix), settings, (expected, 2 * expected))
+        key = (fingerprint(matrix), plan, thresholds)
+        panel = yield from reused(key, lambda: gather_crowd(matrix, plan, thresholds, k))
+    else:
+        panel = sift_partitions((yield from assemble_panel(matrix, settings)), thresholds)
+    return (yield from tree_consensus(panel, panel.ensemble(panel.admitted), equally, k))
+
+
+_PARAMETERS = ensemble_parameters(
+    Parameter(
+        name="independence",
+        label="Least independence",
+        help="A candidate must have been made this differently from the crowd: by another method or start.",
+        kind="float",
+        default=0.2,
+        maximum=1,
+    ),
+    Parameter(
+        name="diversity",
+        label="Least diversity",
+        help="A candidate's clusters must differ this much from those of the crowd.",
+        kind="float",
+        default=0.05,
+        maximum=1,
+    ),
+)
+
+METHOD = Method(
+    name="crowd",
+    label="Wisdom of crowds",
+    summary="Combines several different methods, admitting only those that add a new opinion.",
+    citation="After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015)",
+    parameters=tuple(replace(each, default="mixed") if each is ALGORITHMS else each for each in _PARAMETERS),
+    run=run,
+    memory=lambda rows, columns, settings: 3 * ensemble_memory(rows, columns, settings) // 2,
+    lighter=LIGHTER,
+    after_cut=after_cut(equally),
+)

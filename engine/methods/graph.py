@@ -1,0 +1,54 @@
+"""Consensus by cutting a graph of the rows and the members' clusters."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.graph_cuts import graph_consensus, meta_cluster_cut, similarity_cut, transfer_cut
+from engine.ensemble.panel import assemble_panel
+from engine.ensemble.parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
+from engine.results import Frames
+
+_CUTS = {"lwgp": transfer_cut, "hbgf": transfer_cut, "cspa": similarity_cut, "mcla": meta_cluster_cut}
+
+
+def run(matrix: Floats, *, function: str, theta: float, **settings: Any) -> Frames:
+    panel = yield from assemble_panel(matrix, settings)
+    ensemble, weights = panel.ensemble(), panel.labelled.astype(np.float64)
+    if function == "lwgp":
+        dependability = panel.overlaps.exponential_weights(theta)
+        ensemble = replace(ensemble, cluster_weights=dependability, weight_name="Dependability")
+        weights *= dependability
+    return (
+        yield from graph_consensus(panel, ensemble, weights, _CUTS[function], settings["k"], settings["seed"])
+    )
+
+
+METHOD = Method(
+    name="graph",
+    label="Graph ensemble",
+    summary="Combines many clusterings by cutting a graph of them; good when clusters are of similar size.",
+    citation="Strehl and Ghosh (2002); Huang, Wang and Lai (2018)",
+    parameters=ensemble_parameters(
+        Parameter(
+            name="function",
+            label="Graph",
+            help="Which graph is cut: rows with their clusters, rows with rows, or clusters with clusters.",
+            kind="choice",
+            default="lwgp",
+            choices={
+                "lwgp": "Rows and weighted clusters (LWGP)",
+                "hbgf": "Rows and clusters (HBGF)",
+                "cspa": "Rows (CSPA)",
+                "mcla": "Clusters (MCLA)",
+            },
+        ),
+        replace(THETA, only_when=("function", ("lwgp",))),
+    ),
+    run=run,
+    memory=ensemble_memory,
+    lighter=LIGHTER,
+)

@@ -1,0 +1,87 @@
+"""A weighted ensemble of the members that are both near a good reference and unlike the others."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.geometry import Geometry
+from engine.analysis.sampling import sample_rows
+from engine.arrays import Array, Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.given import MOST_MEMBERS
+from engine.ensemble.graph_cuts import graph_consensus, similarity_cut
+from engine.ensemble.overlaps import diversity_of
+from engine.ensemble.panel import assemble_panel
+from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.ensemble.selection import best, best_first
+from engine.kernels.pool import map_tasks
+from engine.results import Frames
+
+_SCORED_ROWS = 100_000
+
+
+def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) -> Frames:
+    panel = yield from assemble_panel(matrix, settings)
+    agreement = panel.overlaps.member_nmi()
+    diversity = diversity_of(agreement)
+    if matrix.shape[1]:
+        rows = sample_rows(len(matrix), _SCORED_ROWS)
+        scored = matrix[rows]
+        reference = int(np.argmin(map_tasks(lambda labels: _looseness(scored, labels), panel.labels(rows))))
+        reason = "its clusters are the tightest for their distance apart"
+    else:
+        reference = int(best_first(-diversity)[0])
+        reason = "it agrees most with the others, and there are no features to judge by"
+    quality = agreement[reference]
+    fitness = np.maximum(balance * quality + (1 - balance) * diversity, 1e-12)
+    kept = best(fitness, keep or math.ceil(len(fitness) / 2))
+    shares = (fitness * kept / fitness[kept].sum())[panel.votes.member_of_cluster] * panel.labelled
+    ensemble = replace(panel.ensemble(kept), cluster_weights=shares, weight_name="Member's weight")
+    result = yield from graph_consensus(
+        panel, ensemble, shares, similarity_cut, settings["k"], settings["seed"]
+    )
+    assert result.ensemble is not None
+    note = (
+        f"{kept.sum()} of {len(kept)} members were kept. The reference is member {reference + 1}: {reason}."
+    )
+    return replace(result, ensemble=replace(result.ensemble, quality=quality), notes=(*result.notes, note))
+
+
+def _looseness(matrix: Floats, labels: Array) -> float:
+    """The mean squared distance to the own centre over the smallest squared distance between centres."""
+    geometry = Geometry(matrix, labels)
+    gap = geometry.centre_extremes[0] if geometry.divided else 0.0
+    return geometry.within / geometry.row_count / gap / gap if gap > 0 else math.inf
+
+
+METHOD = Method(
+    name="selective",
+    label="Selective ensemble",
+    summary="Combines only the clusterings that are both good and varied; for when many of them are poor.",
+    citation="After Liu and Fan (2012)",
+    parameters=ensemble_parameters(
+        Parameter(
+            name="keep",
+            label="Members to keep",
+            help="How many of the members take part in the consensus.",
+            kind="int",
+            minimum=1,
+            maximum=MOST_MEMBERS,
+            unset="Half",
+        ),
+        Parameter(
+            name="balance",
+            label="Quality against diversity (lambda)",
+            help="At 1 members are chosen only for quality, and at 0 only for being unlike the others.",
+            kind="float",
+            default=0.5,
+            maximum=1,
+            advanced=True,
+        ),
+    ),
+    run=run,
+    memory=ensemble_memory,
+    lighter=LIGHTER,
+)

@@ -1,0 +1,92 @@
+"""An ensemble of only the stable clusters, combined by extended evidence accumulation."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.declaration import Method, Parameter
+from engine.ensemble.finishing import after_cut, by_extended_evidence, tree_consensus
+from engine.ensemble.panel import assemble_panel
+from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.ensemble.selection import best, covering
+from engine.errors import InputError
+from engine.results import Frames
+
+
+def run(
+    matrix: Floats, *, measure: str, share: float, count: int | None, threshold: float | None, **settings: Any
+) -> Frames:
+    if count is not None and threshold is not None:
+        raise InputError("Set either the number of clusters to keep or the least stability, not both.")
+    panel = yield from assemble_panel(matrix, settings)
+    stability, allowed = panel.overlaps.stability(measure), panel.labelled
+    if threshold is None:
+        stable = best(np.where(allowed, stability, -1), count or math.ceil(share * allowed.sum() - 1e-9))
+    else:
+        stable = stability >= threshold - 1e-12
+    stable &= allowed
+    kept = covering(panel.votes, stable, stability, allowed)
+    ensemble = replace(
+        panel.ensemble(panel.overlaps.by_member(kept.astype(np.float64)) > 0),
+        cluster_weights=stability,
+        cluster_kept=kept,
+        weight_name="Stability",
+    )
+    result = yield from tree_consensus(panel, ensemble, by_extended_evidence, settings["k"])
+    note = f"{stable.sum():,} of the members' {allowed.sum():,} clusters were kept as stable"
+    if added := kept.sum() - stable.sum():
+        note += f", and {added:,} more so that every row is in one"
+    return replace(result, notes=(*result.notes, f"{note}."))
+
+
+METHOD = Method(
+    name="stability",
+    label="Stable clusters ensemble",
+    summary="Keeps only the clusters that come up again and again; for data that is clear only in parts.",
+    citation="After Alizadeh, Minaei-Bidgoli and Parvin",
+    parameters=ensemble_parameters(
+        Parameter(
+            name="measure",
+            label="Stability measure",
+            help="How a cluster is compared with the other members.",
+            kind="choice",
+            default="apmm",
+            choices={"apmm": "APMM", "max": "MAX", "nmi": "NMI"},
+        ),
+        Parameter(
+            name="share",
+            label="Share of clusters to keep",
+            help="The most stable are kept. It is used unless a number or a least stability is set.",
+            kind="float",
+            default=0.5,
+            above_minimum=True,
+            maximum=1,
+        ),
+        Parameter(
+            name="count",
+            label="Number of clusters to keep",
+            help="Keeps this many of the members' clusters, in place of a share.",
+            kind="int",
+            minimum=1,
+            maximum=10**7,
+            unset="By share",
+            advanced=True,
+        ),
+        Parameter(
+            name="threshold",
+            label="Least stability",
+            help="Keeps every cluster that is at least this stable, in place of a share.",
+            kind="float",
+            maximum=1,
+            unset="By share",
+            advanced=True,
+        ),
+    ),
+    run=run,
+    memory=ensemble_memory,
+    lighter=LIGHTER,
+    after_cut=after_cut(by_extended_evidence),
+)
