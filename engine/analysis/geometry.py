@@ -26,7 +26,8 @@ class Geometry:
     def __init__(self, matrix: Floats, labels: Array) -> None:
         self.rows: Ints = np.flatnonzero(labels >= 0)
         """The caller's row for each row here."""
-        if len(self.rows) < len(labels):
+        self.noise = len(labels) - len(self.rows)
+        if self.noise:
             matrix, labels = matrix.take(self.rows, axis=0), labels.take(self.rows)
         self.matrix = _near_origin(matrix)
         self.clusters, codes, self.sizes = compact(labels)

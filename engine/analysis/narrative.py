@@ -1,5 +1,6 @@
 """The methods paragraph of a report, and its references."""
 
+import re
 from collections.abc import Iterator
 
 from engine.analysis.assign import ASSIGNED
@@ -13,6 +14,7 @@ _SILHOUETTE_SOURCE = (
     "Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis."
 )
 _ARI_SOURCE = "Hubert and Arabie (1985). Comparing partitions."
+_AUTHORS_AND_YEAR = re.compile(r"((?:[A-Z][\w'-]+(?:, | and | ))*[A-Z][\w'-]+) \((\d{4})\)")
 _MOST_SIZES = 12
 
 
@@ -50,7 +52,7 @@ def _sources(method: Method) -> list[str]:
 
 
 def _short_citation(method: Method) -> str:
-    names = [source.split(")")[0].replace(" (", ", ") for source in _sources(method) if " (" in source]
+    names = [f"{authors}, {year}" for authors, year in _AUTHORS_AND_YEAR.findall(method.citation)]
     return f" ({'; '.join(names)})" if names else ""
 
 
@@ -63,8 +65,8 @@ def _settings(run: Run, method: Method) -> Iterator[str]:
         if parameter.kind == "partitions" and isinstance(given, list | tuple) and given:
             yield f"{parameter.label} = {listed([str(name) for name in given])}"
         elif value is not None:
-            automatic = parameter.unset and parameter.checked(given) is None
-            yield f"{parameter.label} = {_value_text(parameter, value)}{', chosen from the data' * bool(automatic)}"
+            chosen = ", chosen automatically" if parameter.unset and parameter.checked(given) is None else ""
+            yield f"{parameter.label} = {_value_text(parameter, value)}{chosen}"
 
 
 def _value_text(parameter: Parameter, value: object) -> str:

@@ -56,7 +56,7 @@ class Profiles:
 
 def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None) -> Profiles:
     geometry = geometry or Geometry(dataset.matrix, result.labels)
-    count, noise = result.cluster_count, len(result.labels) - geometry.row_count
+    count, noise = result.cluster_count, geometry.noise
     sizes = np.zeros(count, np.int64)
     sizes[geometry.clusters] = geometry.sizes
     summary = summarise_features(dataset.values, result.labels, count)

@@ -36,6 +36,26 @@ def elbow_k(ks: Sequence[int], errors: Sequence[float | None]) -> int | None:
 
 def recommend(ks: Sequence[int], curves: Mapping[str, Curve]) -> tuple[int, str]:
     """One k, and the reason for it."""
-    silhouettes, stabilities = curves["silhouette"].values, curves["stability"].values
-    k = curves["silhouette"].best or ks[0]
-    return k, f"k = {k} has the highest silhouette."
+    stable = [value is not None and value >= _STABLE for value in curves["stability"].values]
+    silhouette = curves["silhouette"]
+    among_stable = [value if kept else None for value, kept in zip(silhouette.values, stable, strict=True)]
+    if "bic" in curves and (k := curves["bic"].best):
+        decider, why = "bic", "has the lowest BIC, which weighs the fit of a mixture against its size"
+    elif k := best_k(ks, among_stable, 1) or silhouette.best:
+        among = "" if k == silhouette.best else " of those that are stable"
+        value = score_text(silhouette.values[ks.index(k)])
+        decider, why = "silhouette", f"has the highest silhouette ({value}){among}"
+    else:
+        return ks[0], "No k in this range divides the rows, so the smallest is given."
+    sentences = [f"k = {k:,} {why}."]
+    if (stability := curves["stability"].values[ks.index(k)]) is not None:
+        verdict = "come back" if stability >= _STABLE else "change, though,"
+        sentences.append(
+            f"Its clusters {verdict} when rows are left out (stability {score_text(stability)})."
+        )
+    others = [curve for key, curve in curves.items() if key not in (decider, "stability") and curve.best]
+    if agreeing := [curve.label for curve in others if curve.best == k]:
+        sentences.append(f"{listed(agreeing)} {'agrees' if len(agreeing) == 1 else 'agree'}.")
+    if differing := [f"{curve.label} favours {curve.best:,}" for curve in others if curve.best != k]:
+        sentences.append(f"{listed(differing)}.")
+    return k, " ".join(sentences)

@@ -133,7 +133,7 @@ def _notes(result: Result, geometry: Geometry, cells: Overlap | None) -> Iterato
         yield "With one cluster, the scores that compare clusters are not defined."
     elif geometry.count == geometry.row_count:
         yield "With one row in each cluster, the scores that compare clusters are not defined."
-    if noise := len(result.labels) - geometry.row_count:
+    if noise := geometry.noise:
         known = " Against the known group, noise counts as one more cluster." if cells else ""
         yield f"The silhouette and the other indexes leave out {counted(noise, 'row')} of noise.{known}"
     if cells and (missing := len(result.labels) - cells.total):

@@ -82,7 +82,7 @@ def sweep_k(matrix: Floats, method: str, settings: Settings, low: int = 2, high:
     recommended, reason = recommend(ks, curves)
     edge = _edge_note(recommended, low, high)
     notes = (
-        structure_warning(sample, geometries[ks.index(recommended)]),
+        structure_warning(matrix, geometries[ks.index(recommended)]),
         edge,
         f"The rows allow no more than {most:,} clusters to be compared." if most < high else "",
         f"The curves come from a sample of {len(rows):,} of {len(matrix):,} rows."
