@@ -17,6 +17,7 @@ from engine.kernels.kdtree import build_tree
 from engine.kernels.lanes import LANES
 from engine.kernels.leaf_search import leaf_blocks, map_leaves
 from engine.kernels.pool import map_chunks
+from engine.kernels.screen import make_screen
 from engine.results import NOISE, PENDING, Snapshot
 
 _ROWS_PER_TASK = 2**16
@@ -42,7 +43,8 @@ class DensityScan:
         )
         radius = min(radius, _BEYOND_ANY_DISTANCE)
         limit = float(np.nextafter(radius if manhattan else radius * radius, np.inf))
-        self._shared = (self._tree, leaf_blocks(self._tree.points), self._known, manhattan, limit)
+        blocks, screen = leaf_blocks(self._tree.points), make_screen(self._tree.points, manhattan)
+        self._shared = (self._tree, blocks, screen, self._known, manhattan, limit)
 
     def advance(self, end: int) -> None:
         """Find the core rows of the leaves up to `end`, and join them to the clusters so far."""

@@ -10,9 +10,17 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints, Labels
 from engine.kernels.compiler import kernel
+from engine.kernels.helpers import helper_kernel
 from engine.kernels.kdtree import STACK_SIZE, KdTree
 from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread, store
-from engine.kernels.leaf_search import WORK_PER_CALL, box_distances, occupied_lanes, point_distances
+from engine.kernels.leaf_search import (
+    WORK_PER_CALL,
+    box_distances,
+    lanes_near,
+    occupied_lanes,
+    point_distances,
+)
+from engine.kernels.screen import Screen
 from engine.kernels.union_find import find, union
 
 
@@ -37,6 +45,7 @@ class Findings(NamedTuple):
 def find_cores(
     tree: KdTree,
     blocks: Floats,
+    screen: Screen,
     known: Findings,
     manhattan: bool,
     limit: float,
@@ -54,7 +63,7 @@ def find_cores(
         tree.high,
     )
     counts, stack = np.empty(LANES, np.int64), np.empty(STACK_SIZE, np.int64)
-    work = 0
+    bounds, work = np.full(LANES, limit), 0
     for leaf in range(first, end):
         if work * points.shape[1] > WORK_PER_CALL:
             return leaf
@@ -65,7 +74,7 @@ def find_cores(
         while top and short:
             top -= 1
             node = stack[top]
-            near = short & below(box_distances(blocks, leaf, low, high, node, manhattan), spread(limit))
+            near = lanes_near(tree, screen, node, blocks, screen, leaf, short, bounds, manhattan)
             work += 1 + lane_count(near)
             covering = 0
             if near and right[node] >= 0:
@@ -93,7 +102,7 @@ def find_cores(
     return end
 
 
-@kernel
+@helper_kernel
 def _stack_surroundings(start: Ints, right: Ints, position: int, stack: Ints) -> int:
     """Stack nodes that cover the tree: the position's leaf on top, then ever larger siblings."""
     node = top = 0
@@ -105,7 +114,7 @@ def _stack_surroundings(start: Ints, right: Ints, position: int, stack: Ints) ->
     return top + 1
 
 
-@kernel
+@helper_kernel
 def _join_within(
     tree: KdTree, blocks: Floats, known: Findings, manhattan: bool, limit: float, leaf: int
 ) -> None:
@@ -145,16 +154,23 @@ def _join_within(
 
 @kernel
 def join_cores(
-    tree: KdTree, blocks: Floats, known: Findings, manhattan: bool, limit: float, first: int, end: int
+    tree: KdTree,
+    blocks: Floats,
+    screen: Screen,
+    known: Findings,
+    manhattan: bool,
+    limit: float,
+    first: int,
+    end: int,
 ) -> int:
     """Join each leaf's core rows to their core neighbours in earlier leaves.
 
     A node that is all in the row's cluster already is passed over, which makes dense data cheap.
     """
-    points, start, right, low, high = tree.points, tree.start, tree.right, tree.low, tree.high
+    points, start, right = tree.points, tree.start, tree.right
     cores, _, parents, mates, anchors, joined = known
     stack = np.empty(STACK_SIZE, np.int64)
-    work = 0
+    bounds, work = np.full(LANES, limit), 0
     for leaf in range(first, end):
         if work * points.shape[1] > WORK_PER_CALL:
             return leaf
@@ -165,7 +181,7 @@ def join_cores(
             node = stack[top]
             if start[node] >= base or anchors[node] < 0:
                 continue
-            near = cores[leaf] & below(box_distances(blocks, leaf, low, high, node, manhattan), spread(limit))
+            near = lanes_near(tree, screen, node, blocks, screen, leaf, cores[leaf], bounds, manhattan)
             if near and (
                 joined[node] or _note_if_joined(cores, parents, mates, anchors, joined, right, node)
             ):
@@ -194,7 +210,7 @@ def join_cores(
     return end
 
 
-@kernel
+@helper_kernel
 def _lanes_with(cores: Ints, parents: Ints, mates: Ints, leaf: int, position: int) -> int:
     """The core rows of a leaf that share the position's cluster. They become mates of the first of them."""
     root, rest, together = find(parents, position), cores[leaf], 0
@@ -209,7 +225,7 @@ def _lanes_with(cores: Ints, parents: Ints, mates: Ints, leaf: int, position: in
     return together
 
 
-@kernel
+@helper_kernel
 def _note_if_joined(
     cores: Ints, parents: Ints, mates: Ints, anchors: Ints, joined: Flags, right: Ints, node: int
 ) -> bool:
@@ -230,13 +246,20 @@ def _note_if_joined(
 
 @kernel
 def attach_borders(
-    tree: KdTree, blocks: Floats, known: Findings, manhattan: bool, limit: float, first: int, end: int
+    tree: KdTree,
+    blocks: Floats,
+    screen: Screen,
+    known: Findings,
+    manhattan: bool,
+    limit: float,
+    first: int,
+    end: int,
 ) -> int:
     """Point each border row at its nearest core row; of equally near ones, that with the lowest values."""
-    points, start, right, low, high = tree.points, tree.start, tree.right, tree.low, tree.high
+    points, start, right = tree.points, tree.start, tree.right
     cores, fringes, parents, _, anchors, _ = known
     nearest, measured, stack = np.empty(LANES), np.empty(LANES), np.empty(STACK_SIZE, np.int64)
-    work = 0
+    bounds, work = np.full(LANES, limit), 0
     for leaf in range(first, end):
         if work * points.shape[1] > WORK_PER_CALL:
             return leaf
@@ -247,9 +270,7 @@ def attach_borders(
             node = stack[top]
             if anchors[node] < 0:
                 continue
-            near = fringes[leaf] & below(
-                box_distances(blocks, leaf, low, high, node, manhattan), spread(limit)
-            )
+            near = lanes_near(tree, screen, node, blocks, screen, leaf, fringes[leaf], bounds, manhattan)
             work += 1 + lane_count(near)
             if near and right[node] >= 0:
                 stack[top], stack[top + 1] = node + 1, right[node]
@@ -274,7 +295,7 @@ def attach_borders(
     return end
 
 
-@kernel
+@helper_kernel
 def _sorts_before(points: Floats, first: int, second: int) -> bool:
     for column in range(points.shape[1]):
         if points[first, column] != points[second, column]:

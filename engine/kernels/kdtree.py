@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.compiler import kernel
+from engine.kernels.helpers import helper_kernel
 from engine.kernels.pool import map_tasks
 
 STACK_SIZE = 128
@@ -98,7 +99,7 @@ def _split_nodes(
             _select(keys, order, start[node], stop[node], start[right[node]])
 
 
-@kernel
+@helper_kernel
 def _widest_column(points: Floats, order: Ints, start: int, stop: int) -> np.uint64:
     """The column of greatest variance in an evenly spaced sample of the positions."""
     count = min(stop - start, _SPREAD_SAMPLE + (stop - start) // 256, 16 * _SPREAD_SAMPLE)
@@ -116,7 +117,7 @@ def _widest_column(points: Floats, order: Ints, start: int, stop: int) -> np.uin
     return np.uint64(widest)
 
 
-@kernel
+@helper_kernel
 def _select(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> None:
     """Rearrange until no key before `middle` exceeds one from there on."""
     while start < middle < stop:
@@ -130,7 +131,7 @@ def _select(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> No
             stop = boundary
 
 
-@kernel
+@helper_kernel
 def _pivot(keys: Floats, start: int, stop: int, middle: int) -> float:
     """A key whose rank in a sample is about that of `middle` in the range."""
     size = stop - start
@@ -148,7 +149,7 @@ def _pivot(keys: Floats, start: int, stop: int, middle: int) -> float:
     return pivot
 
 
-@kernel
+@helper_kernel
 def _partition(keys: Floats, order: Ints, start: int, stop: int, pivot: float) -> int:
     """Move the keys below `pivot` to the front. Always swapping is faster than a branch that guesses."""
     boundary = np.uint64(start)  # unsigned indexes skip the test for counting from the end

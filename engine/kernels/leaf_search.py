@@ -6,29 +6,31 @@ and are summed in column order without fusing, so a box's bound is never on the 
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.jobs import check_cancelled
-from engine.kernels.compiler import inline_kernel, kernel
-from engine.kernels.lanes import LANES, Lanes, below, larger, load, spread
+from engine.kernels.compiler import kernel
+from engine.kernels.helpers import helper_kernel
+from engine.kernels.kdtree import KdTree
+from engine.kernels.lanes import LANES, Lanes, aligned_blocks, below, larger, load, spread
 from engine.kernels.pool import map_chunks
+from engine.kernels.screen import Screen, screened_lanes
 
 WORK_PER_CALL = 2**21
 """Columns of a leaf that a kernel measures before it returns, so that Stop is seen."""
 
-_CACHE_LINE = 64
+_SMALLEST_WIDE_BOX = 8 * LANES
+"""In wide data, testing the box of fewer rows than this costs more than it saves."""
 _COLUMNS_PER_CHECK = 16
 
 
 def leaf_blocks(points: Floats) -> Floats:
     """The points of a tree with leaves of LANES rows, as leaves x columns x lanes."""
-    leaf_count, columns = -(-len(points) // LANES), points.shape[1]
-    memory = np.empty(leaf_count * columns * LANES + _CACHE_LINE // 8)
-    skip = -memory.ctypes.data % _CACHE_LINE // 8  # a load across two cache lines costs double
-    blocks = memory[skip : skip - _CACHE_LINE // 8 or None].reshape(leaf_count, columns, LANES)
-    map_chunks(lambda first, end: _transpose(points, blocks, first, end), leaf_count, 2**12 // columns)
+    blocks = aligned_blocks(len(points), points.shape[1], np.float64)
+    map_chunks(partial(_transpose, points, blocks), len(blocks), 2**12 // points.shape[1])
     return blocks
 
 
@@ -54,12 +56,12 @@ def _transpose(points: Floats, blocks: Floats, first: int, end: int) -> None:
                 blocks[leaf, column, lane] = points[position, column] if position < len(points) else np.inf
 
 
-@inline_kernel
+@helper_kernel
 def occupied_lanes(rows: int, leaf: int) -> int:
     return (1 << min(LANES, rows - leaf * LANES)) - 1
 
 
-@kernel
+@helper_kernel
 def point_distances(
     blocks: Floats, leaf: int, points: Floats, position: int, manhattan: bool, limit: float
 ) -> Lanes:
@@ -74,7 +76,7 @@ def point_distances(
     return total
 
 
-@kernel
+@helper_kernel
 def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: int, manhattan: bool) -> Lanes:
     """From each row of a leaf to a node's box; to its farthest corner if `low` and `high` are swapped."""
     columns = low.shape[1]
@@ -85,3 +87,28 @@ def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: in
         gap = larger(larger(least - values, values - most), spread(0.0))
         total = total + (gap if manhattan else gap * gap)
     return total
+
+
+@helper_kernel
+def tests_box(tree: KdTree, screen: Screen, node: int) -> bool:
+    return bool(screen.rows.shape[1] == 0 or tree.stop[node] - tree.start[node] >= _SMALLEST_WIDE_BOX)
+
+
+@helper_kernel
+def lanes_near(
+    tree: KdTree,
+    screen: Screen,
+    node: int,
+    blocks: Floats,
+    asking: Screen,
+    leaf: int,
+    lanes: int,
+    bounds: Floats,
+    manhattan: bool,
+) -> int:
+    """Those of a leaf's `lanes` that may be nearer than their bound to some row of the tree's node."""
+    if tests_box(tree, screen, node):
+        lanes &= below(box_distances(blocks, leaf, tree.low, tree.high, node, manhattan), load(bounds, 0))
+    elif tree.right[node] < 0:
+        lanes = screened_lanes(asking, leaf, lanes, bounds, screen, tree.start[node] // LANES)
+    return lanes

@@ -1,19 +1,25 @@
 """Exact nearest neighbours."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.compiler import kernel
+from engine.kernels.helpers import helper_kernel
 from engine.kernels.kdtree import STACK_SIZE, KdTree, build_tree
-from engine.kernels.lanes import LANES, below, first_lane, lane_count, load, spread, store
+from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread, store
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
     box_distances,
+    lanes_near,
     leaf_blocks,
     map_leaves,
     occupied_lanes,
     point_distances,
+    tests_box,
 )
+from engine.kernels.screen import Screen, make_screen
 
 
 def nearest_neighbours(
@@ -45,25 +51,15 @@ def _neighbours(
         return indices, distances
     tree = asking = build_tree(points, LANES)
     blocks = asking_blocks = leaf_blocks(tree.points)
+    screen = asking_screen = make_screen(tree.points, manhattan)
     if queries is not None:
         asking = build_tree(queries, LANES)
-        asking_blocks = leaf_blocks(asking.points)
-
-    def search(first: int, end: int) -> int:
-        return _search(
-            tree,
-            blocks,
-            asking,
-            asking_blocks,
-            queries is None,
-            manhattan,
-            count,
-            indices,
-            distances,
-            first,
-            end,
+        asking_blocks, asking_screen = (
+            leaf_blocks(asking.points),
+            make_screen(asking.points, manhattan, screen),
         )
-
+    sides = (tree, blocks, screen, asking, asking_blocks, asking_screen)
+    search = partial(_search, *sides, queries is None, manhattan, count, indices, distances)
     map_leaves(search, 0, len(asking.leaves), points.shape[1])
     return indices, distances
 
@@ -72,8 +68,10 @@ def _neighbours(
 def _search(
     tree: KdTree,
     blocks: Floats,
+    screen: Screen,
     asking: KdTree,
     asking_blocks: Floats,
+    asking_screen: Screen,
     is_own: bool,
     manhattan: bool,
     count: int,
@@ -115,16 +113,18 @@ def _search(
         while top:
             top -= 1
             node = stack[top]
-            near = occupied & below(
-                box_distances(asking_blocks, leaf, low, high, node, manhattan), load(bounds, 0)
+            near = lanes_near(
+                tree, screen, node, asking_blocks, asking_screen, leaf, occupied, bounds, manhattan
             )
             work += 2 + lane_count(near)
             if near and right[node] >= 0:
-                leftwards = below(
-                    box_distances(asking_blocks, leaf, low, high, node + 1, manhattan),
-                    box_distances(asking_blocks, leaf, low, high, right[node], manhattan),
-                )
-                left_first = int(2 * lane_count(leftwards & near) > lane_count(near))
+                left_first = 1
+                if tests_box(tree, screen, right[node]):
+                    leftwards = below(
+                        box_distances(asking_blocks, leaf, low, high, node + 1, manhattan),
+                        box_distances(asking_blocks, leaf, low, high, right[node], manhattan),
+                    )
+                    left_first = int(2 * lane_count(leftwards & near) > lane_count(near))
                 stack[top + left_first], stack[top + 1 - left_first] = node + 1, right[node]
                 top += 2
                 continue
@@ -142,7 +142,7 @@ def _search(
     return end
 
 
-@kernel
+@helper_kernel
 def _home(
     start: Ints,
     stop: Ints,
@@ -175,7 +175,7 @@ def _home(
     return node
 
 
-@kernel
+@helper_kernel
 def _scan(
     blocks: Floats,
     leaf: int,
@@ -199,7 +199,7 @@ def _scan(
             _replace_farthest(heaps, found, heap, heaps.shape[1], measured[lane], leaf * LANES + lane)
 
 
-@kernel
+@helper_kernel
 def _replace_farthest(
     heaps: Floats, found: Ints, heap: int, size: int, distance: float, position: int
 ) -> None:
@@ -213,7 +213,7 @@ def _replace_farthest(
     heaps[heap, slot], found[heap, slot] = distance, position
 
 
-@kernel
+@helper_kernel
 def _write_out(
     heaps: Floats,
     found: Ints,

@@ -8,6 +8,7 @@ from numba.extending import intrinsic
 
 from engine.arrays import Ints
 from engine.kernels.compiler import kernel
+from engine.kernels.helpers import helper_kernel
 
 
 def new_sets(count: int) -> Ints:
@@ -27,7 +28,7 @@ def _attach_if_root(_: Any, parents: Any, root: Any, parent: Any) -> Any:
     return types.boolean(parents, parents.dtype, parents.dtype), generate
 
 
-@kernel
+@helper_kernel
 def find(parents: Ints, member: int) -> int:
     """The root of the member's set. The path to it is halved on the way."""
     parent: int = parents[member]
@@ -38,7 +39,7 @@ def find(parents: Ints, member: int) -> int:
     return parent
 
 
-@kernel
+@helper_kernel
 def union(parents: Ints, first: int, second: int) -> bool:
     """Join the sets of two members, and say whether they were apart."""
     while True:
