@@ -69,7 +69,7 @@ def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | No
 
 
 def sift_partitions(panel: Panel, thresholds: Thresholds) -> Panel:
-    """The user's own partitions, taken in turn. How they were made is unknown, so all count as independent."""
+    """The user's own partitions, taken in turn. Their origin is unknown, so all count as independent."""
     admitted = _admit(panel.overlaps, lambda first, second: 1.0, thresholds, 0, len(panel.names))
     note = f"{admitted.sum()} of {len(admitted)} partitions were admitted to the crowd."
     return replace(panel, admitted=admitted, notes=(*panel.notes, note))

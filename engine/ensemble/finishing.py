@@ -7,9 +7,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
+from engine.arrays import Flags, Floats, Labels
 from engine.ensemble.association import Association
-from engine.ensemble.consensus import ConsensusTree, grow_tree, memberships
+from engine.ensemble.consensus import (
+    THETA_DEFAULT,
+    ConsensusTree,
+    build_tree,
+    grow_tree,
+    lifetime_power,
+    memberships,
+)
 from engine.ensemble.panel import Panel, votes_of
 from engine.ensemble.pictures import (
     MEMBERS_DONE,
@@ -51,10 +58,10 @@ def tree_consensus(
     weighing: Weighing,
     k: int | None,
     link: str = "average",
-    lifetime_power: float = 1.0,
+    power: float = 1.0,
 ) -> Frames:
     tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble), link)
-    return tree_result(panel, ensemble, replace(tree, lifetime_power=lifetime_power), k)
+    return tree_result(panel, ensemble, replace(tree, lifetime_power=power), k)
 
 
 def tree_frames(
@@ -74,7 +81,9 @@ def tree_frames(
 
 
 def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | None) -> Result:
-    chosen, notes = cluster_count(tree, k)
+    chosen = k or tree.longest_lived()
+    require_distinct_patterns(tree.leaf_count, chosen)
+    notes: tuple[str, ...] = () if k else (_chosen_note(chosen, "consensus"),)
     if 1 < chosen < tree.leaf_count and tree.merges.similarity[-chosen] == tree.merges.similarity[1 - chosen]:
         notes += (f"{_TIED}, so other sets of {chosen:,} clusters fit the members equally well.",)
     on_rows = len(panel.votes.pattern_of_row) <= EXACT_PATTERNS
@@ -82,25 +91,29 @@ def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | 
         labels=tree.cut(chosen),
         linkage=tree.row_linkage() if on_rows else tree.linkage,
         leaf_of_row=None if on_rows else tree.leaf_of_row,
-        ensemble=replace(ensemble, lifetimes=tree.lifetimes()),
+        ensemble=replace(ensemble, lifetimes=tree.lifetimes()) if ensemble.lifetimes is None else ensemble,
         notes=(*notes, *panel_notes(panel, tree.association)),
         settings={"k": chosen},
     )
     return described(result, panel.votes, tree.association)
 
 
-def cluster_count(tree: ConsensusTree, k: int | None) -> tuple[int, tuple[str, ...]]:
-    """`k`, or the one with the longest lifetime and a note that says so."""
-    if k is not None:
-        require_distinct_patterns(tree.leaf_count, k)
-        return k, ()
+def dependable_count(
+    panel: Panel, used: Flags
+) -> Generator[Frame, None, tuple[int, Floats, tuple[str, ...]]]:
+    """For a consensus without useful lifetimes of its own: k, the lifetimes behind it, and a note."""
+    weights = panel.overlaps.exponential_weights(THETA_DEFAULT) * used
+    yield Frame("Choosing the number of clusters", MEMBERS_DONE)
+    tree = build_tree(panel.votes, panel.votes.association(weights))
+    tree = replace(tree, lifetime_power=lifetime_power(THETA_DEFAULT))
     k = tree.longest_lived()
-    reason = (
-        "the number that lasts longest in the consensus tree"
-        if k > 1
-        else "as no member tells the rows apart"
-    )
-    return k, (f"Clusters (k) was set to {k}, {reason}.",)
+    return k, tree.lifetimes(), (_chosen_note(k, "dependability"),)
+
+
+def _chosen_note(k: int, tree_name: str) -> str:
+    if k == 1:
+        return "Clusters (k) was set to 1, as no member tells the rows apart."
+    return f"Clusters (k) was set to {k}, the number that lasts longest in the {tree_name} tree."
 
 
 def require_distinct_patterns(found: int, k: int) -> None:

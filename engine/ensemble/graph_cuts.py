@@ -9,13 +9,11 @@ from scipy import sparse
 from engine.analysis.agreement import compact
 from engine.arrays import Floats, Labels
 from engine.ensemble.association import Sparse, grouping, indicator_of
-from engine.ensemble.consensus import THETA_DEFAULT, lifetime_power
 from engine.ensemble.finishing import (
-    cluster_count,
+    dependable_count,
     described,
     panel_notes,
     require_distinct_patterns,
-    tree_frames,
 )
 from engine.ensemble.panel import Panel
 from engine.ensemble.votes import Votes
@@ -28,20 +26,17 @@ Cut = Callable[[Votes, Floats, int, int], Labels]
 """Takes the votes, a weight for each cluster, k and a seed, and labels the patterns."""
 
 _RESTARTS = 10
+_MOST_ROUNDS = 30
 _KMEANS_ROWS = 100_000
 
 
 def graph_consensus(
     panel: Panel, ensemble: Ensemble, weights: Floats, cut: Cut, k: int | None, seed: int
 ) -> Frames:
-    """A graph has no lifetimes, so an unset `k` is read from the dependability tree of the same members."""
     votes, notes = panel.votes, tuple[str, ...]()
     if k is None:
-        dependable = votes.association(panel.overlaps.exponential_weights(THETA_DEFAULT) * (weights > 0))
-        tree = yield from tree_frames(votes, ensemble, dependable)
-        tree = replace(tree, lifetime_power=lifetime_power(THETA_DEFAULT))
-        k, notes = cluster_count(tree, None)
-        ensemble = replace(ensemble, lifetimes=tree.lifetimes())
+        k, lifetimes, notes = yield from dependable_count(panel, weights > 0)
+        ensemble = replace(ensemble, lifetimes=lifetimes)
     require_distinct_patterns(len(votes.counts), k)
     yield Frame("Cutting the graph", 0.95)
     labels = compact(cut(votes, weights, k, seed))[1].astype(np.int32)
@@ -77,11 +72,28 @@ def transfer_embedding(votes: Votes, weights: Floats, k: int, seed: int) -> Floa
 
 
 def similarity_cut(votes: Votes, weights: Floats, k: int, seed: int) -> Labels:
-    """The normalised cut of the co-association graph (CSPA).
+    """A normalised cut of the co-association graph (CSPA).
 
-    A step along it is a step to a cluster, in proportion to weight times size, and on to one of its rows.
+    It starts from the spectral cut of rows and clusters, then moves rows by weighted kernel k-means, each
+    round of which lowers the normalised cut. The graph's own eigenvectors make a poorer start, as a
+    large cluster's edges outnumber those of all the small ones.
     """
-    return transfer_cut(votes, weights * votes.cluster_sizes, k, seed)
+    association, counts = votes.association(weights), votes.counts
+    labels = compact(transfer_cut(votes, weights, k, seed))[1]
+    for _ in range(_MOST_ROUNDS):
+        links = association.with_groups(labels, counts)
+        links *= np.bincount(labels, counts)
+        degrees = np.maximum(links.sum(axis=1), 1e-150)
+        volumes = np.bincount(labels, counts * degrees)
+        within = np.bincount(labels, counts * links[np.arange(len(labels)), labels])
+        links *= 2 / volumes
+        links /= degrees[:, None]
+        links -= within / volumes**2
+        moved = links.argmax(axis=1)
+        if (moved == labels).all() or not np.bincount(moved, minlength=len(volumes)).all():
+            break
+        labels = moved
+    return labels.astype(np.int32)
 
 
 def meta_cluster_cut(votes: Votes, weights: Floats, k: int, seed: int) -> Labels:

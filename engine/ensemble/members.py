@@ -69,7 +69,7 @@ def plan_members(row_count: int, settings: Settings, usual: tuple[int, int] | No
 
 
 def draw_drafts(plan: Plan) -> Iterator[Draft]:
-    """Each k is uniform over its range, and every `size` of them cover it evenly, which steadies the result."""
+    """Each k is uniform over its range, and every `size` of them cover it evenly: a steadier result."""
     random, algorithms = np.random.default_rng(plan.seed), cycle(plan.algorithms)
     while True:
         places = (random.permutation(plan.size) + random.random(plan.size)) / plan.size

@@ -19,7 +19,7 @@ def run(matrix: Floats, *, weights: str, theta: float, **settings: Any) -> Frame
     else:
         values, power = panel.overlaps.normalised_weights(), 1.0
     ensemble = replace(panel.ensemble(), cluster_weights=values, weight_name="Dependability")
-    return (yield from tree_consensus(panel, ensemble, by_weight, settings["k"], lifetime_power=power))
+    return (yield from tree_consensus(panel, ensemble, by_weight, settings["k"], power=power))
 
 
 METHOD = Method(
