@@ -56,12 +56,18 @@ class Recipe:
         return Preparation(**{**asdict(self.steps), "roles": tuple(roles)})
 
 
-def recipe_of(table: Table, preparation: Preparation, method: str, settings: Settings) -> Recipe:
-    """Defaults are spelt out, so that the recipe outlives a change to them."""
+def recipe_of(
+    table: Table, preparation: Preparation, method: str, settings: Settings, chosen: ReadOptions | None = None
+) -> Recipe:
+    """Defaults are spelt out, so that the recipe outlives a change to them.
+
+    `chosen` holds the options that the table was opened with, which leave the rest to be found afresh in
+    each file. Without it, the recipe insists on all that was found in this one.
+    """
     roles: tuple[Role, ...] = ("feature", "name", "known")
     pairs = list(zip(table.columns, preparation.roles, strict=True))
     return Recipe(
-        read_options=table.options,
+        read_options=chosen or table.options,
         columns={role: tuple(column.name for column, its in pairs if its == role) for role in roles},
         steps=Preparation(**{**asdict(preparation), "roles": ()}),
         method=method,
@@ -128,6 +134,9 @@ def _read_recipe(document: Section) -> Recipe:
     columns = {role: document.texts(key) for role, key in _ROLE_ENTRIES.items() if document.has(key)}
     if columns.get("feature") == ():
         raise document.refusal("features", "a list of at least one column")
+    for role in ("name", "known"):
+        if len(columns.get(role, ())) > 1:
+            raise document.refusal(_ROLE_ENTRIES[role], "one column")
     method = document.choice("method", METHOD_NAMES, DEFAULT_METHOD)
     return Recipe(
         read_options=_read_options(document.section("reading")),

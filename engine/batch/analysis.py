@@ -17,7 +17,7 @@ from engine.recipe import Recipe, load_recipe, recipe_of, save_recipe
 from engine.running import run_method
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
-from engine.tables.table import Table
+from engine.tables.table import ReadOptions, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,7 @@ class Outcome:
     runs: tuple[Run, ...]
     """With those of the project that was opened, if any."""
     assigned: Run | None
+    read_options: ReadOptions
 
 
 def analyse(request: Request) -> Outcome:
@@ -44,7 +45,8 @@ def analyse(request: Request) -> Outcome:
     if run is None or request.changes_analysis:
         run = _new_run(table, with_columns(recipe, request.columns, table), newcomers)
         earlier.append(run)
-    return Outcome(run, tuple(earlier), None if newcomers is None else assign_rows(run, newcomers))
+    assigned = None if newcomers is None else assign_rows(run, newcomers)
+    return Outcome(run, tuple(earlier), assigned, recipe.read_options)
 
 
 def write_files(request: Request, outcome: Outcome) -> tuple[str, ...]:
@@ -56,7 +58,7 @@ def write_files(request: Request, outcome: Outcome) -> tuple[str, ...]:
             notes += export_table(path, labelled.dataset.table, labelled_columns(labelled))
     choices = (run.dataset.table, run.dataset.preparation, run.result.method, run.given)
     if request.save_recipe:
-        save_recipe(request.save_recipe, recipe_of(*choices))
+        save_recipe(request.save_recipe, recipe_of(*choices, outcome.read_options))
     if request.save_project:
         save_project(request.save_project, Project(*choices, outcome.runs, outcome.runs.index(run)))
     return tuple(notes)
@@ -67,7 +69,9 @@ def _recipe_in(project: Project, run: Run | None) -> Recipe:
         project = replace(
             project, preparation=run.dataset.preparation, method=run.result.method, settings=run.given
         )
-    return recipe_of(project.table, project.preparation, project.method, project.settings)
+    found = project.table.options
+    reading = ReadOptions(transpose=found.transpose, missing_codes=found.missing_codes)
+    return recipe_of(project.table, project.preparation, project.method, project.settings, reading)
 
 
 def _new_run(table: Table, recipe: Recipe, newcomers: Table | None) -> Run:

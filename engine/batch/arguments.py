@@ -116,7 +116,7 @@ def _add_output(add: Any) -> None:
     add(
         "--out", metavar="FILE", type=_path, help="the table with its clusters: .csv, .tsv, .xlsx or .parquet"
     )
-    figure = "a view (scatter, membership, dendrogram, profiles, silhouette...) as .png, .svg or .pdf; may be repeated"
+    figure = "scatter, membership, dendrogram, profiles, silhouette... as .png, .svg or .pdf; repeatable"
     add("--figure", metavar="VIEW=FILE", type=_figure, action="append", default=[], help=figure)
     add("--report", metavar="FILE", type=_path, help="a report: .pdf or .html")
     add("--assign", metavar="FILE", type=_path, help="a second table, whose rows join the clusters found")

@@ -8,9 +8,8 @@ from pathlib import Path
 from engine.batch.request import Request
 from engine.errors import InputError
 from engine.project import SUFFIX
+from engine.tables.export import EXPORT_SUFFIXES
 from engine.writing import check_writable
-
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 
 def check_paths(request: Request) -> None:
@@ -26,8 +25,8 @@ def check_paths(request: Request) -> None:
             )
     for _, target in request.outputs:
         check_writable(target)
-    _require_suffix("--out", request.out, _TABLE_SUFFIXES)
-    _require_suffix("--assign-out", request.assign_out, _TABLE_SUFFIXES)
+    _require_suffix("--out", request.out, tuple(EXPORT_SUFFIXES))
+    _require_suffix("--assign-out", request.assign_out, tuple(EXPORT_SUFFIXES))
     _require_suffix("--save-project", request.save_project, (SUFFIX,))
 
 

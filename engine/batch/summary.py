@@ -84,7 +84,8 @@ def _cluster_lines(run: Run, described: bool = False) -> list[str]:
     size_width = len(f"{counts['rows_used']:,}")
     lines = []
     for label, size in shown:
-        lead = f"  {run.cluster_name(label):{name_width}}  {size:{size_width},}  {size / counts['rows_used']:6.1%}"
+        share = size / counts["rows_used"]
+        lead = f"  {run.cluster_name(label):{name_width}}  {size:{size_width},}  {share:6.1%}"
         sentence = run.profiles.sentences[label] if described and label != NOISE else ""
         lines.append(wrapped(sentence, lead + "  ") or lead)
     if (hidden := len(counts["sizes"]) - _CLUSTERS_SHOWN) > 0:

@@ -40,7 +40,7 @@ class ArchiveWriter:
         return name
 
     def add_array(self, array: Array | None) -> str | None:
-        """The array's name in the zip. Runs that share an array, such as two cuts of a tree, store it once."""
+        """The array's name in the zip. An array that runs share, such as a tree cut twice, is stored once."""
         if array is None:
             return None
         if id(array) not in self._names:

@@ -70,10 +70,8 @@ def _read_preparation(parent: Section, table: Table) -> Preparation:
 
 def _read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) -> Run:
     dataset = datasets[section.whole("dataset", maximum=len(datasets) - 1)]
-    result = read_result(section.section("result"), archive, len(dataset.rows), dataset.matrix.shape[1])
     names, colours = section.texts("names"), section.texts("colours")
-    if len(names) < result.cluster_count:
-        raise section.refusal("names", "a name for each cluster")
+    result = read_result(section.section("result"), archive, dataset.matrix.shape, len(names))
     if len(colours) != len(names) or not all(map(_COLOUR.fullmatch, colours)):
         raise section.refusal("colours", "a colour like #1f77b4 for each cluster")
     run = make_run(dataset, result, _usable_settings(result.method, section.section("given")))
@@ -81,7 +79,7 @@ def _read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset])
 
 
 def _usable_settings(method: str, section: Section) -> dict[str, Any]:
-    """A setting that this release would refuse falls back to its default; that is no reason to lose the work."""
+    """A setting that this release would refuse is dropped: it is no reason to lose the work."""
     settings: dict[str, Any] = {}
     for key, value in section.entries.items():
         with suppress(InputError):

@@ -12,12 +12,13 @@ from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
 
 
-def read_result(section: Section, archive: ArchiveReader, rows: int, columns: int) -> Result:
+def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...], clusters: int) -> Result:
+    rows, columns = shape
     arrays = Arrays(section, archive)
     method = get_method(section.choice("method", METHOD_NAMES))
     statistics = section.section("statistics")
     result = Result(
-        labels=arrays.required("labels", np.int32, (rows,), (NOISE, rows - 1)),
+        labels=arrays.required("labels", np.int32, (rows,), (NOISE, clusters - 1)),
         centers=arrays.optional("centers", np.float64, (None, columns), FINITE),
         memberships=arrays.optional("memberships", np.floating, (rows, None), SHARES),
         confidence=arrays.optional("confidence", np.floating, (rows,), SHARES),
