@@ -7,6 +7,7 @@ and are summed in column order without fusing, so a box's bound is never on the 
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,10 @@ from engine.arrays import Floats
 from engine.jobs import check_cancelled
 from engine.kernels.compiler import kernel
 from engine.kernels.helpers import helper_kernel
-from engine.kernels.kdtree import KdTree
+from engine.kernels.kdtree import KdTree, build_tree
 from engine.kernels.lanes import LANES, Lanes, aligned_blocks, below, larger, load, spread
 from engine.kernels.pool import map_chunks
-from engine.kernels.screen import Screen, screened_lanes
+from engine.kernels.screen import Screen, make_screen, screened_lanes
 
 WORK_PER_CALL = 2**21
 """Columns of a leaf that a kernel measures before it returns, so that Stop is seen."""
@@ -25,6 +26,22 @@ WORK_PER_CALL = 2**21
 _SMALLEST_WIDE_BOX = 8 * LANES
 """In wide data, testing the box of fewer rows than this costs more than it saves."""
 _COLUMNS_PER_CHECK = 16
+
+
+class Index(NamedTuple):
+    """Points in every form that a search reads."""
+
+    tree: KdTree
+    blocks: Floats
+    screen: Screen
+    manhattan: bool
+
+
+def build_index(points: Floats, manhattan: bool, like: Index | None = None) -> Index:
+    """Queries are indexed too, `like` the points that they are to meet."""
+    tree = build_tree(points, LANES)
+    screen = make_screen(tree.points, manhattan, None if like is None else like.screen)
+    return Index(tree, leaf_blocks(tree.points), screen, bool(manhattan))
 
 
 def leaf_blocks(points: Floats) -> Floats:
@@ -43,7 +60,7 @@ def map_leaves(search: Callable[[int, int], int], first: int, end: int, columns:
             check_cancelled()
             leaf = search(leaf, first + stop)
 
-    map_chunks(finish, end - first, max((end - first) // 16, 128 // columns**2))
+    map_chunks(finish, end - first, max((end - first) // 16, 512 // columns**3))
 
 
 @kernel
@@ -90,25 +107,18 @@ def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: in
 
 
 @helper_kernel
-def tests_box(tree: KdTree, screen: Screen, node: int) -> bool:
-    return bool(screen.rows.shape[1] == 0 or tree.stop[node] - tree.start[node] >= _SMALLEST_WIDE_BOX)
+def tests_box(index: Index, node: int) -> bool:
+    size = index.tree.stop[node] - index.tree.start[node]
+    return bool(index.screen.rows.shape[1] == 0 or size >= _SMALLEST_WIDE_BOX)
 
 
 @helper_kernel
-def lanes_near(
-    tree: KdTree,
-    screen: Screen,
-    node: int,
-    blocks: Floats,
-    asking: Screen,
-    leaf: int,
-    lanes: int,
-    bounds: Floats,
-    manhattan: bool,
-) -> int:
-    """Those of a leaf's `lanes` that may be nearer than their bound to some row of the tree's node."""
-    if tests_box(tree, screen, node):
-        lanes &= below(box_distances(blocks, leaf, tree.low, tree.high, node, manhattan), load(bounds, 0))
+def lanes_near(index: Index, node: int, asking: Index, leaf: int, lanes: int, bounds: Floats) -> int:
+    """Those `lanes` of a leaf of `asking` that may be nearer than their bound to some row of the node."""
+    tree = index.tree
+    if tests_box(index, node):
+        gaps = box_distances(asking.blocks, leaf, tree.low, tree.high, node, index.manhattan)
+        lanes &= below(gaps, load(bounds, 0))
     elif tree.right[node] < 0:
-        lanes = screened_lanes(asking, leaf, lanes, bounds, screen, tree.start[node] // LANES)
+        lanes = screened_lanes(asking.screen, leaf, lanes, bounds, index.screen, tree.start[node] // LANES)
     return lanes

@@ -1,25 +1,26 @@
 """Exact nearest neighbours."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.compiler import kernel
 from engine.kernels.helpers import helper_kernel
-from engine.kernels.kdtree import STACK_SIZE, KdTree, build_tree
+from engine.kernels.kdtree import STACK_SIZE, KdTree
 from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread, store
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
+    Index,
     box_distances,
+    build_index,
     lanes_near,
-    leaf_blocks,
     map_leaves,
     occupied_lanes,
     point_distances,
     tests_box,
 )
-from engine.kernels.screen import Screen, make_screen
 
 
 def nearest_neighbours(
@@ -49,112 +50,77 @@ def _neighbours(
     indices, distances = np.empty(shape, np.int64), np.empty(shape)
     if not len(indices):
         return indices, distances
-    tree = asking = build_tree(points, LANES)
-    blocks = asking_blocks = leaf_blocks(tree.points)
-    screen = asking_screen = make_screen(tree.points, manhattan)
-    if queries is not None:
-        asking = build_tree(queries, LANES)
-        asking_blocks, asking_screen = (
-            leaf_blocks(asking.points),
-            make_screen(asking.points, manhattan, screen),
-        )
-    sides = (tree, blocks, screen, asking, asking_blocks, asking_screen)
-    search = partial(_search, *sides, queries is None, manhattan, count, indices, distances)
-    map_leaves(search, 0, len(asking.leaves), points.shape[1])
+    index = build_index(points, manhattan)
+    asking = index if queries is None else build_index(queries, manhattan, index)
+    search = partial(_search, index, asking, queries is None, int(count), indices, distances)
+    map_leaves(search, 0, len(asking.blocks), points.shape[1])
     return indices, distances
+
+
+class _Scratch(NamedTuple):
+    """The state of one leaf's queries, a lane each."""
+
+    heaps: Floats
+    """The nearest distances so far, as a heap with the farthest first."""
+    found: Ints
+    """The position that goes with each of them."""
+    bounds: Floats
+    homes: Ints
+    measured: Floats
+    stack: Ints
 
 
 @kernel
 def _search(
-    tree: KdTree,
-    blocks: Floats,
-    screen: Screen,
-    asking: KdTree,
-    asking_blocks: Floats,
-    asking_screen: Screen,
+    index: Index,
+    asking: Index,
     is_own: bool,
-    manhattan: bool,
     count: int,
     indices: Ints,
     distances: Floats,
     first: int,
     end: int,
 ) -> int:
-    """Answer the queries of some leaves. Each scans the rows round it first, to start with a tight bound."""
-    start, stop, right, low, high, queries = (
-        tree.start,
-        tree.stop,
-        tree.right,
-        tree.low,
-        tree.high,
-        asking.points,
+    scratch = _Scratch(
+        np.empty((LANES, count)),
+        np.empty((LANES, count), np.int64),
+        np.zeros(LANES),
+        np.empty(LANES, np.int64),
+        np.empty(LANES),
+        np.empty(STACK_SIZE, np.int64),
     )
-    heaps, found = np.empty((LANES, count)), np.empty((LANES, count), np.int64)
-    bounds, measured = np.empty(LANES), np.empty(LANES)
-    homes, stack = np.empty(LANES, np.int64), np.empty(STACK_SIZE, np.int64)
     work = 0
     for leaf in range(first, end):
-        if work * (queries.shape[1] + count) > WORK_PER_CALL:
+        if work * (index.blocks.shape[1] + count) > WORK_PER_CALL:
             return leaf
-        base, occupied = leaf * LANES, occupied_lanes(len(queries), leaf)
-        for lane in range(lane_count(occupied)):
-            own = base + lane if is_own else -1
-            if lane == 0 or not is_own:
-                home = _home(start, stop, right, low, high, queries, base + lane, own, count)
-            homes[lane] = home
-            for slot in range(count):
-                heaps[lane, slot], found[lane, slot] = np.inf, 0
-            if is_own:  # below any distance, so that it comes before its duplicates
-                _replace_farthest(heaps, found, lane, count, -1.0, own)
-            for other in range(start[home] // LANES, (stop[home] + LANES - 1) // LANES):
-                _scan(blocks, other, queries, base + lane, own, manhattan, heaps, found, measured)
-            bounds[lane] = heaps[lane, 0]
-        stack[0], top = 0, 1
-        while top:
-            top -= 1
-            node = stack[top]
-            near = lanes_near(
-                tree, screen, node, asking_blocks, asking_screen, leaf, occupied, bounds, manhattan
-            )
-            work += 2 + lane_count(near)
-            if near and right[node] >= 0:
-                left_first = 1
-                if tests_box(tree, screen, right[node]):
-                    leftwards = below(
-                        box_distances(asking_blocks, leaf, low, high, node + 1, manhattan),
-                        box_distances(asking_blocks, leaf, low, high, right[node], manhattan),
-                    )
-                    left_first = int(2 * lane_count(leftwards & near) > lane_count(near))
-                stack[top + left_first], stack[top + 1 - left_first] = node + 1, right[node]
-                top += 2
-                continue
-            while near:
-                lane = first_lane(near)
-                near &= near - 1
-                if not start[homes[lane]] <= start[node] < stop[homes[lane]]:
-                    other, nobody = start[node] // LANES, np.int64(-1)
-                    _scan(blocks, other, queries, base + lane, nobody, manhattan, heaps, found, measured)
-                    bounds[lane] = heaps[lane, 0]
-        for lane in range(lane_count(occupied)):
-            _write_out(
-                heaps, found, lane, tree.order, manhattan, indices, distances, asking.order[base + lane]
-            )
+        _scan_homes(index, asking, leaf, is_own, scratch)
+        work += _scan_elsewhere(index, asking, leaf, scratch)
+        _write_out(index, asking, leaf, scratch, indices, distances)
     return end
 
 
 @helper_kernel
-def _home(
-    start: Ints,
-    stop: Ints,
-    right: Ints,
-    low: Floats,
-    high: Floats,
-    queries: Floats,
-    query: int,
-    own: int,
-    count: int,
-) -> int:
-    """The smallest node that lies round the query (round position `own`, if it has one) with `count` rows."""
+def _scan_homes(index: Index, asking: Index, leaf: int, is_own: bool, scratch: _Scratch) -> None:
+    """Fill each query's heap from the rows round it, so that the walk starts with a tight bound."""
+    tree, queries, count, home = index.tree, asking.tree.points, scratch.heaps.shape[1], 0
+    for lane in range(min(LANES, len(queries) - leaf * LANES)):
+        query = leaf * LANES + lane
+        own = query if is_own else -1
+        if lane == 0 or not is_own:
+            home = _home(tree, queries, query, own, count)
+        scratch.homes[lane] = home
+        for slot in range(count):
+            scratch.heaps[lane, slot], scratch.found[lane, slot] = np.inf, 0
+        if is_own:  # below any distance, so that it comes before its duplicates
+            _replace_farthest(scratch.heaps, scratch.found, lane, count, -1.0, own)
+        for other in range(tree.start[home] // LANES, (tree.stop[home] + LANES - 1) // LANES):
+            _scan(index, other, queries, query, own, scratch)
+
+
+@helper_kernel
+def _home(tree: KdTree, queries: Floats, query: int, own: int, count: int) -> int:
+    """The smallest node of `count` rows round the query, or round position `own` if it has one."""
+    start, stop, right, low, high = tree.start, tree.stop, tree.right, tree.low, tree.high
     node = 0
     while right[node] >= 0:
         child = right[node]
@@ -176,27 +142,53 @@ def _home(
 
 
 @helper_kernel
-def _scan(
-    blocks: Floats,
-    leaf: int,
-    queries: Floats,
-    query: int,
-    skipped: int,
-    manhattan: bool,
-    heaps: Floats,
-    found: Ints,
-    measured: Floats,
-) -> None:
-    """Offer a leaf's rows to the query's heap."""
-    heap = query % LANES
-    lanes = point_distances(blocks, leaf, queries, query, manhattan, heaps[heap, 0])
+def _scan_elsewhere(index: Index, asking: Index, leaf: int, scratch: _Scratch) -> int:
+    """Walk the tree, first into the child that is nearer to most of the queries. Returns the work done."""
+    tree, queries, stack = index.tree, asking.tree.points, scratch.stack
+    occupied = occupied_lanes(len(queries), leaf)
+    stack[0], top, work = 0, 1, 0
+    while top:
+        top -= 1
+        node = stack[top]
+        near = lanes_near(index, node, asking, leaf, occupied, scratch.bounds)
+        work += 2 + lane_count(near)
+        if near and tree.right[node] >= 0:
+            left_first = 1
+            if tests_box(index, tree.right[node]):
+                leftwards = below(
+                    box_distances(asking.blocks, leaf, tree.low, tree.high, node + 1, index.manhattan),
+                    box_distances(
+                        asking.blocks, leaf, tree.low, tree.high, tree.right[node], index.manhattan
+                    ),
+                )
+                left_first = int(2 * lane_count(leftwards & near) > lane_count(near))
+            stack[top + left_first], stack[top + 1 - left_first] = node + 1, tree.right[node]
+            top += 2
+            continue
+        while near:
+            lane = first_lane(near)
+            near &= near - 1
+            home = scratch.homes[lane]
+            if not tree.start[home] <= tree.start[node] < tree.stop[home]:
+                _scan(
+                    index, tree.start[node] // LANES, queries, leaf * LANES + lane, len(tree.order), scratch
+                )
+    return work
+
+
+@helper_kernel
+def _scan(index: Index, leaf: int, queries: Floats, query: int, skipped: int, scratch: _Scratch) -> None:
+    """Offer a leaf's rows, but for position `skipped`, to the query's heap."""
+    heaps, measured, heap = scratch.heaps, scratch.measured, query % LANES
+    lanes = point_distances(index.blocks, leaf, queries, query, index.manhattan, heaps[heap, 0])
     nearer = below(lanes, spread(heaps[heap, 0]))
     store(measured, 0, lanes)
     while nearer:
         lane = first_lane(nearer)
         nearer &= nearer - 1
         if measured[lane] < heaps[heap, 0] and leaf * LANES + lane != skipped:
-            _replace_farthest(heaps, found, heap, heaps.shape[1], measured[lane], leaf * LANES + lane)
+            _replace_farthest(heaps, scratch.found, heap, heaps.shape[1], measured[lane], leaf * LANES + lane)
+    scratch.bounds[heap] = heaps[heap, 0]
 
 
 @helper_kernel
@@ -215,20 +207,15 @@ def _replace_farthest(
 
 @helper_kernel
 def _write_out(
-    heaps: Floats,
-    found: Ints,
-    heap: int,
-    order: Ints,
-    manhattan: bool,
-    indices: Ints,
-    distances: Floats,
-    row: int,
+    index: Index, asking: Index, leaf: int, scratch: _Scratch, indices: Ints, distances: Floats
 ) -> None:
-    """Empty a heap into a row of the answer, farthest first, as far as the answer has columns."""
-    last = heaps.shape[1] - 1
-    for column in range(indices.shape[1] - 1, -1, -1):
-        distance = max(heaps[heap, 0], 0.0)
-        indices[row, column] = order[found[heap, 0]]
-        distances[row, column] = distance if manhattan else np.sqrt(distance)
-        _replace_farthest(heaps, found, heap, last, heaps[heap, last], found[heap, last])
-        last -= 1
+    """Empty each heap into its row of the answer, farthest first, as far as the answer has columns."""
+    heaps, found = scratch.heaps, scratch.found
+    for lane in range(min(LANES, len(indices) - leaf * LANES)):
+        row, last = asking.tree.order[leaf * LANES + lane], heaps.shape[1] - 1
+        for column in range(indices.shape[1] - 1, -1, -1):
+            distance = max(heaps[lane, 0], 0.0)
+            indices[row, column] = index.tree.order[found[lane, 0]]
+            distances[row, column] = distance if index.manhattan else np.sqrt(distance)
+            _replace_farthest(heaps, found, lane, last, heaps[lane, last], found[lane, last])
+            last -= 1
