@@ -1,9 +1,22 @@
-"""The role that each column most likely has."""
+"""The role that each column most likely has, and why."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from engine.arrays import Floats
+from engine.jobs import check_cancelled
+from engine.prepare import vocabulary
 from engine.prepare.settings import Role
-from engine.tables.table import Table
+from engine.tables.cells import as_text
+from engine.tables.table import Column, Table
+
+_GLANCE = 200  # most questions are settled by the first rows
+_LEADING_ZERO = re.compile(r"[0۰٠]\d{2,}")
+_MEMBERSHIP = re.compile(r"membership_\d+(_\d+)?|(confidence|silhouette|cluster_name)(_\d+)?")
 
 
 @dataclass(frozen=True)
@@ -12,8 +25,181 @@ class RoleChoice:
     reason: str = ""
 
 
+_FEATURE = RoleChoice("feature")
+_IDENTIFIER = RoleChoice("name", "It looks like an ID, which names a row and measures nothing.")
+_CODE = RoleChoice("ignored", "It looks like a code, whose size means nothing.")
+_COUNTER = RoleChoice("ignored", "It only counts the rows.")
+_DATES = RoleChoice("ignored", "It holds dates or times.")
+_YEARS = RoleChoice("ignored", "It holds calendar years.")
+_SPARSE = RoleChoice("ignored", "Most of its cells are empty.")
+_NAMES = RoleChoice("name", "It holds a different text in nearly every row, so it names the rows.")
+_NAMED_GROUPS = RoleChoice("known", "Its name suggests known groups. They are compared with the clusters.")
+_LIKELY_GROUPS = RoleChoice("known", "Its few values and its place suggest known groups.")
+_CATEGORIES = RoleChoice("ignored", "It holds categories. Make it a feature to cluster on them too.")
+_DECLARED = {
+    "name": RoleChoice("name", "The file marks it as the names of the rows."),
+    "known": RoleChoice("known", "The file marks it as the known groups."),
+    "ignored": RoleChoice("ignored", "The file keeps it apart from the measurements."),
+}
+
+
 def suggest_roles(table: Table) -> tuple[RoleChoice, ...]:
-    return tuple(
-        RoleChoice("feature") if column.kind == "number" else RoleChoice("ignored", "It holds text.")
-        for column in table.columns
-    )
+    filled = [column for column in table.columns if column.missing < table.row_count]
+    is_export = any(column.name == "cluster" for column in table.columns)
+    choices = []
+    for column in table.columns:
+        check_cancelled()
+        if column.missing == table.row_count:
+            choices.append(RoleChoice("ignored", "It is empty."))
+        elif column.hint in _DECLARED:
+            choices.append(_DECLARED[column.hint])
+        elif is_export and _MEMBERSHIP.fullmatch(column.name):
+            choices.append(RoleChoice("ignored", "It comes from an earlier clustering."))
+        elif column.numbers is None:
+            choices.append(_text_role(column, filled))
+        else:
+            choices.append(_Numbers(column, column.numbers, filled).role())
+    if _FEATURE not in choices:  # then a doubtful column is better than none
+        choices = [
+            _FEATURE if column.kind == "number" and choice in (_COUNTER, _YEARS, _DATES, _SPARSE) else choice
+            for column, choice in zip(table.columns, choices, strict=True)
+        ]
+    _keep_one(choices, "name", (_DECLARED["name"], _NAMES, _IDENTIFIER), table)
+    _keep_one(choices, "known", (_DECLARED["known"], _NAMED_GROUPS, _LIKELY_GROUPS), table)
+    return tuple(choices)
+
+
+def _keep_one(choices: list[RoleChoice], role: Role, best_first: Sequence[RoleChoice], table: Table) -> None:
+    rivals = [index for index, choice in enumerate(choices) if choice.role == role]
+    rivals.sort(key=lambda index: best_first.index(choices[index]))
+    for index in rivals[1:]:
+        what = "known groups" if role == "known" else "IDs" if choices[index] == _IDENTIFIER else "names"
+        choices[index] = RoleChoice(
+            "ignored", f"It looks like {what}; {table.columns[rivals[0]].name} has that role."
+        )
+
+
+def _names_groups(words: Sequence[str]) -> bool:
+    """As class, true_label and cluster_id do, and class_size does not."""
+    core = [word for word in words if word not in ("id", "no", "name", "code")]
+    return bool(core) and core[-1] in vocabulary.GROUPS and not vocabulary.COUNTS & set(core)
+
+
+def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
+    if column.kind == "date":
+        return _DATES
+    if column.missing > len(column.cells) / 2:
+        return _SPARSE
+    words = vocabulary.words_of(column.name)
+    texts = as_text(column.cells.head(_GLANCE)).drop_nulls().to_list()
+    if column.kind == "category":
+        if len(set(texts)) == 1 and len(column.categories()[1]) == 1:
+            return RoleChoice("ignored", "It has the same value in every row.")
+        if words and words[-1] in vocabulary.GROUPS and (len(words) == 1 or _names_groups(words)):
+            return _NAMED_GROUPS
+        return _LIKELY_GROUPS if column.heading is None and column is filled[-1] else _CATEGORIES
+    wordy = sum(text.count(" ") for text in texts) >= 4 * len(texts)
+    if vocabulary.REMARKS & set(words) or wordy or len(set(texts)) < 0.9 * len(texts):
+        return RoleChoice("ignored", "It holds free text, or too many words to be a column of numbers.")
+    return _IDENTIFIER if (vocabulary.IDENTIFIERS | vocabulary.CODES) & set(words) else _NAMES
+
+
+@dataclass(frozen=True, eq=False)
+class _Numbers:
+    """Only whole numbers can be IDs or codes, and it takes more than being whole and distinct."""
+
+    column: Column
+    numbers: Floats
+    filled: Sequence[Column]
+
+    def role(self) -> RoleChoice:
+        first = self._values[:_GLANCE]
+        if len(self.numbers) > 1 and (first == first[0]).all() and self._is_constant():
+            return RoleChoice("ignored", "It has the same value in every row.")
+        whole = (first == np.rint(first)).all() and (self._values == np.rint(self._values)).all()
+        choice = (self._by_name() or self._by_digits() or self._by_place()) if whole else None
+        return choice or (_SPARSE if self.column.missing > len(self.numbers) / 2 else _FEATURE)
+
+    @cached_property
+    def _values(self) -> Floats:
+        return self.numbers[~np.isnan(self.numbers)] if self.column.missing else self.numbers
+
+    @cached_property
+    def _distinct(self) -> int:
+        ordered = np.sort(self._values)
+        return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+
+    @property
+    def _all_differ(self) -> bool:
+        return self._distinct >= 0.9 * len(self._values)
+
+    def _is_constant(self) -> bool:
+        same = bool((self._values == self._values[0]).all())
+        return same and (abs(self._values[0]) < 2**53 or len(self.column.categories()[1]) == 1)
+
+    def _few_values(self, most: int) -> bool:
+        return self._distinct <= min(most, len(self._values) / 2)
+
+    def _identifier(self) -> RoleChoice:
+        return _IDENTIFIER if self._all_differ or self._values.max() >= 2**53 else _CODE
+
+    def _by_name(self) -> RoleChoice | None:
+        words = vocabulary.words_of(self.column.name)
+        if not words or vocabulary.COUNTS & set(words[:-1]) or words[-1] in ("count", "total"):
+            return None
+        last = words[-1]
+        if _names_groups(words) and self._few_values(1000):
+            return _NAMED_GROUPS
+        if last in vocabulary.IDENTIFIERS | vocabulary.CODES or words[0] in ("id", "شناسه", "کد"):
+            return self._identifier()
+        if last in vocabulary.SERIALS and vocabulary.IDENTIFIERS & set(words):
+            return self._identifier()
+        low, high = self._values.min(), self._values.max()
+        serial = last in vocabulary.SERIALS or vocabulary.ends_in_id(last)
+        if serial and (low >= 10_000 or (self._all_differ and self.column is self.filled[0])):
+            return self._identifier()
+        if all(word in vocabulary.COUNTERS for word in words) and self._distinct == len(self._values):
+            return _COUNTER
+        if vocabulary.YEARS & set(words) and 1300 <= low <= high <= min(low + 400, 2200):
+            return _YEARS
+        if (vocabulary.DATES & {words[0], last} and low >= 10_000) or (
+            last in ("time", "at") and low >= 10**9
+        ):
+            return _DATES
+        if last in vocabulary.CATEGORIES and self._few_values(60):
+            return RoleChoice("ignored", "Its name and its few values suggest numbered categories.")
+        return None
+
+    def _by_digits(self) -> RoleChoice | None:
+        if self.column.cells.dtype.is_float():
+            return None
+        texts = [text.strip() for text in as_text(self.column.cells.head(_GLANCE)).to_list() if text]
+        digits = [text for text in texts if text.isdecimal()]
+        long_and_even = len(digits) == len(texts) and len(set(map(len, digits))) == 1 and len(digits[0]) > 15
+        return self._identifier() if long_and_even or any(map(_LEADING_ZERO.fullmatch, digits)) else None
+
+    def _by_place(self) -> RoleChoice | None:
+        values, count = self._values, len(self._values)
+        is_first, is_last = self.column is self.filled[0], self.column is self.filled[-1]
+        unnamed = not (self.column.heading or "").strip()
+        low, high = values.min(), values.max()
+        if count >= (4 if unnamed else 10) and high == low + count - 1 and self._distinct == count:
+            in_order = bool((values[1:] > values[:-1]).all())
+            if (low in (0, 1) and (in_order or is_first)) or (in_order and is_first and low > 100):
+                return _COUNTER
+        if is_first and unnamed and self.column.heading is not None and self._distinct == count:
+            return _IDENTIFIER
+        if self.column.heading is not None or len(self.filled) < 3 or count < 20 or not (is_first or is_last):
+            return None
+        # With no header to go by, the ends of a table often hold a sample number or a class.
+        inner = [column.numbers for column in self.filled[1:-1][:20] if column.numbers is not None]
+        if (
+            is_first
+            and self._all_differ
+            and low >= 10**4
+            and all(np.nanmax(other) < low / 100 for other in inner)
+        ):
+            return _IDENTIFIER
+        richer = all(len(np.unique(other[:5000])) > 2 * self._distinct for other in inner[-3:])
+        grouped = is_last or bool((values[1:] >= values[:-1]).all())
+        return _LIKELY_GROUPS if inner and richer and grouped and self._few_values(12) else None

@@ -1,19 +1,134 @@
-"""Writing the source's cells back, with added columns."""
+"""Writing the source's cells back unchanged, with added columns."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
+from engine.analysis.wording import counted
 from engine.arrays import Ints
+from engine.errors import InputError
+from engine.jobs import report_progress
+from engine.tables.cells import CHUNK_CELLS, as_text, frame_of
+from engine.tables.numerals import is_number
+from engine.tables.source import some_of
 from engine.tables.table import Table
 from engine.writing import atomic_write
+
+EXPORT_SUFFIXES = {
+    ".csv": "CSV",
+    ".tsv": "Tab-separated text",
+    ".txt": "Tab-separated text",
+    ".xlsx": "Excel workbook",
+    ".parquet": "Parquet table",
+}
+# A lone dash is how people write "none"; it runs nothing.
+_FORMULA = r"^\s*(=|[-+@].*[^-+\s])"
 
 
 def export_table(
     path: Path | str, table: Table, added: Mapping[str, pl.Series], only_rows: Ints | None = None
 ) -> tuple[str, ...]:
-    frame = pl.DataFrame({**{column.name: column.cells for column in table.columns}, **added})
+    """The suffix chooses the format. Each of `added` has a value for every row of `table`. Returns notes."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in EXPORT_SUFFIXES:
+        raise InputError(f"{path.name} was not written: its name must end in .csv, .tsv, .xlsx or .parquet.")
+    names = [column.name for column in table.columns]
+    added_names = _free_names(added, names)
+    headings = [column.name if column.heading is None else column.heading for column in table.columns]
+    frame = frame_of([*(column.cells for column in table.columns), *added.values()])
+    if only_rows is not None:
+        frame = frame[only_rows]
+    renamed = [f"{old} as {new}" for old, new in zip(added, added_names, strict=True) if old != new]
+    notes = [f"The table's own columns keep their names, so the export has {some_of(renamed)}."] * bool(
+        renamed
+    )
     with atomic_write(path) as temporary:
-        (frame if only_rows is None else frame[only_rows]).write_csv(temporary, include_bom=True)
-    return ()
+        if suffix == ".parquet":
+            unique = all(headings) and len(set(headings)) == len(headings)
+            _write_parquet(temporary, frame, [*(headings if unique else names), *added_names])
+        elif suffix == ".xlsx":
+            from engine.tables.workbook_export import write_workbook
+
+            numbers = [column.numbers for column in table.columns]
+            if only_rows is not None:
+                numbers = [None if values is None else values[only_rows] for values in numbers]
+            write_workbook(temporary, frame, [*headings, *added_names], [*numbers, *[None] * len(added)])
+        else:
+            separator = _separator(table) if suffix == ".csv" else "\t"
+            notes += _write_text(temporary, frame, [*headings, *added_names], table, separator)
+    return tuple(notes)
+
+
+def _free_names(wanted: Iterable[str], existing: Sequence[str]) -> list[str]:
+    taken, names = {name.casefold() for name in existing}, []
+    for stem in wanted:
+        name, number = stem, 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{stem}_{number}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def _separator(table: Table) -> str:
+    """The source's own, unless a spreadsheet would not know it or the cells were pasted."""
+    if table.options.separator in (",", ";", "|") or (table.options.separator == "\t" and table.path):
+        return table.options.separator
+    return ";" if table.options.decimal == "," else ","
+
+
+def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str]) -> None:
+    report_progress("Writing the table", 0)
+    buffer = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
+    frame.rename(dict(zip(frame.columns, names, strict=True))).write_parquet(buffer)
+    report_progress("Writing the table", 0.9)
+    path.write_bytes(buffer.getbuffer())
+
+
+def _write_text(
+    path: Path, frame: pl.DataFrame, headings: list[str], table: Table, separator: str
+) -> list[str]:
+    # A column in which every cell was read as a number holds no formula.
+    harmless = {
+        str(at) for at, column in enumerate(table.columns) if column.kind == "number" and not column.missing
+    }
+    header, guarded = _guarded(pl.Series(headings, dtype=pl.String))
+    step = max(200, 4 * CHUNK_CELLS // frame.width)
+    with path.open("wb") as file:
+        file.write("\ufeff".encode())  # without it, Excel does not take the file for UTF-8
+        file.write(_csv(frame_of([header.slice(at, 1) for at in range(frame.width)]), separator))
+        for start in range(0, frame.height, step):
+            report_progress("Writing the table", start / frame.height)
+            columns = frame.slice(start, step).get_columns()
+            for at, cells in enumerate(columns):
+                if cells.dtype.is_float() or cells.dtype.is_decimal():
+                    texts = as_text(cells)
+                    columns[at] = (
+                        texts.str.replace(".", ",", literal=True) if table.options.decimal == "," else texts
+                    )
+                elif not cells.dtype.is_integer() and cells.name not in harmless:
+                    columns[at], count = _guarded(as_text(cells))
+                    guarded += count
+            file.write(_csv(frame_of(columns), separator))
+    note = (
+        f"An apostrophe was put before {counted(guarded, 'cell')} that a spreadsheet would run as a formula."
+    )
+    return [note] if guarded else []
+
+
+def _csv(frame: pl.DataFrame, separator: str) -> memoryview:
+    buffer = io.BytesIO()
+    frame.write_csv(buffer, include_header=False, separator=separator)
+    return buffer.getbuffer()
+
+
+def _guarded(texts: pl.Series) -> tuple[pl.Series, int]:
+    """The texts with an apostrophe before each formula, and how many there were."""
+    rows = texts.str.contains(f"(?s){_FORMULA}").arg_true()
+    if len(rows):
+        rows = rows.filter(~is_number(texts.gather(rows)))
+    return (texts.clone().scatter(rows, "'" + texts.gather(rows)) if len(rows) else texts), len(rows)

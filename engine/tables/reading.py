@@ -1,43 +1,169 @@
-"""Opening a file of any supported format as a Table."""
+"""Opening a file of any supported format as a Table. The content decides the format, not the suffix."""
 
+import gzip
+import io
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from engine.errors import InputError
-from engine.tables.table import Column, ReadOptions, Table
+from engine.errors import Cancelled, InputError
+from engine.jobs import report_progress
+from engine.tables.arff import is_arff, read_arff
+from engine.tables.assembly import assemble
+from engine.tables.decoding import ENCODINGS, decode, encoding_notes, encoding_phrase, find_encoding
+from engine.tables.delimited import read_delimited
+from engine.tables.dialect import SEPARATORS
+from engine.tables.header import TOP_ROWS
+from engine.tables.limits import check_size
+from engine.tables.matrices import read_matlab, read_npy, read_parquet
+from engine.tables.numerals import DECIMALS
+from engine.tables.source import Source
+from engine.tables.table import ReadOptions, Table
+from engine.tables.workbooks import read_workbook
 
-SUFFIXES = {".csv": "Text table"}
-ENCODINGS = {"utf-8": "UTF-8"}
-SEPARATORS = {",": "Comma"}
+__all__ = ["DECIMALS", "ENCODINGS", "SEPARATORS", "SUFFIXES", "list_sheets", "read_pasted", "read_table"]
+
+SUFFIXES = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".data", ".dat"), "Text table"),
+    ".gz": "Compressed text table",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls"), "Excel workbook"),
+    ".ods": "OpenDocument spreadsheet",
+    ".arff": "Weka table",
+    ".mat": "MATLAB file",
+    ".tab": "Orange table",
+    ".parquet": "Parquet table",
+    ".npy": "NumPy array",
+}
 _FIND_ALL = ReadOptions()
 
 
 def read_table(path: Path | str, options: ReadOptions = _FIND_ALL, row_limit: int | None = None) -> Table:
+    """`row_limit` gives a quick preview. The table keeps no tie to the file, which may change or go."""
     path = Path(path)
-    try:
-        return _read(path.read_bytes(), path.name, path, options, row_limit)
-    except OSError as error:
-        raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from None
+    with _refusals(path.name or str(path)):
+        check_options(options)
+        source = _source(_contents(path), options, None if options.transpose else row_limit)
+        return assemble(source, path.name, path, row_limit)
 
 
-def read_pasted(text: str, options: ReadOptions = _FIND_ALL) -> Table:
-    return _read(text.encode(), "Pasted cells", None, options, None)
+def read_pasted(text: str, options: ReadOptions = _FIND_ALL, row_limit: int | None = None) -> Table:
+    with _refusals("The clipboard"):
+        check_options(options)
+        source = _text_source(decode(text.encode(errors="replace"), "utf-8"), replace(options, encoding=None))
+        return assemble(replace(source, assumed=("Pasted", *source.assumed)), "Pasted cells", None, row_limit)
 
 
 def list_sheets(path: Path | str) -> tuple[str, ...]:
-    return read_table(path, row_limit=1).sheets
+    """The sheets of a workbook or the matrices of a MATLAB file; nothing for other formats."""
+    path = Path(path)
+    with _refusals(path.name):
+        return _source(_contents(path), _FIND_ALL, 1).sheets
 
 
-def _read(data: bytes, name: str, path: Path | None, options: ReadOptions, row_limit: int | None) -> Table:
-    frame = pl.read_csv(data, infer_schema=False, n_rows=row_limit, separator=options.separator or ",")
-    columns = []
-    for cells in frame:
-        present = cells.set(cells.is_in(["NA", *options.missing_codes]).fill_null(False), None)
-        numbers = present.cast(pl.Float64, strict=False)
-        if numbers.null_count() == present.null_count():
-            columns.append(Column(cells.name, cells, "number", np.array(numbers), numbers.null_count()))
-        else:
-            columns.append(Column(cells.name, cells, "category", None, cells.null_count()))
-    return Table(name, path, tuple(columns), frame.height, options)
+@contextmanager
+def _refusals(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name} cannot be read. {error}") from None
+    except MemoryError:
+        raise InputError(f"{name} does not fit in memory. Save a smaller part of it.") from None
+
+
+@contextmanager
+def damage_reported(what: str, remedy: str = "Save or download it again.") -> Iterator[None]:
+    """The libraries that parse binary formats raise errors of every type on a broken file."""
+    try:
+        yield
+    except (InputError, Cancelled, MemoryError):
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
+        raise InputError(f"The {what} is damaged or cut off. {remedy}") from error
+
+
+def check_options(options: ReadOptions) -> None:
+    separator = options.separator
+    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+        raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
+    if options.decimal not in (None, *DECIMALS):
+        raise InputError("The decimal mark must be a point or a comma.")
+    if (options.header_row or 0) < 0:
+        raise InputError("The header row is counted from 1; 0 means that there is none.")
+
+
+def _contents(path: Path) -> bytes:
+    report_progress("Opening the file", 0)
+    try:
+        details = path.stat()
+        if not (stat.S_ISREG(details.st_mode) or stat.S_ISFIFO(details.st_mode)):
+            raise InputError("It is a folder or a device. Choose a file.")
+        check_size(details.st_size, "Its size")
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError("It does not exist. Check whether it was moved or renamed.") from None
+    except PermissionError:
+        raise InputError("Another program has locked it, or you may not read it. Try a copy.") from None
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    if data.startswith(b"\x1f\x8b"):
+        data = _unpacked(data)
+    if not data:
+        raise InputError("It is empty. Save the table again.")
+    return data
+
+
+def _unpacked(data: bytes) -> bytes:
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
+    with damage_reported("compressed file"), gzip.open(packed) as stream:
+        while block := stream.read(2**22):
+            unpacked.write(block)
+            check_size(unpacked.tell(), "Its unpacked size")
+            report_progress("Unpacking the file", 0.1 * packed.tell() / len(data))
+    return unpacked.getvalue()
+
+
+def _source(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        with damage_reported("workbook", "Save it again, and without a password if it has one."):
+            return read_workbook(data, options, row_limit)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
+        with damage_reported("Parquet file"):
+            return read_parquet(data, options, row_limit)
+    if data.startswith(b"\x93NUMPY"):
+        with damage_reported("NumPy file"):
+            return read_npy(data, options)
+    if data.startswith((b"MATLAB 5.0", b"MATLAB 7.3")):
+        with damage_reported("MATLAB file"):
+            return read_matlab(data, options)
+    encoding = options.encoding or find_encoding(data)
+    pieces = decode(data, encoding)
+    data_is_plain = sum(map(len, pieces)) == len(data) and all(map(str.isascii, pieces))
+    if row_limit is not None:
+        pieces = _enough(pieces, row_limit + TOP_ROWS + (options.header_row or 0))
+    source = _text_source(pieces, options)
+    if (
+        options.encoding is None and data_is_plain
+    ):  # no evidence, so a recipe must not fix one for other files
+        return replace(source, assumed=("Plain text", *source.assumed))
+    return replace(
+        source,
+        options=replace(source.options, encoding=encoding),
+        assumed=(encoding_phrase(encoding), *source.assumed),
+        notes=(*encoding_notes(pieces), *source.notes),
+    )
+
+
+def _text_source(pieces: list[str], options: ReadOptions) -> Source:
+    return read_arff(pieces, options) if is_arff(pieces[0]) else read_delimited(pieces, options)
+
+
+def _enough(pieces: list[str], lines: int) -> list[str]:
+    for index, piece in enumerate(pieces):
+        lines -= max(piece.count("\n"), piece.count("\r"))
+        if lines < 0:
+            return pieces[: index + 1]
+    return pieces

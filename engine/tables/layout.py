@@ -1,0 +1,159 @@
+"""Cutting the table out of a grid of text: titles above, units, empty rows and footnotes below."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from engine.analysis.wording import counted
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.jobs import check_cancelled
+from engine.tables.cells import is_blank
+from engine.tables.header import Top, find_start
+from engine.tables.numerals import is_missing_mark, is_number
+from engine.tables.source import RawColumn, excerpt
+from engine.tables.table import Hint
+
+_FOOTER_ROWS = 40
+_FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
+_ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)\s*)*")
+_ORANGE_HINTS: dict[str, Hint] = {"c": "known", "i": "ignored", "w": "ignored", "m": "ignored"}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    header_row: int
+    columns: list[RawColumn]
+    rows: Ints
+    """The grid's row for each row of data."""
+    notes: tuple[str, ...]
+
+    @property
+    def assumed(self) -> str:
+        return f"names in row {self.header_row:,}" if self.header_row else "no header"
+
+
+def lay_out(grid: pl.DataFrame, header_row: int | None) -> Layout:
+    """`header_row` is counted from 1, is 0 for no header, and is None to find it."""
+    if header_row and header_row > grid.height:
+        raise InputError(f"It has no row {header_row:,} to take the names from. Choose another header row.")
+    if grid.is_empty():
+        return Layout(0, [], np.empty(0, np.int64), ())
+    offset = header_row - 1 if header_row else 0
+    top = Top.of(grid.slice(offset))
+    start, has_header = (0, True) if header_row or _is_orange(top) else find_start(top)
+    has_header &= header_row != 0
+    notes = (
+        [f"Skipped {counted(above, 'row')} above the table."]
+        if (above := _titles(grid, offset + start))
+        else []
+    )
+    headings: list[str | None] = [None] * grid.width
+    hints: list[Hint] = [""] * grid.width
+    first = offset + start + has_header
+    if has_header:
+        headings = [*_headings(grid, offset + start)]
+        if start == 0 and _is_orange(top):
+            hints, first = list(map(_orange_hint, grid.row(offset + 1), grid.row(offset + 2))), first + 2
+        elif top.rows and top.is_units(start + 1):
+            first += 1
+            notes.append(f"Skipped row {first:,}, which holds units and no data.")
+    body, rows = _without_gaps_and_footer(grid.slice(first), notes)
+    columns = list(map(RawColumn, headings, body.get_columns(), hints))
+    return Layout(offset + start + 1 if has_header else 0, columns, rows + first, tuple(notes))
+
+
+def _titles(grid: pl.DataFrame, start: int) -> int:
+    return start - len(_blank_rows(grid.head(start)))
+
+
+def _headings(grid: pl.DataFrame, row: int) -> list[str]:
+    """Where names are blank or repeat, a row of group names just above completes them."""
+    names = [cell or "" for cell in grid.row(row)]
+    groups = [(cell or "").strip() for cell in grid.row(row - 1)] if row else []
+    if sum(map(bool, groups[1:])) == 0:
+        return names
+    given = [name for name in names if name]
+    repeated, group, headings = len(set(given)) < len(given), "", []
+    for name, above in zip(names, groups, strict=True):
+        group = above or group
+        headings.append(f"{group} {name}".strip() if name and repeated else name or above)
+    return headings
+
+
+def _is_orange(top: Top) -> bool:
+    """Orange's .tab files have a row of types and a row of roles below the names."""
+    if len(top.texts) < 3:
+        return False
+    types = [text for text in top.texts[1] if text]
+    known = sum(text in _ORANGE_TYPES for text in types)
+    spelt_out = any(len(text) > 1 and text in _ORANGE_TYPES for text in types) or not top.words[2].all()
+    well_formed = all(text in _ORANGE_TYPES or " " in text for text in types)
+    return known > 1 and spelt_out and well_formed and all(map(_ORANGE_FLAGS.fullmatch, top.texts[2]))
+
+
+def _orange_hint(kind: str | None, flags: str | None) -> Hint:
+    kind = (kind or "").strip()
+    role = next((flag[0] for flag in (flags or "").split() if "=" not in flag), "")
+    if kind in ("s", "string", "text") and role in ("m", ""):
+        return "name"
+    discrete = kind in ("d", "discrete") or " " in kind
+    if role == "c" and kind in ("c", "continuous"):
+        return "ignored"
+    return _ORANGE_HINTS.get(role, "category" if discrete else "")
+
+
+def _without_gaps_and_footer(body: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, Ints]:
+    keep = np.ones(body.height, bool)
+    keep[_blank_rows(body)] = False
+    rows = np.flatnonzero(keep)
+    if footer := _footer_length(body, rows):
+        text = excerpt(body[int(rows[-footer]), 0])
+        notes.append(f"Skipped {counted(footer, 'row')} below the table, from {text}.")
+        keep[rows[-footer] :], rows = False, rows[:-footer]
+    gaps = int(rows[-1] + 1 - len(rows)) if len(rows) else 0
+    if not gaps:
+        return body.head(len(rows)), rows
+    if body.width == 1:  # an empty line is then an empty cell
+        rows = np.arange(rows[-1] + 1 if footer else body.height)
+        return body.head(len(rows)), rows
+    notes.append(f"Skipped {counted(gaps, 'empty row')}.")
+    return body.filter(keep), rows
+
+
+def _blank_rows(grid: pl.DataFrame) -> Ints:
+    first, *others = grid.get_columns()
+    rows = np.flatnonzero(is_blank(first).to_numpy())
+    for start in range(0, len(others), 200):
+        if not len(rows):
+            break
+        check_cancelled()
+        cells = pl.concat([column.gather(rows) for column in others[start : start + 200]])
+        rows = rows[is_blank(cells).to_numpy().reshape(-1, len(rows)).all(axis=0)]
+    return rows
+
+
+def _footer_length(body: pl.DataFrame, rows: Ints) -> int:
+    """How many of the last rows are remarks: words in the first cell alone, set apart from the data."""
+    last = rows[-_FOOTER_ROWS:]
+    if len(last) < 2:
+        return 0
+    tail = body[:, :100][last]
+    first = tail.to_series()
+    numbers = is_number(first)
+    remarks = ~numbers & ~is_missing_mark(first)
+    texts = tail.rows()
+    length = 0
+    for at in range(len(last) - 1, 0, -1):
+        marked = remarks[at] and _FOOTNOTE.match(texts[at][0].strip())
+        if not remarks[at] or (
+            any(cell and cell.strip() for cell in texts[at][1:]) and texts[at][0][:2] != "# "
+        ):
+            break
+        set_apart = last[at] - last[at - 1] > 1 or numbers[at - 1]
+        if marked or (set_apart and body.width > 1):
+            length = len(last) - at
+    return length

@@ -1,0 +1,84 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5 or ۱۲٫۵ or $12 or 12% or (12)."""
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Flags, Floats
+from engine.jobs import check_cancelled
+from engine.tables.cells import CHUNK_CELLS
+
+DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+OTHER_DECIMAL = {".": ",", ",": "."}
+
+_MISSING_MARK = (
+    r"(?i)^\s*(|[-–—?.*_]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
+    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?))\s*$"
+)
+_ZEROS = "۰٠０०"  # Persian, Arabic, full-width, Devanagari
+_PLAIN_SIGNS = {
+    **{chr(ord(zero) + digit): str(digit) for zero in _ZEROS for digit in range(10)},
+    **dict.fromkeys("−–－", "-"),
+    **dict.fromkeys("\u00a0\u202f\u2009٬'’", " "),
+    **dict.fromkeys("\u200e\u200f\u061c\u202a\u202b\u202c\ufeff\x00", ""),
+    "．": ".",
+    "，": ",",
+    "،": ",",
+    "＋": "+",
+}
+_UNIT = r"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{Sc}|[%٪％]|USD|EUR|GBP|CHF|JPY|INR|IRR|kr\.?|zł|Kč|Rs\.?|ریال|ريال|تومان)"
+
+
+def read_numbers(texts: pl.Series, decimal: str) -> Floats:
+    """The finite number in each cell, with `decimal` as the decimal mark; NaN where there is none."""
+    numbers = np.empty(len(texts))
+    for start in range(0, len(texts), CHUNK_CELLS):
+        check_cancelled()
+        chunk, part = texts.slice(start, CHUNK_CELLS), numbers[start : start + CHUNK_CELLS]
+        plain = _plain(chunk, decimal)
+        part[:] = plain.to_numpy()
+        if plain.null_count() > chunk.null_count():
+            rest = (plain.is_null() & chunk.is_not_null()).arg_true()
+            part[rest.to_numpy()] = _dressed(chunk.gather(rest).str.strip_chars(), decimal).to_numpy()
+        part[np.isinf(part)] = np.nan
+    return numbers
+
+
+def is_number(texts: pl.Series) -> Flags:
+    """With either decimal mark."""
+    found = ~np.isnan(read_numbers(texts, "."))
+    rest = np.flatnonzero(~found)
+    found[rest] = ~np.isnan(read_numbers(texts.gather(rest), ","))
+    return found
+
+
+def is_missing_mark(texts: pl.Series) -> Flags:
+    """Whether each cell is one of the usual ways to say that a number is missing."""
+    return texts.str.contains(_MISSING_MARK).fill_null(True).to_numpy()
+
+
+def find_decimal(texts: pl.Series) -> str | None:
+    """The mark that reads more of the cells, if either does."""
+    counts = {decimal: np.count_nonzero(~np.isnan(read_numbers(texts, decimal))) for decimal in DECIMALS}
+    return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
+
+
+def _plain(texts: pl.Series, decimal: str) -> pl.Series:
+    if decimal == ",":
+        texts = texts.str.replace_many([".", ","], ["?", "."])
+    return texts.cast(pl.Float64, strict=False)
+
+
+def _dressed(texts: pl.Series, decimal: str) -> pl.Series:
+    padded = _plain(texts, decimal)
+    if padded.null_count() == 0:
+        return padded
+    signs = {**_PLAIN_SIGNS, "٫": decimal}
+    bare = pl.col("text").str.replace_many(list(signs), list(signs.values()))
+    bare = bare.str.strip_chars().str.replace(r"^\((.*)\)$|^([^-]+)-$", "-${1}${2}")  # accountants' negatives
+    bare = bare.str.replace(rf"^-\s*{_UNIT}\s*", "-").str.replace(rf"^{_UNIT}\s*|\s*{_UNIT}$", "")
+    tidy = texts.alias("text").to_frame().select(bare).to_series()
+    group = f"[ {OTHER_DECIMAL[decimal]}]"
+    whole = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+{group}[0-9]{{3}}|[0-9]*"
+    well_formed = tidy.str.contains(rf"^[-+]?(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?$")
+    ungrouped = tidy.str.replace_many([" ", OTHER_DECIMAL[decimal]], ["", ""])
+    return _plain(ungrouped, decimal).set(~well_formed, None)
