@@ -1,19 +1,18 @@
 """Fuzzy c-means (Bezdek 1981). A step is one pass over the rows, and keeps no memberships."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.kernels.centres import as_floats
 from engine.kernels.compiler import kernel, vector_kernel
-from engine.kernels.registers import WIDTH, load, multiply_add, repeat, smaller, store, total
-from engine.kernels.tiles import Shares, fill_tile, four_distances, row_work, typical_row
+from engine.kernels.registers import WIDTH, if_less, load, multiply_add, repeat, smaller, store, total
+from engine.kernels.tiles import Shares, fill_tile, four_distances, row_work, typical_row, workspace
 
 _GROUP = 8
 """Tiles whose weights are worked out together."""
-_TINY = 1e-300
-"""Added to squared distances, so that a row on a centre needs no case of its own."""
 _LOWEST_POWER = -400.0
 _LOG_SERIES = tuple(2 / math.log(2) / odd for odd in range(19, 0, -2))
 _EXP_SERIES = tuple(math.log(2) ** power / math.factorial(power) for power in range(12, -1, -1))
@@ -29,7 +28,7 @@ def fuzzy_memberships(matrix: Floats, centers: Floats, m: float) -> Floats:
     def fill(_: int, start: int, stop: int) -> None:
         _sweep(matrix[start:stop], origin, centers, float(m), memberships[start:stop], no_sums)
 
-    _shares(matrix, len(centers)).run(fill)
+    Shares(len(matrix), fuzzy_row_work(matrix.shape[1], len(centers))).run(fill)
     return memberships
 
 
@@ -39,7 +38,7 @@ class FuzzyRun:
     def __init__(self, matrix: Floats, start: Floats, m: float, max_iter: int, tol: float) -> None:
         self._matrix, self._m, self._max_iter, self._tol = matrix, float(m), max_iter, tol
         self._origin = typical_row(matrix)
-        self._shares = _shares(matrix, len(start))
+        self._shares = Shares(len(matrix), fuzzy_row_work(matrix.shape[1], len(start)))
         self.centers, self._shifted = start, start - self._origin
         self.iterations = 0
         self.converged = False
@@ -78,8 +77,8 @@ class FuzzyRun:
         self.cost = float(costs.sum())
 
 
-def _shares(matrix: Floats, centre_count: int) -> Shares:
-    return Shares(len(matrix), 3 * row_work(matrix.shape[1] + 8, centre_count))
+def fuzzy_row_work(columns: int, centre_count: int) -> int:
+    return 3 * row_work(columns + 8, centre_count)
 
 
 @vector_kernel
@@ -92,37 +91,39 @@ def _raise(values: Floats, exponent: float, raised: Floats) -> None:
         ratio, series = (rest - 1) / (rest + 1), 0.0
         for term in _LOG_SERIES:
             series = series * (ratio * ratio) + term
-        power = exponent * (np.int32(twos) + ratio * series)
+        raised[place] = exponent * (np.int32(twos) + ratio * series) if values[place] > 0 else _LOWEST_POWER
+    for place in range(len(values)):  # two short loops overlap better than one long one
+        power = raised[place]
         whole, series = np.floor(max(power, _LOWEST_POWER) + 0.5), 0.0
         for term in _EXP_SERIES:
             series = series * (power - whole) + term
         scale = np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
-        raised[place] = series * scale if power > _LOWEST_POWER and values[place] > 0 else 0.0
+        raised[place] = series * scale if power > _LOWEST_POWER else 0.0
 
 
 @kernel
-def _closeness(tile: Floats, centers: Floats, ratios: Floats, nearest: Floats) -> None:
-    """Each row's least squared distance, and that divided by its squared distance to each centre."""
-    least = repeat(np.inf)
+def _closeness(tile: Floats, centers: Floats, ratios: Floats, start: int) -> Any:
+    """Each row's least squared distance. Its ratios to the squared distances go in from `start` on."""
+    least, place = repeat(np.inf), start
     for first in range(0, len(centers), 4):
-        place = first * WIDTH
         for squared in four_distances(tile, centers, first):
             least = smaller(squared, least)
             store(ratios, place, squared)
             place += WIDTH
-    store(nearest, 0, least)
-    for place in range(0, len(centers) * WIDTH, WIDTH):
-        store(ratios, place, (least + repeat(_TINY)) / (load(ratios, place) + repeat(_TINY)))
+    for place in range(start, start + len(centers) * WIDTH, WIDTH):
+        squared = load(ratios, place)
+        store(ratios, place, if_less(least, squared, least / squared, repeat(1.0)))  # 0 / 0 counts as 1
+    return least
 
 
 @kernel
-def _add_weighted(tiles: Floats, weights: Floats, sums: Floats) -> None:
-    """Add the rows, times their weights, to the sums of each cluster."""
-    tile_size, line = tiles.shape[1], weights.shape[1]
+def _add_weighted(tiles: Floats, count: int, weights: Floats, sums: Floats) -> None:
+    """Add the rows of `count` tiles, times their weights, to the sums of each cluster."""
+    tile_size, line = sums.shape[1] * WIDTH, len(sums) * WIDTH
     for first in range(0, len(sums), 4):
         for column in range(sums.shape[1]):
             a = b = c = d = repeat(0.0)
-            for tile in range(len(tiles)):
+            for tile in range(count):
                 values, place = load(tiles, tile * tile_size + column * WIDTH), tile * line + first * WIDTH
                 a = multiply_add(values, load(weights, place), a)
                 b = multiply_add(values, load(weights, place + WIDTH), b)
@@ -131,7 +132,7 @@ def _add_weighted(tiles: Floats, weights: Floats, sums: Floats) -> None:
             cluster = first
             for lanes in (a, b, c, d):
                 if cluster < len(sums):
-                    sums[cluster, column] += total(lanes)
+                    sums[np.uint64(cluster), column] += total(lanes)
                 cluster += 1
 
 
@@ -143,39 +144,43 @@ def _sweep(
 
     With r the ratios, w = r^(1/(m-1)) and s the sum of w: u = w / s, and u^m = u r / s^(m-1).
     """
-    columns, used = matrix.shape[1], len(centers) * WIDTH
-    line = (len(centers) + 3) // 4 * 4 * WIDTH
-    rows = np.empty(len(matrix), np.int64)
-    for row in range(len(matrix)):
-        rows[row] = row
-    tiles, weights = np.empty((_GROUP, (columns + 1) * WIDTH)), np.zeros((_GROUP, line))
-    ratios, nearest, share = np.empty(line), np.empty(WIDTH), np.empty(WIDTH)
-    raised, damping = (ratios, share) if m == 2 else (np.empty(line), np.empty(WIDTH))
+    line, tile_size, group = len(centers) * WIDTH, (matrix.shape[1] + 1) * WIDTH, _GROUP * WIDTH
+    tiles, ratios = workspace(_GROUP * tile_size), workspace(_GROUP * line + 3 * WIDTH)
+    rows, nearest, share = np.arange(len(matrix)), workspace(group), workspace(group)
+    raised, damping = (ratios, share) if m == 2 else (workspace(len(ratios)), workspace(group))
     objective = repeat(0.0)
-    for first in range(0, len(matrix), WIDTH):
-        tile, count = first // WIDTH % _GROUP, min(WIDTH, len(matrix) - first)
-        fill_tile(matrix, rows, first, origin, tiles[tile])
-        _closeness(tiles[tile], centers, ratios, nearest)
+    for first in range(0, len(matrix), group):
+        row_count = min(group, len(matrix) - first)
+        count = (row_count + WIDTH - 1) // WIDTH
+        for tile in range(count):
+            values = tiles[tile * tile_size :]
+            fill_tile(matrix, rows, first + tile * WIDTH, origin, values)
+            store(values, tile_size - WIDTH, repeat(1.0))  # a column of ones sums the weights themselves
+        for tile in range(count):
+            store(nearest, tile * WIDTH, _closeness(tiles[tile * tile_size :], centers, ratios, tile * line))
         if m != 2:
-            _raise(ratios[:used], 1 / (m - 1), raised)
-        whole = repeat(0.0)
-        for place in range(0, used, WIDTH):
-            whole = whole + load(raised, place)
-        store(share, 0, repeat(1.0) / whole)
+            _raise(ratios[: count * line], 1 / (m - 1), raised)
+        for tile in range(count):
+            whole = repeat(0.0)
+            for place in range(tile * line, (tile + 1) * line, WIDTH):
+                whole = whole + load(raised, place)
+            store(share, tile * WIDTH, repeat(1.0) / whole)
         if len(memberships):
-            for lane in range(count):
+            for row in range(row_count):
+                place = row // WIDTH * line + row % WIDTH
                 for cluster in range(len(centers)):
-                    memberships[first + lane, cluster] = raised[cluster * WIDTH + lane] * share[lane]
+                    memberships[first + row, cluster] = (
+                        raised[np.uint64(place + cluster * WIDTH)] * share[row]
+                    )
             continue
-        for lane in range(count, WIDTH):
-            share[lane] = 0
+        for row in range(row_count, group):
+            share[row] = 0
         if m != 2:
             _raise(share, m - 1, damping)
-        objective = multiply_add(load(nearest, 0), load(damping, 0), objective)
-        factor = load(share, 0) * load(damping, 0)
-        for place in range(0, used, WIDTH):
-            store(weights, tile * line + place, load(raised, place) * factor * load(ratios, place))
-        store(tiles[tile], columns * WIDTH, repeat(1.0))  # a column of ones sums the weights themselves
-        if tile == _GROUP - 1 or first + WIDTH >= len(matrix):
-            _add_weighted(tiles[: tile + 1], weights, sums)
+        for tile in range(count):
+            objective = multiply_add(load(nearest, tile * WIDTH), load(damping, tile * WIDTH), objective)
+            factor = load(share, tile * WIDTH) * load(damping, tile * WIDTH)
+            for place in range(tile * line, (tile + 1) * line, WIDTH):
+                store(ratios, place, load(raised, place) * factor * load(ratios, place))
+        _add_weighted(tiles, count, ratios, sums)
     return float(total(objective))

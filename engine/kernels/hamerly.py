@@ -22,6 +22,13 @@ _MOST_SPREAD = 100
 class LloydRun:
     """Labels always match `centers`, which is a new array after each step."""
 
+    centers: Floats
+    _tally: Floats
+    _peaks: Floats
+    _drift: Floats
+    _has_empty: bool
+    _is_fixed: bool
+
     def __init__(self, matrix: Floats, start: Floats, max_iter: int, tol: float) -> None:
         self.matrix, self.start, self.max_iter, self.tol = matrix, start, max_iter, tol
         self.labels: Labels = np.full(len(matrix), -1, np.int32)
@@ -141,7 +148,7 @@ def _reassign(
     found = nearest_with_margin(matrix, rows[:count], centers, origin)
     changed = 0
     for place in range(count):
-        row, new = rows[place], np.int32(found[0, place])
+        row, new = rows[place], int(found[0, place])
         old = labels[np.uint64(row)]
         safe_until[np.uint64(row)] = drift[np.uint64(new)] * (1 - 1e-12) + found[1, place]
         if new != old:

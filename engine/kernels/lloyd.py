@@ -7,11 +7,14 @@ import numpy as np
 from engine.arrays import Floats, Labels
 from engine.kernels.centres import as_floats, centre_distances
 from engine.kernels.hamerly import LloydRun
+from engine.kernels.hartigan import after_row_moves
 from engine.kernels.restarts import Search, Steps, unwatched
 from engine.kernels.seeding import Seeder
+from engine.kernels.tiles import row_work
 
 _FAILED_SWAPS = 3
 _WORTHWHILE_GAIN = 1e-3
+_SETTLING = "Settling the best"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,7 @@ class KMeansFit:
     """The sum of squared distances from rows to their centres."""
     iterations: int
     start: Floats
-    """The centres from which the winning run set out."""
+    """The centres of the best start, before they moved."""
     converged: bool = True
 
 
@@ -45,23 +48,23 @@ def search_kmeans(
 ) -> Steps[KMeansFit]:
     """As `fit_kmeans`, with the steps to show. One start, or given centres, is plain Lloyd's iteration."""
     is_plain = restarts == 1 or k == 1 or not isinstance(init, str)
-    planned_runs = 1 if is_plain else restarts + _FAILED_SWAPS + 1
-    search = Search(matrix, k, lambda start: LloydRun(matrix, start, max_iter, tol), planned_runs)
+    planned_runs = 1 if is_plain else restarts + _FAILED_SWAPS + 2
+    step_work = len(matrix) * row_work(matrix.shape[1], k)
+    search = Search(lambda start: LloydRun(matrix, start, max_iter, tol), planned_runs, step_work)
     if isinstance(init, str):
         random = np.random.default_rng(seed)
         seeder = Seeder(matrix, k, init, random)
         yield from search.try_starts(seeder.draw(1 if is_plain else restarts))
     else:
         yield from search.try_starts([as_floats(init)])
-    converged = search.best.converged
+    start, converged = search.best.start, search.best.converged
     if not is_plain:
         yield from _swap_centres(search, seeder, restarts + k // 2)
         converged = search.best.converged
-        search.best.tighten()
-        yield from search.continue_best("Settling the best")
+        yield from _settle(search)
         yield from search.replay()
     best = search.best
-    return KMeansFit(best.labels, best.centers, best.cost, best.iterations, best.start, converged)
+    return KMeansFit(best.labels, best.centers, best.cost, search.iterations, start, converged)
 
 
 def _swap_centres(search: Search[LloydRun], seeder: Seeder, most_swaps: int) -> Steps[None]:
@@ -79,6 +82,17 @@ def _swap_centres(search: Search[LloydRun], seeder: Seeder, most_swaps: int) -> 
         yield from search.try_change(centers, "Moving a spare centre")
         is_gain = search.best.cost < best.cost * (1 - _WORTHWHILE_GAIN)
         failures = 0 if is_gain else failures + 1
+
+
+def _settle(search: Search[LloydRun]) -> Steps[None]:
+    """Run the best on until no row moves, before and after Hartigan's moves of single rows."""
+    best = search.best
+    best.tighten()
+    yield from search.continue_best(_SETTLING)
+    if best.converged and (centers := after_row_moves(best.matrix, best.centers, best.labels)) is not None:
+        yield from search.try_change(centers, _SETTLING)
+        search.best.tighten()
+        yield from search.continue_best(_SETTLING)
 
 
 def _least_useful_first(run: LloydRun) -> list[int]:

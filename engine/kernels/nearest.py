@@ -18,7 +18,7 @@ from engine.kernels.registers import (
     smaller,
     store,
 )
-from engine.kernels.tiles import fill_tile, four_distances
+from engine.kernels.tiles import fill_tile, four_distances, workspace
 
 SPARE = 2 * WIDTH
 """Output arrays must be this much longer than the list of rows."""
@@ -36,7 +36,7 @@ def _ranked(score: Any, index: Any, nearest: Any, best: Any, second: Any) -> tup
 @kernel
 def two_nearest(matrix: Floats, rows: Ints, centers: Floats, found: Floats) -> None:
     """Fill the three lines of `found`: the nearest centre, its squared distance and that of the next."""
-    tile, origin = np.empty(matrix.shape[1] * WIDTH), np.zeros(matrix.shape[1])
+    tile, origin = workspace(matrix.shape[1] * WIDTH), workspace(matrix.shape[1])
     for first in range(0, len(rows), WIDTH):
         fill_tile(matrix, rows, first, origin, tile)
         nearest, best, second = repeat(0.0), repeat(np.inf), repeat(np.inf)
@@ -76,7 +76,7 @@ def _sieve(matrix: Floats, rows: Ints, centers: Floats, origin: Floats, found: F
     columns, padded = centers.shape[1], (len(centers) + 3) // 4 * 4
     factors, norms = np.empty(padded * columns, np.float32), np.empty(padded, np.float32)
     scale = _narrow_centres(centers, origin, factors, norms)
-    tile, answers = np.empty(columns * _NARROW_WIDTH, np.float32), np.empty(2 * _NARROW_WIDTH, np.float32)
+    tile, answers = workspace(columns * WIDTH).view(np.float32), np.empty(2 * _NARROW_WIDTH, np.float32)
     zero, one = repeat(np.float32(0)), repeat(np.float32(1))
     # A squared distance s errs by under g (|x| + |c|)^2 <= g (8 |x|^2 + 2 s), as |c| <= |x| + sqrt(s).
     rounding = (columns + 8) * _NARROW_ROUNDING

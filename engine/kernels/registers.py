@@ -16,7 +16,7 @@ WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 """Lanes of float64. There are twice as many of float32."""
 
 
-class Lanes(types.Type):  # type: ignore[misc]
+class Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype, self.count = dtype, WIDTH * 64 // dtype.bitwidth
         super().__init__(f"Lanes({dtype})")

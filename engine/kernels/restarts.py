@@ -9,12 +9,12 @@ import numpy as np
 from engine.arrays import Floats, Labels
 from engine.jobs import check_cancelled
 from engine.kernels.pool import map_tasks
-from engine.kernels.tiles import row_work
 
 _THREAD_WORK = 1_000_000
 """Below this work a step, threads cost more than they save."""
 _LIVE_WORK = 30_000_000
 """From this work a step, a search lasts long enough to watch, and each step can use every core."""
+_USUAL_RUNS = 15
 _TIE = 1e-9
 
 
@@ -54,11 +54,17 @@ class Search(Generic[Run]):
 
     best: Run
 
-    def __init__(self, matrix: Floats, k: int, begin: Callable[[Floats], Run], planned_runs: int) -> None:
-        self._work = len(matrix) * row_work(matrix.shape[1], k)
-        self._is_live = self._work >= _LIVE_WORK or planned_runs == 1
+    def __init__(self, begin: Callable[[Floats], Run], planned_runs: int, step_work: int) -> None:
+        self._work = step_work
+        self._is_live = step_work * max(1, planned_runs / _USUAL_RUNS) >= _LIVE_WORK or planned_runs == 1
         self._begin, self._planned_runs, self._runs = begin, planned_runs, 0
         self._path: list[Floats] = []
+        self._progress, self._earlier_iterations = 0.0, 0
+
+    @property
+    def iterations(self) -> int:
+        """Steps on the way to the best centres."""
+        return self._earlier_iterations + self.best.iterations
 
     def try_starts(self, starts: Sequence[Floats]) -> Steps[None]:
         if not self._is_live:
@@ -80,8 +86,10 @@ class Search(Generic[Run]):
         """Run on from a changed copy of the best centres."""
         run, path = self._begin(centers), list[Floats]()
         yield from self._follow(run, f"{stage}, step", path)
+        iterations = self.iterations
         if self._offer(run):
             self._path += path
+            self._earlier_iterations = iterations
 
     def continue_best(self, stage: str) -> Steps[None]:
         path: list[Floats] = []
@@ -104,8 +112,10 @@ class Search(Generic[Run]):
         while True:
             if self._is_live:
                 done = self._runs + run.iterations / (run.iterations + 20)
-                progress = done / max(self._planned_runs, done + 0.01)
-                yield Step(f"{stage} {run.iterations}", progress, run.centers, getattr(run, "labels", None))
+                self._progress = max(self._progress, done / max(self._planned_runs, self._runs + 1))
+                yield Step(
+                    f"{stage} {run.iterations}", self._progress, run.centers, getattr(run, "labels", None)
+                )
             elif path is not None:
                 path.append(run.centers)
             if run.finished:

@@ -11,7 +11,7 @@ from engine.kernels.centres import nearest_centre
 from engine.kernels.compiler import kernel
 from engine.kernels.pool import map_tasks
 from engine.kernels.registers import WIDTH, load, multiply_add, repeat, smaller, store, total
-from engine.kernels.tiles import fill_tile, four_distances
+from engine.kernels.tiles import four_distances, tiled, workspace
 
 _LEAST_POOL = 4096
 _POOL_PER_CENTRE = 16
@@ -66,9 +66,8 @@ class _Pool:
 
     def __init__(self, points: Floats, weights: Floats) -> None:
         self.points = points
-        self._tiles = np.empty((-(-len(points) // WIDTH), points.shape[1] * WIDTH))
+        self._tiles = tiled(points, np.arange(len(points))).reshape(-1, points.shape[1] * WIDTH)
         self._weights = self._padded(weights)
-        _fill_tiles(points, np.arange(len(points)), np.zeros(points.shape[1]), self._tiles)
 
     def spread(self, count: int, random: Generator) -> Floats:
         return self.extend(np.full(len(self.points), np.inf), count, 4 if count < 8 else 8, random)
@@ -81,10 +80,10 @@ class _Pool:
             check_cancelled()
             part = slice(first, first + step)
             _choose(self.points, self._tiles, self._weights, nearest, draws[part], chosen[part])
-        return self.points[chosen[chosen >= 0]]
+        return self.points.take(chosen[chosen >= 0], axis=0)
 
     def _padded(self, values: Floats) -> Floats:
-        padded = np.zeros(len(self._tiles) * WIDTH)
+        padded = workspace(len(self._tiles) * WIDTH)
         padded[: len(values)] = values
         return padded
 
@@ -101,20 +100,14 @@ def _farthest_first(matrix: Floats, count: int, random: Generator) -> Floats:
 
 
 @kernel
-def _fill_tiles(points: Floats, rows: Ints, origin: Floats, tiles: Floats) -> None:
-    for tile in range(len(tiles)):
-        fill_tile(points, rows, tile * WIDTH, origin, tiles[tile])
-
-
-@kernel
 def _choose(
     points: Floats, tiles: Floats, weights: Floats, nearest: Floats, draws: Floats, chosen: Ints
 ) -> None:
     """For each line of `draws`, try that many rows, drawn by their error, and keep the most helpful."""
     trials, size = draws.shape[1], len(nearest)
     running, rows = np.empty(len(tiles)), np.empty(trials, np.int64)
-    candidates, after = np.empty((trials, points.shape[1])), np.empty((trials, size))
-    errors = np.empty((trials, WIDTH))
+    candidates, after = np.empty((trials, points.shape[1])), workspace(trials * size)
+    errors = workspace(trials * WIDTH)
     for step in range(len(draws)):
         is_first = nearest[0] == np.inf  # the first centre is any row, so that starts differ
         whole = 0.0

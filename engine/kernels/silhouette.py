@@ -8,7 +8,7 @@ from engine.kernels.centres import as_floats
 from engine.kernels.compiler import kernel
 from engine.kernels.pool import map_chunks
 from engine.kernels.registers import WIDTH, if_less, load, repeat, root, smaller, store
-from engine.kernels.tiles import fill_tile, four_distances
+from engine.kernels.tiles import four_distances, tiled
 
 _CHUNK_WORK = 100_000_000
 _CHUNK_ROWS = 8 * WIDTH
@@ -52,16 +52,14 @@ def silhouette_values(matrix: Floats, labels: Labels, rows: Ints | None = None) 
 def _add_distances(matrix: Floats, rows: Ints, grouped: Floats, first: int, ends: Ints, sums: Floats) -> None:
     """Carry `sums` on over `grouped[first:]`, whose clusters lie one after another and stop at `ends`."""
     columns = matrix.shape[1]
-    tiles, origin = np.empty(((len(rows) + WIDTH - 1) // WIDTH, columns * WIDTH)), np.zeros(columns)
-    for tile in range(len(tiles)):
-        fill_tile(matrix, rows, tile * WIDTH, origin, tiles[tile])
+    tiles = tiled(matrix, rows)
     block, opening = max(1, _CACHED_VALUES // columns // 4) * 4, 0
     for start in range(first, len(grouped), block):
         stop = min(start + block, len(grouped))
         while ends[opening] <= start:
             opening += 1
-        for tile in range(len(tiles)):
-            values, place, cluster = tiles[tile], tile * WIDTH, opening
+        for place in range(0, len(rows), WIDTH):
+            values, cluster = tiles[place * columns :], opening
             own, running = load(sums, _OWN * _CHUNK_ROWS + place), load(sums, _RUNNING * _CHUNK_ROWS + place)
             inside = load(sums, _INSIDE * _CHUNK_ROWS + place)
             outside = load(sums, _OUTSIDE * _CHUNK_ROWS + place)

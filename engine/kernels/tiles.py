@@ -22,10 +22,28 @@ _ORIGIN_SAMPLE = 31
 
 
 @kernel
+def workspace(size: int) -> Floats:
+    """Zeros that start on a cache line, since lanes that straddle two take twice as long to load."""
+    memory = np.zeros(size + 8)
+    skipped = -np.int64(memory.ctypes.data) % 64 // 8
+    return memory[skipped : skipped + size]
+
+
+@kernel
 def fill_tile(matrix: Floats, rows: Ints, first: int, origin: Floats, tile: Floats) -> None:
     """Copy in the rows numbered from `rows[first]` on, less `origin`. The last row fills any lanes left."""
     for column in range(matrix.shape[1]):
         store(tile, column * WIDTH, gather(matrix, rows, first, column) - repeat_at(origin, column))
+
+
+@kernel
+def tiled(matrix: Floats, rows: Ints) -> Floats:
+    """The tiles of these rows, one after another."""
+    columns = matrix.shape[1]
+    tiles, origin = workspace((len(rows) + WIDTH - 1) // WIDTH * WIDTH * columns), workspace(columns)
+    for first in range(0, len(rows), WIDTH):
+        fill_tile(matrix, rows, first, origin, tiles[first * columns :])
+    return tiles
 
 
 @kernel

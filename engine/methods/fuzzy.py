@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.declaration import Method, Parameter, Settings
 from engine.kernels.centres import centre_distances, nearest_centre
-from engine.kernels.fuzzy import FuzzyRun, fuzzy_memberships
+from engine.kernels.fuzzy import FuzzyRun, fuzzy_memberships, fuzzy_row_work
 from engine.kernels.lloyd import fit_kmeans
 from engine.kernels.pool import map_chunks
 from engine.kernels.restarts import Search, Step
@@ -62,7 +62,8 @@ def _run(
         return Snapshot(labels=labels, centers=step.centers, memberships=memberships)
 
     starts = _starts(matrix, k, restarts, init, seed)
-    search = Search(matrix, k, lambda start: FuzzyRun(matrix, start, m, max_iter, tol), len(starts))
+    step_work = len(matrix) * fuzzy_row_work(matrix.shape[1], k)
+    search = Search(lambda start: FuzzyRun(matrix, start, m, max_iter, tol), len(starts), step_work)
     yield from kmeans.as_frames(search.try_starts(starts), picture)
     yield from kmeans.as_frames(search.replay(), picture)
     return _result(matrix, search.best, k, m, max_iter)
@@ -94,7 +95,7 @@ def _result(matrix: Floats, run: FuzzyRun, k: int, m: float, max_iter: int) -> R
     closest = float(centre_distances(centers, centers, np.arange(len(centers), dtype=np.int32))[1].min())
     if 0 < closest < np.inf and np.isfinite(xie_beni := run.cost / len(matrix) / closest / closest):
         statistics["xie_beni"] = xie_beni
-    notes = kmeans.search_notes(np.count_nonzero(sizes), k, run.converged, max_iter)
+    notes = kmeans.search_notes(int(np.count_nonzero(sizes)), k, run.converged, max_iter)
     lower_m = f"Lower Fuzziness (m), say to {1 + min(m - 1, 2) / 4:.4g}"
     if len(centers) > 1 and coefficient * len(centers) - 1 < _FLAT * (len(centers) - 1):
         notes.insert(
@@ -122,7 +123,7 @@ def _crispness(memberships: Floats) -> tuple[float, float]:
 
     def add(start: int, stop: int) -> tuple[float, float]:
         part = values[start:stop]
-        return part @ part, -part @ np.log(np.maximum(part, 1e-300))
+        return float(part @ part), -float(part @ np.log(np.maximum(part, 1e-300)))
 
     coefficient, entropy = np.sum(map_chunks(add, len(values), _CHUNK_VALUES), axis=0) / len(memberships)
     return float(coefficient), max(0.0, float(entropy))
