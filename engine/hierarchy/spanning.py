@@ -11,8 +11,7 @@ from engine.hierarchy.leaves import Leaves, distinct_leaves
 from engine.kernels.boruvka import boruvka_edges
 from engine.kernels.dendrogram import Merges, rising_order
 from engine.kernels.genie import genie_order
-from engine.kernels.kdtree import build_tree
-from engine.kernels.lanes import LANES
+from engine.kernels.leaf_search import build_index
 from engine.metrics import to_metric_distance
 
 GINI_THRESHOLD = 0.3
@@ -40,7 +39,7 @@ def spanning_tree(matrix: Floats, metric: str = "euclidean") -> SpanningTree:
 def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:
     """The edges so far, for `in_metric`. No edge is shorter than the core distance of either end."""
     floors = np.zeros(len(leaves.points)) if cores is None else cores if leaves.manhattan else cores * cores
-    return boruvka_edges(build_tree(leaves.points, LANES), floors, leaves.manhattan)
+    return boruvka_edges(build_index(leaves.points, leaves.manhattan), floors)
 
 
 def in_metric(leaves: Leaves, edges: Merges) -> Merges:

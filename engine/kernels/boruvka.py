@@ -12,20 +12,20 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.kernels.compiler import kernel
 from engine.kernels.dendrogram import Merges, room_for_merges
-from engine.kernels.kdtree import KdTree
-from engine.kernels.lanes import LANES
-from engine.kernels.leaf_search import WORK_PER_CALL, map_leaves
+from engine.kernels.lanes import LANES, lane_count
+from engine.kernels.leaf_search import WORK_PER_CALL, Index, map_leaves, occupied_lanes
 from engine.kernels.partners import MIXED, NOBODY, Search, find_partners, just_above, new_scratch, new_search
 from engine.kernels.pool import map_chunks
-from engine.kernels.union_find import new_sets, number_sets, union
+from engine.kernels.union_find import find, new_sets, number_sets
 
 _LEAVES_PER_TASK = 2048
 
 
-def boruvka_edges(tree: KdTree, floors: Floats, manhattan: bool) -> Iterator[Merges]:
+def boruvka_edges(index: Index, floors: Floats) -> Iterator[Merges]:
     """The edges after each round. Lengths are Manhattan or squared, and no less than either end's floor."""
+    tree = index.tree
     count, columns = tree.points.shape
-    search, edges = new_search(tree, floors, manhattan, False), room_for_merges(count)
+    search, edges = new_search(index, floors, False), room_for_merges(count)
     sizes, resting = np.ones(count, np.int64), -1
     yield edges.head(0)
     while len(sizes) > 1:
@@ -37,7 +37,7 @@ def boruvka_edges(tree: KdTree, floors: Floats, manhattan: bool) -> Iterator[Mer
         yield edges.head(count - group_count)
         if group_count > 1:
             resting = int(sizes.argmax())  # one group need not search, since all the others do
-            search.group_limit[:group_count] = np.inf
+            search = search._replace(group_limit=np.full(group_count, np.inf))
             map_chunks(partial(_rename_points, search, renamed), len(tree.leaves), _LEAVES_PER_TASK)
             map_chunks(partial(_review_partners, search), count, _LEAVES_PER_TASK * LANES)
             _group_inner_nodes(tree.right, search.node_group)
@@ -48,16 +48,14 @@ def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
     group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
     scratch, work = new_scratch(), 0
     for leaf in range(first, end):
-        if work * search.blocks.shape[1] > WORK_PER_CALL:
+        if work * search.index.blocks.shape[1] > WORK_PER_CALL:
             return leaf
-        asking = 0
-        for lane in range(min(LANES, len(cost) - leaf * LANES)):
+        asking = occupied = occupied_lanes(len(cost), leaf)
+        for lane in range(lane_count(occupied) if len(group_limit) else 0):
             point = np.uint64(leaf * LANES + lane)
             own = int(group[point])
-            hopeful = (
-                (partner[point] == NOBODY) & (cost[point] < group_limit[np.uint64(own)]) & (own != resting)
-            )
-            asking |= np.int64(hopeful) << lane
+            hopeful = (partner[point] == NOBODY) & (cost[point] < group_limit[np.uint64(own)])
+            asking ^= np.int64(not hopeful & (own != resting)) << lane
         if asking:
             work += find_partners(search, leaf, asking, scratch)
     return end
@@ -66,20 +64,27 @@ def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
 @kernel
 def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: Merges) -> None:
     """Add each group's shortest edge. Edges that would close a ring are all equal, so one is dropped."""
-    group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
-    for own in range(len(sets)):
-        group_limit[own] = np.inf
-    for point in range(len(cost)):
+    group, shortest, partner, cost = search.group, search.group_limit, search.partner, search.cost
+    for own in range(len(shortest)):
+        shortest[own] = np.inf
+    for point in range(len(cost) if len(shortest) else 0):
         slot = np.uint64(int(group[point]))
-        if (partner[point] != NOBODY) & (cost[point] < group_limit[slot]):
-            group_limit[slot], chosen[slot] = cost[point], point
-    done, order = len(cost) - len(sets), search.tree.order
+        if (partner[point] != NOBODY) & (cost[point] < shortest[slot]):
+            shortest[slot], chosen[slot] = cost[point], point
+    done, order = len(cost) - len(sets), search.index.tree.order
     for own in range(len(sets)):
-        point = chosen[own]
-        if own != resting and union(sets, own, int(group[partner[point]])):
-            edges.first[done], edges.second[done] = order[point], order[partner[point]]
-            edges.heights[done] = cost[point]
-            done += 1
+        if own != resting and done < len(edges.heights):
+            point = np.uint64(chosen[own] if len(shortest) else own)
+            other = np.uint64(partner[point])
+            first, second = find(sets, own), find(sets, int(group[other]))
+            sets[max(first, second)] = min(first, second)
+            # Writing every edge and counting the new ones is faster than a branch that guesses.
+            edges.first[done], edges.second[done], edges.heights[done] = (
+                order[point],
+                order[other],
+                cost[point],
+            )
+            done += first != second
 
 
 @kernel
@@ -98,7 +103,7 @@ def _rename_points(search: Search, renamed: Ints, first: int, end: int) -> None:
             own = renamed[np.uint64(int(group[point]))]
             group[point] = own
             pure &= own == leading
-        search.node_group[search.tree.leaves[leaf]] = leading if pure else MIXED
+        search.node_group[search.index.tree.leaves[leaf]] = leading if pure else MIXED
 
 
 @kernel

@@ -3,13 +3,18 @@
 Leaves are nodes 0..n-1. Line i of a linkage makes node n + i: its two children, its height, its size.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Labels
 from engine.kernels.compiler import kernel
-from engine.kernels.union_find import find, new_sets
+from engine.kernels.pool import map_chunks
+from engine.kernels.union_find import find
+
+_LINES_PER_TASK = 2**16
+_LOOK_AHEAD = 256
 
 
 class Merges(NamedTuple):
@@ -40,7 +45,7 @@ def cut_tree(linkage: Floats, leaf_count: int, k: int) -> Labels:
 def partition_so_far(linkage: Floats, leaf_count: int) -> Labels:
     """Each leaf's cluster after all the merges of a partial tree, numbered in order of first leaf."""
     labels = np.empty(leaf_count, np.int32)
-    _label_leaves(_lines(linkage), np.full(leaf_count + len(linkage), -1, np.int32), labels)
+    _label_leaves(_floats(linkage).reshape(-1, 4), np.full(leaf_count + len(linkage), -1, np.int32), labels)
     return labels
 
 
@@ -48,12 +53,11 @@ def linkage_from_merges(first: Array, second: Array, heights: Floats, leaf_count
     """The tree of merges that are named by any leaf of each side. Equal heights keep their order."""
     order = rising_order(heights)
     linkage = np.empty((len(order), 4))
-    linkage[:, 0] = np.take(first, order)
-    linkage[:, 1] = np.take(second, order)
-    linkage[:, 2] = np.take(heights, order)
-    _name_nodes(
-        linkage, new_sets(leaf_count), np.arange(leaf_count, dtype=np.int32), np.ones(leaf_count, np.int32)
-    )
+    merges = Merges(*(np.require(side, np.int32, ["C", "W"]) for side in (first, second)), _floats(heights))
+    map_chunks(partial(_fill_lines, linkage, merges, order), len(order), _LINES_PER_TASK)
+    tops = np.ones((leaf_count, 2), np.int32)
+    tops[:, 0] = np.arange(leaf_count, dtype=np.int32)
+    _name_nodes(linkage, tops[:, 0].copy(), tops)
     return linkage
 
 
@@ -65,24 +69,39 @@ def tree_layout(linkage: Floats, leaf_count: int) -> tuple[Ints, Floats, Ints]:
     order = np.empty(leaf_count, np.int64)
     x = np.empty(leaf_count + len(linkage))
     first_position = np.full(len(x), -1, np.int64)
-    _lay_out(_lines(linkage), order, x, first_position)
+    _lay_out(_floats(linkage).reshape(-1, 4), order, x, first_position)
     return order, x, first_position
 
 
-def rising_order(values: Array) -> Ints:
-    """A stable argsort, made of NumPy's unstable sorts, which are several times faster."""
-    order = np.argsort(values)
+def rising_order(values: Floats) -> Ints:
+    """A stable argsort that is several times faster than NumPy's, where few values nearly tie."""
+    order = rough_order(np.add(values, 0.0, dtype=np.float64).view(np.uint64))  # makes -0 equal to 0
     in_order = np.take(values, order)
-    rises = in_order[1:] != in_order[:-1]
-    if rises.all():
-        return order
-    order[1:] += np.cumsum(rises) << 32
-    order.sort()
-    return order & (2**32 - 1)
+    if (in_order[1:] < in_order[:-1]).any():
+        order = order.take(np.argsort(in_order, kind="stable"))
+    return order
 
 
-def _lines(linkage: Floats) -> Floats:
-    return np.require(linkage, np.float64, ["C", "A", "W"]).reshape(-1, 4)
+def rough_order(keys: Array) -> Ints:
+    """Sort unsigned `keys` in place by their high bits, with the low bits replaced by their indices."""
+    index_bits = np.uint64(2 ** len(keys).bit_length() - 1)
+    keys &= ~index_bits
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    order: Ints = (keys & index_bits).view(np.int64)
+    return order
+
+
+def _floats(values: Array) -> Floats:
+    return np.require(values, np.float64, ["C", "A", "W"])
+
+
+@kernel
+def _fill_lines(linkage: Floats, merges: Merges, order: Ints, start: int, stop: int) -> None:
+    for step in range(start, stop):
+        merge = order[step]
+        linkage[step, 0], linkage[step, 1] = merges.first[merge], merges.second[merge]
+        linkage[step, 2] = merges.heights[merge]
 
 
 @kernel
@@ -112,15 +131,23 @@ def _label_leaves(linkage: Floats, top: Labels, labels: Labels) -> None:
 
 
 @kernel
-def _name_nodes(linkage: Floats, parent: Ints, node: Labels, size: Labels) -> None:
-    """Replace the leaves that name each merge by the nodes that hold them, and fill in the sizes."""
-    for step in range(len(linkage)):
-        first, second = find(parent, int(linkage[step, 0])), find(parent, int(linkage[step, 1]))
-        root = parent[max(first, second)] = min(first, second)
-        linkage[step, 0] = min(node[first], node[second])
-        linkage[step, 1] = max(node[first], node[second])
-        linkage[step, 3] = size[root] = size[first] + size[second]
-        node[root] = len(parent) + step
+def _name_nodes(linkage: Floats, parents: Labels, tops: Labels) -> None:
+    """Replace the leaves that name each merge by their nodes. `tops` holds each set's node and size."""
+    for block in range(0, len(linkage), _LOOK_AHEAD):
+        end = min(block + _LOOK_AHEAD, len(linkage))
+        for step in range(block, end):  # climbs that do not wait for each other, to fill the cache
+            for side in range(2):
+                above = np.uint64(parents[np.uint64(parents[np.uint64(int(linkage[step, side]))])])
+                linkage[step, side], linkage[step, 3] = parents[above], tops[above, 1]
+        for step in range(block, end):
+            first, second = find(parents, int(linkage[step, 0])), find(parents, int(linkage[step, 1]))
+            first_size, second_size = tops[first, 1], tops[second, 1]
+            root = first if first_size >= second_size else second
+            parents[first] = parents[second] = root
+            linkage[step, 0] = min(tops[first, 0], tops[second, 0])
+            linkage[step, 1] = max(tops[first, 0], tops[second, 0])
+            linkage[step, 3] = tops[root, 1] = first_size + second_size
+            tops[root, 0] = len(parents) + step
 
 
 @kernel

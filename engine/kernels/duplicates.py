@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Labels
 from engine.kernels.compiler import kernel
+from engine.kernels.dendrogram import rough_order
 from engine.kernels.pool import map_chunks
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -18,9 +19,10 @@ def distinct_points(matrix: Floats) -> tuple[Floats, Labels, Labels]:
     rows, columns = matrix.shape
     hashes, step = np.empty(rows, np.uint64), 2**17 // columns
     map_chunks(lambda start, stop: _hash_rows(matrix.view(np.uint64), hashes, start, stop), rows, step)
-    order = np.argsort(hashes)
+    order = rough_order(hashes)
+    hashes >>= np.uint64(rows.bit_length())
     point_of_row, first_rows = np.empty(rows, np.int32), np.empty(rows, np.int32)
-    first_rows = first_rows[: _number_rows(matrix, hashes.take(order), order, point_of_row, first_rows)]
+    first_rows = first_rows[: _number_rows(matrix, hashes, order, point_of_row, first_rows)]
     points = np.empty((len(first_rows), columns))
     map_chunks(lambda a, b: matrix.take(first_rows[a:b], 0, points[a:b], "clip"), len(points), step)
     return points, first_rows, point_of_row
@@ -47,9 +49,7 @@ def _number_rows(matrix: Floats, hashes: Array, order: Ints, point_of_row: Label
         if repeats:
             for column in range(matrix.shape[1]):
                 repeats &= matrix[row, column] == matrix[order[place - 1], column]
-        if repeats:
-            first_rows[count - 1] = min(row, first_rows[count - 1])
-        else:
+        if not repeats:
             first_rows[count] = row
             count += 1
         point_of_row[row] = count - 1

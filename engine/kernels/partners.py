@@ -11,9 +11,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Labels
 from engine.kernels.compiler import inline_kernel, kernel
+from engine.kernels.helpers import helper_kernel
 from engine.kernels.kdtree import STACK_SIZE, KdTree
+from engine.kernels.lane_choice import choose, divided, least
 from engine.kernels.lanes import LANES, Lanes, below, first_lane, lane_count, larger, load, spread, store
-from engine.kernels.leaf_search import box_distances, leaf_blocks, point_distances
+from engine.kernels.leaf_search import Index, lanes_near, point_distances, tests_box
 
 NOBODY = -1
 MIXED = -1.0
@@ -23,38 +25,38 @@ MIXED = -1.0
 class Search(NamedTuple):
     """Points by their position in the tree. Groups are numbered in floats, to be compared in lanes."""
 
-    tree: KdTree
-    blocks: Floats
+    index: Index
     term: Floats
     node_term: Floats
     """Of the terms in each node, the one that makes pairs cheapest."""
     group: Floats
     node_group: Floats
     group_limit: Floats
-    """Just above the cheapest pair known for each group. Threads race to lower it, which is harmless."""
+    """Just above the cheapest pair known for each group; empty while every point is a group.
+
+    Threads race to lower it. A lost update only costs time.
+    """
     partner: Labels
     cost: Floats
     """Of the pair with the partner; where that is NOBODY, a bound below which no pair lies."""
-    manhattan: bool
     ward: bool
 
 
-def new_search(tree: KdTree, terms: Floats, manhattan: bool, ward: bool) -> Search:
+def new_search(index: Index, terms: Floats, ward: bool) -> Search:
     """Every point in a group of its own. `terms` are by source row."""
+    tree = index.tree
     count, nodes = len(tree.order), len(tree.start)
     term = np.ones(len(tree.leaves) * LANES)
     term[:count] = terms.take(tree.order)
     search = Search(
-        tree=tree,
-        blocks=leaf_blocks(tree.points),
+        index=index,
         term=term,
         node_term=np.empty(nodes),
         group=np.arange(len(term), dtype=np.float64),
         node_group=np.full(nodes, MIXED),
-        group_limit=np.full(count, np.inf),
+        group_limit=np.empty(0),
         partner=np.full(count, NOBODY, np.int32),
         cost=np.zeros(count) if ward else term[:count].copy(),
-        manhattan=manhattan,
         ward=ward,
     )
     _gather_terms(tree.start, tree.stop, tree.right, term, search.node_term, -1.0 if ward else 1.0)
@@ -65,15 +67,15 @@ def new_search(tree: KdTree, terms: Floats, manhattan: bool, ward: bool) -> Sear
 def _gather_terms(start: Ints, stop: Ints, right: Ints, term: Floats, node_term: Floats, sign: float) -> None:
     for node in range(len(start) - 1, -1, -1):
         if right[node] >= 0:
-            least = min(sign * node_term[node + 1], sign * node_term[right[node]])
+            best = min(sign * node_term[node + 1], sign * node_term[right[node]])
         else:
-            least = np.inf
+            best = np.inf
             for position in range(start[node], stop[node]):
-                least = min(least, sign * term[position])
-        node_term[node] = sign * least
+                best = min(best, sign * term[position])
+        node_term[node] = sign * best
 
 
-@inline_kernel
+@helper_kernel
 def just_above(cost: float) -> float:
     """A limit that lets ties through, so that the winner among them does not depend on a race."""
     return cost * (1 + 1e-15) + 1e-300
@@ -90,107 +92,119 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
 
     The nodes are visited in an order that depends on the leaf alone, and the first of equal pairs wins.
     """
-    tree, blocks, term, node_term, group, node_group, group_limit, partner, cost, manhattan, ward = search
-    points, start, right, low, high = tree.points, tree.start, tree.right, tree.low, tree.high
-    limits, measured, stack = scratch
-    measured_bits = measured.view(np.int64)
+    index, tree, ward = search.index, search.index.tree, search.ward
+    limits, reaches, stack = scratch
     base, home = leaf * LANES, tree.leaves[leaf]
-    groups, terms = load(group, base), load(term, base)
-    lanes = asking
-    while lanes:
-        lane = first_lane(lanes)
-        lanes &= lanes - 1
-        limits[lane], partner[base + lane] = group_limit[int(group[base + lane])], NOBODY
+    store(limits, 0, spread(np.inf))
+    _tighten(search, base, asking, limits)
 
-    node = top = work = 0
+    node = top = work = found = 0
     while node != home:  # the siblings of the path to the leaf, so that the nearest is popped first
-        goes_left = base < start[right[node]]
-        stack[top] = right[node] if goes_left else node + 1
-        node = node + 1 if goes_left else right[node]
+        right = tree.right[node]
+        stack[top], node = (right, node + 1) if base < tree.start[right] else (node + 1, right)
         top += 1
     stack[top] = home
     top += 1
     while top:
         top -= 1
         node = stack[top]
-        near = asking & _unequal(groups, spread(node_group[node]))
+        near = asking & _unequal(load(search.group, base), spread(search.node_group[node]))
+        terms, node_term, reach = load(search.term, base), spread(search.node_term[node]), load(limits, 0)
+        if ward:
+            reach = reach * (terms + node_term)
+        else:
+            near &= below(larger(terms, node_term), reach)
         if not near:
             continue
-        distances = box_distances(blocks, leaf, low, high, node, manhattan)
-        near &= _cheaper(distances, terms, spread(node_term[node]), load(limits, 0), ward)
-        work += 2
-        if near and right[node] >= 0:
-            left_first = int(_left_is_nearer(low, high, home, node + 1, right[node]))
-            stack[top + left_first], stack[top + 1 - left_first] = node + 1, right[node]
-            top += 2
+        store(reaches, 0, reach)
+        work += 2 if tests_box(index, node) else 1 + lane_count(near) // 8
+        near = lanes_near(index, node, index, leaf, near, reaches)
+        if not near:
             continue
-        other = start[node]
-        work += lane_count(near)
-        while near:
-            lane = first_lane(near)
-            near &= near - 1
-            point = base + lane
-            own_group, own_term = group[point], term[point]
-            limit = limits[lane] = min(limits[lane], group_limit[int(own_group)])
-            reach = limit * (own_term + node_term[node]) if ward else limit
-            distances = point_distances(blocks, other // LANES, points, point, manhattan, reach)
-            offers = _cheaper(distances, load(term, other), spread(own_term), spread(limit), ward)
-            offers &= _unequal(load(group, other), spread(own_group))
-            if not offers:
-                continue
-            if ward:
-                store(measured, 0, distances)
-                for i in range(np.uint64(LANES)):
-                    measured[i] /= own_term + term[np.uint64(other) + i]
-            else:
-                store(measured, 0, larger(larger(distances, load(term, other)), spread(own_term)))
-            best = _cheapest_lane(measured_bits, offers)
-            partner[point] = other + best
-            limits[lane] = cost[point] = measured[best]
-            group_limit[int(own_group)] = min(group_limit[int(own_group)], just_above(measured[best]))
+        right = tree.right[node]
+        if right >= 0:
+            left_first = int(not tests_box(index, right) or _left_is_nearer(tree, home, node))
+            stack[top + left_first], stack[top + 1 - left_first] = node + 1, right
+            top += 2
+        else:
+            work += lane_count(near)
+            improved = _scan(search, base, near, tree.start[node], limits, reaches)
+            found |= improved
+            if improved and len(search.group_limit):
+                _publish(search, base, improved, limits)
+                _tighten(search, base, asking, limits)
 
     while asking:
         lane = first_lane(asking)
         asking &= asking - 1
-        if cost[base + lane] != limits[lane]:  # another point of the group cut the search short
-            partner[base + lane], cost[base + lane] = NOBODY, limits[lane]
+        point = np.uint64(base + lane)
+        is_sure = (found >> lane & 1) & (search.cost[point] == limits[lane])  # or its group cut it short
+        search.partner[point] = search.partner[point] if is_sure else NOBODY
+        search.cost[point] = limits[lane]
     return work
 
 
-@inline_kernel
+@helper_kernel
+def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, reaches: Floats) -> int:
+    """Offer the leaf at position `other` to some lanes. Returns those that took a partner from it."""
+    index, partner, cost, improved = search.index, search.partner, search.cost, 0
+    terms, groups = load(search.term, other), load(search.group, other)
+    while lanes:
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        point = np.uint64(base) + lane
+        costs = point_distances(
+            index.blocks, other // LANES, index.tree.points, point, index.manhattan, reaches[lane]
+        )
+        own_term, limit = spread(search.term[point]), limits[lane]
+        outside = _unequal(groups, spread(search.group[point]))
+        if search.ward:
+            if not outside & below(costs, spread(limit) * (terms + own_term)):
+                continue
+            costs = divided(costs, terms + own_term)
+        else:
+            costs = larger(larger(costs, terms), own_term)
+        costs = choose(costs, spread(np.inf), outside)
+        lowest = least(costs)
+        is_better = lowest < limit
+        best = other + first_lane(~below(spread(lowest), costs))
+        partner[point] += (best - partner[point]) * is_better
+        cost[point] = lowest if is_better else cost[point]
+        limits[lane] = min(lowest, limit)
+        improved |= np.int64(is_better) << np.int64(lane)
+    return improved
+
+
+@helper_kernel
+def _publish(search: Search, base: int, lanes: int, limits: Floats) -> None:
+    while lanes:
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        own = np.uint64(int(search.group[np.uint64(base) + lane]))
+        search.group_limit[own] = min(search.group_limit[own], just_above(limits[lane]))
+
+
+@helper_kernel
+def _tighten(search: Search, base: int, lanes: int, limits: Floats) -> None:
+    while lanes and len(search.group_limit):
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        own = np.uint64(int(search.group[np.uint64(base) + lane]))
+        limits[lane] = min(limits[lane], search.group_limit[own])
+
+
+@helper_kernel
 def _unequal(first: Lanes, second: Lanes) -> int:
     lanes: int = below(first, second) | below(second, first)
     return lanes
 
 
-@inline_kernel
-def _cheaper(distances: Lanes, terms: Lanes, other_terms: Lanes, limits: Lanes, ward: bool) -> int:
-    lanes: int = (
-        below(distances, limits * (terms + other_terms))
-        if ward
-        else below(larger(larger(distances, terms), other_terms), limits)
-    )
-    return lanes
-
-
-@kernel
-def _cheapest_lane(bits: Ints, offers: int) -> int:
-    """Floats that are not negative have the order of their bits, and a minimum of integers vectorises."""
-    least = 2**63 - 1
-    for lane in range(LANES):
-        least = min(least, bits[lane] if offers >> lane & 1 else 2**63 - 1)
-    equal = 0
-    for lane in range(LANES):
-        equal |= np.int64(bits[lane] == least) << lane
-    best: int = first_lane(equal & offers)
-    return best
-
-
-@kernel
-def _left_is_nearer(low: Floats, high: Floats, home: int, left: int, right: int) -> bool:
-    lead = 0.0
+@helper_kernel
+def _left_is_nearer(tree: KdTree, home: int, node: int) -> bool:
+    low, high, lead = tree.low, tree.high, 0.0
+    own, left, right = np.uint64(home), np.uint64(node + 1), np.uint64(tree.right[node])
     for column in range(low.shape[1]):
-        middle = (low[home, column] + high[home, column]) / 2
+        middle = (low[own, column] + high[own, column]) / 2
         lead += max(low[right, column] - middle, middle - high[right, column], 0.0)
         lead -= max(low[left, column] - middle, middle - high[left, column], 0.0)
     return lead > 0

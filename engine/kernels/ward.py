@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels.compiler import inline_kernel, kernel
+from engine.kernels.compiler import kernel
 from engine.kernels.dendrogram import Merges, room_for_merges
-from engine.kernels.kdtree import build_tree
+from engine.kernels.helpers import helper_kernel
 from engine.kernels.lanes import LANES
-from engine.kernels.leaf_search import WORK_PER_CALL, map_leaves
+from engine.kernels.leaf_search import WORK_PER_CALL, build_index, map_leaves
 from engine.kernels.partners import NOBODY, Search, find_partners, new_scratch, new_search
+from engine.kernels.screen import _round_rows
 
 _REBUILD_SHARE = 0.6
 _POOR_ROUND = 1 / 200
@@ -46,7 +47,7 @@ def ward_merges(points: Floats, weights: Floats) -> Iterator[Merges]:
         alive, before = count - done, done
         if LANES < alive < _REBUILD_SHARE * len(clusters.size):
             search, clusters = _rebuilt(search, clusters)
-        map_leaves(partial(_search_leaves, search, clusters, done), 0, len(search.tree.leaves), columns)
+        map_leaves(partial(_search_leaves, search, clusters, done), 0, len(search.index.tree.leaves), columns)
         done = _merge_mutual_pairs(search, clusters, merges, done)
         yield merges.head(done)
         if done - before <= alive * _POOR_ROUND:
@@ -58,18 +59,19 @@ def ward_merges(points: Floats, weights: Floats) -> Iterator[Merges]:
 
 
 def _arranged(centres: Floats, leaf: Ints, size: Floats, height: Floats) -> tuple[Search, _Clusters]:
-    tree = build_tree(centres, LANES)
+    index = build_index(centres, False)
+    order = index.tree.order
     times = (np.zeros(len(leaf), np.int64) for _ in range(2))
-    clusters = _Clusters(leaf.take(tree.order), size.take(tree.order), height.take(tree.order), *times)
-    return new_search(tree, 1 / size, False, True), clusters
+    clusters = _Clusters(leaf.take(order), size.take(order), height.take(order), *times)
+    return new_search(index, 1 / size, True), clusters
 
 
 def _rebuilt(old_search: Search, old: _Clusters) -> tuple[Search, _Clusters]:
     """A tree of the living clusters alone, who keep the partners that are still good."""
     alive = np.flatnonzero(old.size)
-    centres = old_search.tree.points.take(alive, axis=0)
+    centres = old_search.index.tree.points.take(alive, axis=0)
     search, clusters = _arranged(centres, old.leaf.take(alive), old.size.take(alive), old.height.take(alive))
-    old_position = alive.take(search.tree.order)
+    old_position = alive.take(search.index.tree.order)
     new_position = np.full(len(old.size) + 1, NOBODY, np.int32)
     new_position[old_position] = np.arange(len(alive))
     partner = old_search.partner.take(old_position)
@@ -79,24 +81,24 @@ def _rebuilt(old_search: Search, old: _Clusters) -> tuple[Search, _Clusters]:
     return search, clusters
 
 
-@inline_kernel
+@helper_kernel
 def _is_stale(partner: int, changed: Ints, searched: int) -> bool:
     return bool(partner == NOBODY or changed[partner] > searched)
 
 
 @kernel
 def _search_leaves(search: Search, clusters: _Clusters, now: int, first: int, end: int) -> int:
-    partner, group_limit = search.partner, search.group_limit
+    partner = search.partner
     _, size, _, changed, searched = clusters
     scratch, work = new_scratch(), 0
     for leaf in range(first, end):
-        if work * search.blocks.shape[1] > WORK_PER_CALL:
+        if work * search.index.blocks.shape[1] > WORK_PER_CALL:
             return leaf
         asking = 0
         for point in range(leaf * LANES, min(len(size), (leaf + 1) * LANES)):
             if size[point] and _is_stale(partner[point], changed, searched[point]):
                 asking |= 1 << point % LANES
-                searched[point], group_limit[point] = now, np.inf
+                searched[point] = now
         if asking:
             work += find_partners(search, leaf, asking, scratch)
     return end
@@ -123,7 +125,7 @@ def _follow_chain(
     partner, cost = search.partner, search.cost
     _, size, _, changed, searched = clusters
     scratch, work = new_scratch(), 0
-    while done < goal and work * (search.blocks.shape[1] + 8) < WORK_PER_CALL:
+    while done < goal and work * (search.index.blocks.shape[1] + 8) < WORK_PER_CALL:
         if depth == 0:
             chain[0], depth = 0, 1
             while size[chain[0]] == 0:
@@ -132,7 +134,7 @@ def _follow_chain(
         if size[tip] == 0:
             depth -= 1
         elif _is_stale(partner[tip], changed, searched[tip]):
-            searched[tip], search.group_limit[tip] = done, np.inf
+            searched[tip] = done
             work += find_partners(search, tip // LANES, 1 << tip % LANES, scratch)
         elif cost[partner[tip]] >= cost[tip] or depth == len(chain):
             chain[depth - 1] = _merge(search, clusters, merges, done, tip, np.int64(partner[tip]))
@@ -143,11 +145,11 @@ def _follow_chain(
     return done, depth
 
 
-@kernel
+@helper_kernel
 def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point: int, other: int) -> int:
     """Put the union in the larger cluster's position, which is returned, and stretch the boxes round it."""
     leaf, size, height, changed, _ = clusters
-    tree, blocks = search.tree, search.blocks
+    tree, blocks = search.index.tree, search.index.blocks
     centres, low, high = tree.points, tree.low, tree.high
     cost = search.cost[point]
     kept, gone = (point, other) if size[point] >= size[other] else (other, point)
@@ -164,6 +166,9 @@ def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point
         centres[kept, column] = blocks[kept // LANES, column, kept % LANES] = value
         blocks[gone // LANES, column, gone % LANES] = np.inf
         inside &= low[home, column] <= value <= high[home, column]
+    if len(search.index.screen.rows):
+        _round_rows(centres, search.index.screen, kept, kept + 1)
+        search.index.screen.half_squares[gone] = np.inf
     node = 0
     while not inside:
         for column in range(centres.shape[1]):
