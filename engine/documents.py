@@ -84,7 +84,7 @@ class Section:
 
     def number(self, key: str) -> float:
         """JSON has no infinity or NaN, so those are the texts `inf`, `-inf` and `nan`."""
-        value = self.entries.get(key)
+        value: Any = self.entries.get(key)
         if value in ("inf", "-inf", "nan") or (
             type(value) in (int, float) and abs(value) <= sys.float_info.max
         ):

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Labels
 from engine.column_names import find_columns
 from engine.declaration import Settings
-from engine.errors import InputError
 from engine.prepare.dataset import Dataset
 
 
@@ -28,9 +28,6 @@ def with_partitions(dataset: Dataset, settings: Settings) -> dict[str, Any]:
     return filled
 
 
-def _partition(dataset: Dataset, index: int) -> Any:
-    column = dataset.table.columns[index]
-    labels = column.categories()[0][dataset.rows]
-    if labels.max() < 0:
-        raise InputError(f"The column {column.name} is empty, so it cannot serve as a partition.")
-    return labels
+def _partition(dataset: Dataset, index: int) -> Labels:
+    """-1 marks an empty cell."""
+    return dataset.table.columns[index].categories()[0][dataset.rows]

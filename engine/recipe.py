@@ -1,7 +1,8 @@
 """Recipes: the choices behind an analysis, as JSON, to repeat it on this or another file."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,7 @@ class Recipe:
         """Every feature must be in `table`. New data often lacks the other columns, and may."""
         roles: list[Role] = ["ignored"] * len(table.columns)
         if not {"feature", "name", "known"} <= self.columns.keys():
-            roles = ["ignored" if c.role in self.columns else c.role for c in suggest_roles(table)]
-            for names in partition_columns(self.settings).values():
-                for index in find_columns(table, names):
-                    roles[index] = "ignored"
+            roles = ["ignored" if role in self.columns else role for role in self._suggested_roles(table)]
         named: dict[int, Role] = {}
         for role, role_names in self.columns.items():
             for index in find_columns(table, role_names, required=role == "feature"):
@@ -53,7 +51,16 @@ class Recipe:
                     name = quoted(table.columns[index].name)
                     raise InputError(f"The column {name} is given two roles: {named[index]} and {role}.")
                 roles[index] = role
-        return Preparation(**{**asdict(self.steps), "roles": tuple(roles)})
+        return replace(self.steps, roles=tuple(roles))
+
+    def _suggested_roles(self, table: Table) -> list[Role]:
+        """Columns that serve as partitions are not features too, unless the table has no others."""
+        roles = [choice.role for choice in suggest_roles(table)]
+        partitions = set(find_columns(table, chain(*partition_columns(self.settings).values())))
+        measured = any(role == "feature" and at not in partitions for at, role in enumerate(roles))
+        for at in partitions:
+            roles[at] = "ignored" if measured else "feature"
+        return roles
 
 
 def recipe_of(
@@ -69,7 +76,7 @@ def recipe_of(
     return Recipe(
         read_options=chosen or table.options,
         columns={role: tuple(column.name for column, its in pairs if its == role) for role in roles},
-        steps=Preparation(**{**asdict(preparation), "roles": ()}),
+        steps=replace(preparation, roles=()),
         method=method,
         settings=get_method(method).checked(settings),
     )

@@ -46,7 +46,7 @@ def with_columns(recipe: Recipe, typed: Mapping[Role, list[str]], table: Table) 
 
 def _carried_settings(recipe: Recipe, method_name: str) -> dict[str, Any]:
     """Another method takes over those of the recipe's choices that it understands, such as k."""
-    if method_name == recipe.method:
+    if method_name == recipe.method or not recipe.settings:
         return dict(recipe.settings)
     carried = {}
     for old in get_method(recipe.method).parameters:

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from engine.arrays import Array
 from engine.documents import quoted
 from engine.errors import InputError
-from engine.jobs import report_progress
+from engine.jobs import check_cancelled, report_progress
 from engine.memory import require_memory, size_in_words
 
 LARGEST_UNPACKED = 200 * 10**9
@@ -33,24 +33,26 @@ _NUMBER_TYPES = frozenset(
 class ArchiveWriter:
     def __init__(self) -> None:
         self._parts: dict[str, tuple[bytes, Array | None]] = {}
-        self._names: dict[int, str] = {}
+        self._arrays: dict[bytes, dict[str, Array]] = {}  # by their first bytes, then by name
 
     def add_bytes(self, name: str, data: bytes) -> str:
         self._parts[name] = (data, None)
         return name
 
-    def add_array(self, array: Array | None) -> str | None:
-        """The array's name in the zip. An array that runs share, such as a tree cut twice, is stored once."""
-        if array is None:
-            return None
-        if id(array) not in self._names:
-            name = self._names[id(array)] = f"arrays/{len(self._names)}.npy"
-            header = io.BytesIO()
-            npy.write_array_header_1_0(
-                header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
-            )
-            self._parts[name] = (header.getvalue(), array)
-        return self._names[id(array)]
+    def add_array(self, array: Array) -> str:
+        """The array's name in the zip. Equal arrays, such as a tree that was cut twice, are stored once."""
+        header = io.BytesIO()
+        npy.write_array_header_1_0(
+            header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+        )
+        alike = self._arrays.setdefault(header.getvalue() + array.flat[:32].tobytes(), {})
+        for name, other in alike.items():
+            check_cancelled()
+            if other is array or np.array_equal(other, array):
+                return name
+        name = f"arrays/{len(self._parts)}.npy"
+        alike[name], self._parts[name] = array, (header.getvalue(), array)
+        return name
 
     def write(self, path: Path) -> None:
         sizes = [len(head) + (0 if array is None else array.nbytes) for head, array in self._parts.values()]

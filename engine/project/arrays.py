@@ -1,5 +1,7 @@
 """Checking the arrays of a project, since compiled code trusts their types, shapes and ranges."""
 
+import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,8 @@ from engine.project.archive import ArchiveReader
 Shape = tuple[int | None, ...]
 Limits = tuple[float, float]
 
-FINITE = (-float(np.finfo(np.float64).max), float(np.finfo(np.float64).max))
+FINITE = (-sys.float_info.max, sys.float_info.max)
+POSITIVE = (math.ulp(0), FINITE[1])
 SHARES = (-1e-6, 1 + 1e-6)
 
 
@@ -24,7 +27,7 @@ class Arrays:
     section: Section
     archive: ArchiveReader
 
-    def required(self, key: str, kind: type[np.generic], shape: Shape, limits: Limits | None = None) -> Array:
+    def required(self, key: str, kind: type, shape: Shape, limits: Limits | None = None) -> Array:
         """None in `shape` allows any length. `limits` refuse NaN too."""
         array = self.archive.read_array(self.section.text(key))
         fits = array.ndim == len(shape) and all(
@@ -38,9 +41,7 @@ class Arrays:
             self.check(key, limits[0] <= low and high <= limits[1], "holds values that are out of range")
         return array
 
-    def optional(
-        self, key: str, kind: type[np.generic], shape: Shape, limits: Limits | None = None
-    ) -> Array | None:
+    def optional(self, key: str, kind: type, shape: Shape, limits: Limits | None = None) -> Array | None:
         return self.required(key, kind, shape, limits) if self.section.has(key) else None
 
     def check(self, key: str, holds: object, fault: str) -> None:

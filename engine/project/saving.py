@@ -1,4 +1,4 @@
-"""Writing a project. `loading` and `results` read these entries back."""
+"""Writing a project. `loading`, `datasets` and `results` read the entries back."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -43,7 +43,7 @@ def _project_entries(project: Project, archive: ArchiveWriter) -> dict[str, Any]
             {
                 "table": tables.index(dataset.table),
                 "preparation": _preparation_entries(dataset.preparation),
-                **dataset_entries(dataset, archive),
+                **_value_entry(dataset_entries(dataset), archive),
             }
             for dataset in datasets
         ],
@@ -71,7 +71,7 @@ def _preparation_entries(preparation: Preparation) -> dict[str, Any]:
 
 
 def _value_entry(value: Any, archive: ArchiveWriter) -> Any:
-    """A result or a part of one, field by field, with each array replaced by its name in the zip."""
+    """`value` as JSON can hold it: a result goes field by field, and an array becomes its name in the zip."""
     if isinstance(value, Result | Ensemble | Candidate):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
