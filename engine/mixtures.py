@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Labels
 from engine.kernels.centres import cluster_means
-from engine.kernels.gaussians import Gaussians, Moments, gather_moments
+from engine.kernels.gaussians import Gaussians, Moments, gather_moments, memberships_in
 from engine.kernels.lloyd import fit_kmeans
 
 COVARIANCES = {
@@ -43,8 +43,7 @@ class MixtureFit:
 
     def share_out(self, matrix: Floats) -> tuple[Floats, Labels]:
         """The memberships of any rows, and the likeliest cluster of each."""
-        memberships = np.empty((len(matrix), len(self.model.weights)))
-        gather_moments(matrix, self.model, memberships=memberships)
+        memberships = memberships_in(self.model, matrix)
         return memberships, memberships.argmax(axis=1).astype(np.int32)
 
 

@@ -193,3 +193,9 @@ def gather_moments(
         if len(parts) > 1:
             parts = [Moments(*(sum(values) for values in zip(*parts, strict=True)))]
     return parts[0]
+
+
+def memberships_in(model: Gaussians, matrix: Floats) -> Floats:
+    memberships = np.empty((len(matrix), len(model.weights)))
+    gather_moments(matrix, model, memberships=memberships)
+    return memberships

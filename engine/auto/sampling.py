@@ -1,0 +1,39 @@
+"""The bounded sample that Auto works on."""
+
+import math
+
+import numpy as np
+
+from engine.analysis.sampling import sample_rows
+from engine.arrays import Floats
+from engine.graphs import NEIGHBOURS, landmarks_of
+from engine.kernels.duplicates import distinct_points
+from engine.kernels.neighbours import neighbour_distance
+from engine.mixtures import least_spreads
+
+
+def sample_size(columns: int, k: int | None) -> int:
+    """A narrow table is cheap and may hold thin shapes, so it gets more rows; a very wide one gets fewer."""
+    usual = max(4_000, 30_000 // max(columns, 3))
+    return max(min(usual, 2_000_000 // columns), 1_000, 20 * (k or 0))
+
+
+def draw_rows(matrix: Floats, k: int | None, seed: int) -> Floats:
+    """Rows in an order that depends only on their values.
+
+    Copies are kept if the data lies on a grid, where they are the only sign of density, or has very few
+    distinct rows. Elsewhere the copies of each row would pass for a tight cluster.
+    """
+    size = sample_size(matrix.shape[1], k)
+    points = landmarks_of(matrix, size, k or 1, seed)
+    rows = matrix[sample_rows(len(matrix), size, seed)]
+    if len(points) >= len(rows) or not (len(points) <= NEIGHBOURS or _is_grid(points)):
+        return points
+    distinct, _, point_of_row = distinct_points(np.vstack([points, rows]))
+    return np.repeat(distinct, np.maximum(np.bincount(point_of_row) - 1, 1), axis=0)
+
+
+def _is_grid(points: Floats) -> bool:
+    """Whether the usual point has a neighbour within about one step in each column."""
+    cell = math.sqrt(12) * np.linalg.norm(least_spreads(points))
+    return bool(np.median(neighbour_distance(points, 2)) <= 1.5 * cell)
