@@ -128,12 +128,11 @@ class Geometry:
     @cached_property
     def gap_and_diameter(self) -> tuple[float, float]:
         if not self.pairs_sampled:
-            return gap_and_diameter(self.matrix[self.order], self.sizes)
-        size = max(_ALWAYS_EXACT_ROWS, math.isqrt(_SAMPLE_WORK // self._cost) // 2)
-        quotas = np.maximum(self.sizes * size // self.row_count, 2)
-        chosen = sample_runs(self.sizes, quotas)
-        rows = self.order[chosen[sample_rows(len(chosen), 2 * size)]]
-        return gap_and_diameter(self.matrix[rows], np.bincount(self.labels[rows]))
+            return gap_and_diameter(self.matrix, self.labels)
+        # Small clusters keep two rows each, so that there is always a gap and a diameter to measure.
+        size = max(_ALWAYS_EXACT_ROWS, math.isqrt(_SAMPLE_WORK // self._cost))
+        rows = self.order[sample_runs(self.sizes, np.maximum(self.sizes * size // self.row_count, 2))]
+        return gap_and_diameter(self.matrix[rows], self.labels[rows])
 
     def _sample(self, size: int) -> Ints:
         """Rows from each cluster in proportion to its size, rising."""

@@ -28,6 +28,8 @@ WARNING = (
 
 _LEAST_ROWS = 30
 _STRONG_SILHOUETTE = 0.7
+_FAIR_SILHOUETTE = 0.4
+_MANY_CLUSTERS = 100
 _VALLEY_ROWS = 20_000
 _CLOUD_ROWS = 1_000
 _MOST_CELLS = 2**22
@@ -51,7 +53,9 @@ def structure_warning(matrix: Floats, geometry: Geometry) -> str:
     if len(matrix) < _LEAST_ROWS or not geometry.divided:
         return ""
     mostly_clustered = geometry.row_count > 9 * geometry.noise
-    if mostly_clustered and geometry.silhouettes[1].mean() > _STRONG_SILHOUETTE:
+    # The search looks at too few rows to see hundreds of clusters, so their silhouette counts for more.
+    convincing = _STRONG_SILHOUETTE if geometry.count < _MANY_CLUSTERS else _FAIR_SILHOUETTE
+    if mostly_clustered and geometry.silhouettes[1].mean() > convincing:
         return ""
     if id(matrix) not in _verdicts:
         with serial_blas():
@@ -75,9 +79,9 @@ def has_structure(matrix: Floats) -> bool:
         return True
     points = sample if sample.shape[1] <= _MOST_FEATURES else components
     points = points[sample_rows(len(points), _CLOUD_ROWS)]
-    if points.shape[1] == 1 or not _tighter_than(points, _copula_like(points)):
+    if points.shape[1] == 1 or not _tighter_than(points, _copula_like(points), _CLUMPED):
         return False
-    return points.shape[1] > _MOST_BALL_FEATURES or _tighter_than(points, _ball_like(points))
+    return points.shape[1] > _MOST_BALL_FEATURES or _tighter_than(points, _ball_like(points), _CLUMPED / 2)
 
 
 def _untied(values: Floats) -> Floats:
@@ -107,12 +111,12 @@ def _valley_depth(values: Floats) -> float:
     return float(np.sqrt(deepest))
 
 
-def _tighter_than(points: Floats, make_cloud: _CloudMaker) -> bool:
+def _tighter_than(points: Floats, make_cloud: _CloudMaker, deviations: float) -> bool:
     clouds = np.array(
         map_tasks(lambda seed: _looseness(make_cloud(default_rng(seed))), range(1, _CLOUDS + 1))
     )
     gains = clouds.mean(axis=0) - _looseness(points)
-    return bool((gains > _CLUMPED * np.hypot(clouds.std(axis=0, ddof=1), _SLIGHT)).any())
+    return bool((gains > deviations * np.hypot(clouds.std(axis=0, ddof=1), _SLIGHT)).any())
 
 
 def _copula_like(points: Floats) -> _CloudMaker:

@@ -1,90 +1,77 @@
 """The smallest and largest distances within and between clusters, without a table of all pairs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.kernels.compiler import kernel, vector_kernel
+from engine.arrays import Floats, Ints, Labels
+from engine.kernels.compiler import kernel
 from engine.kernels.pool import map_chunks
+from engine.kernels.registers import WIDTH, gather, if_less, repeat, repeat_at, smaller, store
+from engine.kernels.tiles import four_distances, row_work, tiled
 
-_BLOCK = 256
-_WORK_PER_CHUNK = 2**24
+_WORK_PER_CHUNK = 2**25
 
 
-def gap_and_diameter(points: Floats, sizes: Ints) -> tuple[float, float]:
-    """The smallest distance between two clusters and the largest within one. Rows lie cluster by cluster."""
-    columns = np.ascontiguousarray(points.T)
-    ends = np.repeat(np.cumsum(sizes), sizes)
-    parts = map_chunks(
-        lambda start, stop: _gap_and_diameter(points, columns, ends, start, stop), len(points), _chunk(points)
-    )
-    return min(gap for gap, _ in parts) ** 0.5, max(diameter for _, diameter in parts) ** 0.5
+def gap_and_diameter(points: Floats, labels: Labels) -> tuple[float, float]:
+    """The smallest distance between two clusters, and the largest within one."""
+    gaps, diameters, _ = _over_tiles(_gap_and_diameter, points, labels[:, None].astype(np.float64))
+    return float(gaps.min()), float(diameters.max())
 
 
 def centre_extremes(centers: Floats, radii: Floats) -> tuple[float, float, Floats]:
     """The least and greatest distance of two centres, and each one's worst ratio of radii to distance."""
-    columns = np.ascontiguousarray(centers.T)
-    found = np.empty((len(centers), 3))
-    map_chunks(
-        lambda start, stop: _centre_extremes(centers, columns, radii, start, stop, found),
-        len(centers),
-        _chunk(centers),
+    nearest, farthest, worst = _over_tiles(
+        _centre_extremes, centers, np.column_stack([np.arange(len(radii)), radii])
     )
-    return float(found[:, 0].min()), float(found[:, 1].max()), found[:, 2]
+    return float(nearest.min()), float(farthest.max()), worst
 
 
-def _chunk(points: Floats) -> int:
-    return _WORK_PER_CHUNK // (len(points) * (points.shape[1] + 4))
-
-
-@vector_kernel
-def _squared_distances(point: Floats, columns: Floats, start: int, count: int, squares: Floats) -> None:
-    for other in range(count):
-        squares[other] = 0.0
-    for feature in range(len(point)):
-        value, line = point[feature], columns[feature, start : start + count]
-        for other in range(count):
-            squares[other] += (line[other] - value) ** 2
+def _over_tiles(
+    measure: Callable[[Floats, Floats, Ints, Floats], None], points: Floats, facts: Floats
+) -> Floats:
+    """The roots of the three lines that `measure` fills, with a place for each point."""
+    found = np.zeros((3, len(points) + WIDTH))
+    size = WIDTH * max(1, _WORK_PER_CHUNK // (WIDTH * row_work(points.shape[1], len(points))))
+    map_chunks(lambda start, stop: measure(points, facts, np.arange(start, stop), found), len(points), size)
+    return np.sqrt(found[:, : len(points)])
 
 
 @kernel
-def _gap_and_diameter(
-    points: Floats, columns: Floats, ends: Ints, start: int, stop: int
-) -> tuple[float, float]:
-    # One running extreme for each place in a block, so that the comparisons vectorise.
-    squares, least, most = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
-    for place in range(_BLOCK):
-        least[place], most[place] = np.inf, 0.0
-    for row in range(start, stop):
-        for block in range(row + 1, ends[row], _BLOCK):
-            count = min(_BLOCK, ends[row] - block)
-            _squared_distances(points[row], columns, block, count, squares)
-            for place in range(count):
-                most[place] = squares[place] if squares[place] > most[place] else most[place]
-        for block in range(ends[row], len(points), _BLOCK):
-            count = min(_BLOCK, len(points) - block)
-            _squared_distances(points[row], columns, block, count, squares)
-            for place in range(count):
-                least[place] = squares[place] if squares[place] < least[place] else least[place]
-    gap, diameter = np.inf, 0.0
-    for place in range(_BLOCK):
-        gap, diameter = min(gap, least[place]), max(diameter, most[place])
-    return gap, diameter
+def _gap_and_diameter(points: Floats, labels: Floats, rows: Ints, found: Floats) -> None:
+    """Each tile is measured against the points from its own on, which covers every pair."""
+    tiles, half = tiled(points, rows), repeat(0.5)
+    for place in range(0, len(rows), WIDTH):
+        tile, own = tiles[place * points.shape[1] :], gather(labels, rows, place, 0)
+        least, most = repeat(np.inf), repeat(0.0)
+        for first in range(rows[place], len(points), 4):
+            other = first
+            for squared in four_distances(tile, points, first):
+                apart = own - repeat_at(labels, other)
+                least = if_less(apart * apart, half, least, smaller(least, squared))
+                most = if_less(apart * apart, half, if_less(most, squared, squared, most), most)
+                other = min(other + 1, len(points) - 1)
+        store(found[0], rows[place], least)
+        store(found[1], rows[place], most)
 
 
 @kernel
-def _centre_extremes(
-    centers: Floats, columns: Floats, radii: Floats, start: int, stop: int, found: Floats
-) -> None:
-    squares = np.empty(_BLOCK)
-    for centre in range(start, stop):
-        least, most, worst = np.inf, 0.0, 0.0
-        for block in range(0, len(centers), _BLOCK):
-            count = min(_BLOCK, len(centers) - block)
-            _squared_distances(centers[centre], columns, block, count, squares)
-            for place in range(count):
-                square, reach = squares[place], radii[centre] + radii[block + place]
-                if block + place != centre:
-                    least, most = min(least, square), max(most, square)
-                    if reach * reach > worst * square:
-                        worst = reach * reach / square
-        found[centre, 0], found[centre, 1], found[centre, 2] = np.sqrt(least), np.sqrt(most), np.sqrt(worst)
+def _centre_extremes(centers: Floats, numbers_and_radii: Floats, rows: Ints, found: Floats) -> None:
+    tiles, half = tiled(centers, rows), repeat(0.5)
+    for place in range(0, len(rows), WIDTH):
+        tile = tiles[place * centers.shape[1] :]
+        own, radius = gather(numbers_and_radii, rows, place, 0), gather(numbers_and_radii, rows, place, 1)
+        least, most, worst = repeat(np.inf), repeat(0.0), repeat(0.0)
+        for first in range(0, len(centers), 4):
+            other = first
+            for squared in four_distances(tile, centers, first):
+                apart = own - repeat_at(numbers_and_radii, 2 * other)
+                reach = radius + repeat_at(numbers_and_radii, 2 * other + 1)
+                to_another = if_less(apart * apart, half, repeat(np.inf), squared)
+                ratio = reach * reach / to_another
+                least, most = smaller(least, to_another), if_less(most, squared, squared, most)
+                worst = if_less(worst, ratio, ratio, worst)
+                other = min(other + 1, len(centers) - 1)
+        store(found[0], rows[place], least)
+        store(found[1], rows[place], most)
+        store(found[2], rows[place], worst)
