@@ -138,7 +138,7 @@ METHOD = Method(
     name="fuzzy",
     label="Fuzzy c-means",
     summary="For groups that overlap: each row gets a share of every cluster, so in-between rows stand out.",
-    citation="Bezdek (1981)",
+    citation="Bezdek (1981). Pattern recognition with fuzzy objective function algorithms.",
     parameters=(
         kmeans.CENTRE_COUNT,
         FUZZINESS,

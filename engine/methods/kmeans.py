@@ -142,7 +142,8 @@ METHOD = Method(
     name="kmeans",
     label="K-means",
     summary="Fast, and a good first choice for compact, roundish groups of similar spread.",
-    citation="Lloyd (1982), with the starting centres of Arthur and Vassilvitskii (2007)",
+    citation="Lloyd (1982). Least squares quantization in PCM; Arthur and Vassilvitskii (2007). "
+    "k-means++: the advantages of careful seeding.",
     parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),
     run=_run,
     memory=lambda rows, columns, settings: 56 * rows + centre_memory(rows, columns, planned_count(settings)),

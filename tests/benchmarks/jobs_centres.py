@@ -142,13 +142,14 @@ def fuzzy_job(rows, columns, k, m, target):
     )
 
 
-def memory_job(label, method, **settings):
+def memory_job(label, method):
+    """Two short starts hold as much at once as ten long ones."""
     rows, columns, k = 10_000_000, 4, 8
     return Job(
         f"{label} {rows:,} x {columns}, k {k}",
         None,
         partial(blobs, rows, columns, k),
-        lambda matrix: run_ours(matrix, method, k=k, **settings).cluster_count,
+        lambda matrix: run_ours(matrix, method, k=k, restarts=2, max_iter=20).cluster_count,
         {},
         np.array_equal,
         memory_limit=6 * rows * columns * 8,
