@@ -80,6 +80,7 @@ def _shares(column: Column, is_feature: bool, dataset: Dataset, labels: Labels, 
             place = category[cell]
             telling[int(cluster[cell])] = (name_of(place), float(share[cell]), float(overall[place]))
     categories = (*map(name_of, shown), *pooled)
+    overall_shares = np.bincount(places, overall).astype(np.float64)
     return CategoryShares(
-        column.name, is_feature, categories, shares, np.bincount(places, overall), float(separation), telling
+        column.name, is_feature, categories, shares, overall_shares, float(separation), telling
     )

@@ -27,7 +27,7 @@ def methods_paragraph(run: Run) -> str:
         run.dataset.description,
         *assigned,
         f"The {'original ' if assigned else ''}rows were clustered in Cluster Studio {VERSION} with the "
-        f"method “{method.label}”{_short_citation(method)}.",
+        f"method “{method.label}”{_short_citation(run)}.",
         f"The settings were: {settings}." if settings else "",
         run.result.verdict,
         _outcome(run),
@@ -41,18 +41,30 @@ def references(run: Run) -> tuple[str, ...]:
     """The sources that the methods paragraph cites."""
     scores = (("silhouette", _SILHOUETTE_SOURCE), ("ari", _ARI_SOURCE))
     return (
-        *(f"{source.rstrip('.')}." for source in _sources(get_method(run.result.method))),
+        *_sources(run),
         *(source for key, source in scores if run.scores.values[key] is not None),
     )
 
 
-def _sources(method: Method) -> list[str]:
-    """A citation lists its sources between semicolons, each as "Authors (year)" and perhaps a title."""
-    return [source.strip() for source in method.citation.split("; ") if source.strip()]
+def _sources(run: Run) -> Iterator[str]:
+    """Sources stand between semicolons. "Authors (year) for Choice" is cited only if that was chosen."""
+    method = get_method(run.result.method)
+    settings = " ".join(_settings(run, method))
+    for source in method.citation.split("; "):
+        work, _, purpose = source.rstrip(".").partition(") for ")
+        choice = purpose.split(" ")[0]
+        if work and (not choice[:1].isupper() or choice in settings):
+            yield f"{work})." if purpose else f"{work}."
 
 
-def _short_citation(method: Method) -> str:
-    names = [f"{authors}, {year}" for authors, year in _AUTHORS_AND_YEAR.findall(method.citation)]
+def _short_citation(run: Run) -> str:
+    """A method that only follows a paper keeps its "after", so that it is not put down to the authors."""
+    names = []
+    for source in _sources(run):
+        opening, *followed = re.split(r"\b[Aa]fter ", source, maxsplit=1)
+        work = followed[0] if followed else opening
+        found = "; ".join(f"{authors}, {year}" for authors, year in _AUTHORS_AND_YEAR.findall(work))
+        names.append(("after " if followed else "") + (found or work.rstrip(".")))
     return f" ({'; '.join(names)})" if names else ""
 
 

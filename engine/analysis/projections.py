@@ -14,7 +14,7 @@ from engine.analysis.sampling import sample_rows
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.kernels.pool import map_chunks
+from engine.kernels.pool import map_chunks, serial_blas
 
 TSNE_ROWS = 3_000
 _TSNE_FEATURES = 50
@@ -51,9 +51,10 @@ def tsne_plane(matrix: Floats, seed: int = 0) -> Projection:
     sample = matrix[rows]
     if len(sample) <= _ANCHORS or not (sample != sample[0]).any():
         raise InputError("t-SNE needs at least 4 rows that are not all the same. Use principal components.")
-    components = leading_components(sample, min(_TSNE_FEATURES, max(2, matrix.shape[1])))
-    anchors = components.place(sample)
-    positions = _tsne(anchors / anchors[:, 0].std(), seed)
+    with serial_blas():
+        components = leading_components(sample, min(_TSNE_FEATURES, max(2, matrix.shape[1])))
+        anchors = components.place(sample)
+        positions = _tsne(anchors / anchors[:, 0].std(), seed)
 
     from engine.kernels.neighbours import nearest_neighbours  # the principal plane must not load the compiler
 

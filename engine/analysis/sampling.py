@@ -17,7 +17,8 @@ def sample_runs(sizes: Ints, quotas: Ints, seed: int = 0) -> Ints:
         return np.arange(sizes.sum())
     step = np.arange(taken.sum()) - np.repeat(starts_of(taken), taken)
     start, size, count = (np.repeat(each, taken) for each in (starts_of(sizes), sizes, taken))
-    return start + np.random.default_rng(seed).integers(step * size // count, (step + 1) * size // count)
+    places: Ints = np.random.default_rng(seed).integers(step * size // count, (step + 1) * size // count)
+    return start + places
 
 
 def starts_of(sizes: Ints) -> Ints:

@@ -9,6 +9,7 @@ from engine.analysis.categories import CategoryShares
 from engine.analysis.features import FeatureSummary
 from engine.analysis.wording import number_text, percent_text
 from engine.arrays import Ints
+from engine.jobs import check_cancelled
 
 _TRAITS = 2
 _NOTABLE = 0.25
@@ -30,6 +31,7 @@ def cluster_sentences(
     features = [column for column in categories if column.is_feature]
     sentences = []
     for cluster, size in enumerate(sizes):
+        check_cancelled()
         traits = [
             (strengths[cluster, feature], _number_trait(names[feature], summary, cluster, feature))
             for feature in strongest[cluster].tolist()

@@ -19,12 +19,12 @@ def score_text(value: float | None) -> str:
 def number_text(value: float, step: float) -> str:
     """`value` with just enough digits to show a change of `step`."""
     place = math.floor(math.log10(step)) if step > 0 else 0
-    if abs(value) < 10.0**place / 2:
-        return "0"
     if abs(value) >= 1e15 or place < -9:
+        if abs(value) < 10.0**place / 2:
+            return "0"
         digits = math.floor(math.log10(abs(value))) - place + 1
         return f"{value:.{min(max(digits, 3), 16)}g}"
-    return f"{value:,.{max(0, -place)}f}"
+    return f"{value:z,.{max(0, -place)}f}"
 
 
 def percent_text(share: float) -> str:

@@ -72,7 +72,7 @@ def test_a_cluster_that_does_not_stand_out_is_not_given_traits():
 def test_numbers_in_sentences_keep_the_digits_that_matter():
     assert [number_text(1.462, 0.18), number_text(-0.01, 0.2), number_text(1.8e12 + 11, 1.2)] == [
         "1.5",
-        "0",
+        "0.0",
         "1,800,000,000,011",
     ]
     assert [number_text(0.00123, 0.0004), number_text(2.5e90, 3e89)] == ["0.0012", "2.5e+90"]
@@ -168,6 +168,17 @@ def test_a_cluster_can_be_renamed_recoloured_and_put_back():
         run.recoloured(0, "red")
     with pytest.raises(InputError, match="Noise"):
         run.renamed(-1, "Odd")
+
+
+def test_only_the_linkage_that_was_used_is_cited():
+    run = clustered_run(dataset_of(blobs()[0]), "hierarchical", k=4, linkage="ward")
+    assert "(Ward, 1963)" in methods_paragraph(run)
+    assert len(references(run)) == 2
+
+
+def test_a_reconstructed_method_is_not_put_down_to_its_authors():
+    run = clustered_run(dataset_of(blobs()[0]), "selective", k=4)
+    assert "(after Liu and Fan, 2012)" in methods_paragraph(run)
 
 
 def test_the_methods_paragraph_gives_what_is_needed_to_repeat_the_run():
