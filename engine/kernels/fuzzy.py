@@ -11,7 +11,7 @@ from engine.kernels.compiler import kernel, vector_kernel
 from engine.kernels.registers import WIDTH, if_less, load, multiply_add, repeat, smaller, store, total
 from engine.kernels.tiles import Shares, fill_tile, four_distances, row_work, typical_row, workspace
 
-_GROUP = 8
+_GROUP = 16
 """Tiles whose weights are worked out together."""
 _LOWEST_POWER = -400.0
 _LOG_SERIES = tuple(2 / math.log(2) / odd for odd in range(19, 0, -2))
