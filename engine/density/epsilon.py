@@ -1,21 +1,104 @@
-"""Choosing Epsilon from the curve of each row's distance to its MinPts-th nearest row."""
+"""Suggesting Epsilon: the knee of the neighbour curve, moved to where the clusters near it hold steady."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.declaration import Settings
-from engine.kernels.neighbours import neighbour_distance
+from engine.density.curve import CURVE_ROWS, chosen_min_points, distance_curve, even_sample
+from engine.density.scan import DensityScan
+from engine.kernels.leaf_search import Index, build_index
 from engine.metrics import embed, to_metric_distance
 
+_OUTLYING_SHARE = 0.01
+_STEP = 1.1
+_STEPS_DOWN, _STEPS_UP = 6, 14
+_LEAST_MERIT = 0.05
+_SIZEABLE_SHARE = 0.005
+_TRIAL_MIN_POINTS = 8
+"""Trials on large data thin the rows and MinPts alike, down to this, which keeps the meaning of Epsilon."""
+_FEW_DISTINCT_ROWS = 10
+_ROUNDING = 1e-9
+_DIGITS = 3
 
-def neighbour_distances(matrix: Floats, settings: Settings) -> Floats:
-    points, manhattan = embed(matrix, settings["metric"])
-    queries = np.ascontiguousarray(points[:: 1 + len(points) // 4000])
-    count = min(settings["min_points"], len(points))
-    distances = neighbour_distance(points, count, queries=queries, manhattan=manhattan)
-    return to_metric_distance(np.sort(distances), settings["metric"])
+
+class _Trial(NamedTuple):
+    """What one Epsilon gives, as shares of all the pairs of rows."""
+
+    together: float
+    """In the same cluster."""
+    apart: float
+    """In two different clusters of some size; 0 if those hold less than half of the rows."""
 
 
 def suggest_epsilon(matrix: Floats, settings: Settings) -> float:
-    curve = neighbour_distances(matrix, settings)
-    return float(curve[np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)]) or 1.0
+    metric, min_points = settings.get("metric", "euclidean"), chosen_min_points(matrix, settings)
+    points, manhattan = embed(matrix, metric)
+    queries = even_sample(points, CURVE_ROWS)
+    # Rows that are alike can differ by rounding once they are scaled to length 1.
+    negligible = 0.0 if points is matrix else _ROUNDING
+    curve = distance_curve(points, queries, manhattan, min_points)
+    least = _spacing(queries, manhattan, negligible) if np.median(curve) <= negligible else 0.0
+    radius = _steadiest_radius(points, manhattan, min_points, max(_knee(curve), least), least)
+    return _rounded_up(to_metric_distance(radius, metric))
+
+
+def _knee(curve: Floats) -> float:
+    """The distance farthest below the curve's chord. A few far outliers would drag it to the very end."""
+    usual = curve[: len(curve) - math.ceil(_OUTLYING_SHARE * (len(curve) - 1))]
+    sag = np.linspace(usual[0], usual[-1], len(usual)) - usual
+    return float(usual[-1 - np.argmax(sag[::-1])])
+
+
+def _spacing(points: Floats, manhattan: bool, negligible: float) -> float:
+    """The least radius for data in which most rows are repeated, such as ratings.
+
+    A few distinct rows are a cluster each. Many form a grid, and the radius must reach across one step.
+    """
+    distinct = np.unique(np.round(points / negligible) * negligible if negligible else points, axis=0)
+    gaps = distance_curve(distinct, distinct, manhattan, 2)
+    spacing = gaps[0] / 2 if len(distinct) <= _FEW_DISTINCT_ROWS else np.median(gaps) * (1 + _ROUNDING)
+    return float(spacing) or 1.0
+
+
+def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: float, least: float) -> float:
+    """Of the radii round the knee, that which parts the most rows and changes least over a step."""
+    rows = len(points)
+    trial_rows = min(rows, max(CURVE_ROWS, rows * _TRIAL_MIN_POINTS // min_points))
+    if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)):
+        return knee  # MinPts was set too low to thin the rows, and the trials would cost many runs
+    index = build_index(even_sample(points, trial_rows), manhattan)
+    needed = max(1, round(min_points * trial_rows / rows))
+    radii = [max(least, knee * _STEP**step) for step in range(-_STEPS_DOWN - 1, _STEPS_UP + 2)]
+    best, best_merit = knee, _LEAST_MERIT
+    lower, trial = _try(index, radii[0], needed), _try(index, radii[1], needed)
+    for radius, above in pairwise(radii[1:]):
+        if 1 - trial.together <= best_merit:  # clusters only grow from here on
+            break
+        higher = _try(index, above, needed)
+        merit = trial.apart and trial.apart * (lower.together / higher.together) ** 2
+        if merit > best_merit:
+            best, best_merit = radius, merit
+        lower, trial = trial, higher
+    return best
+
+
+def _try(index: Index, radius: float, min_points: int) -> _Trial:
+    scan = DensityScan(index, radius, min_points)
+    scan.advance(scan.leaf_count)
+    labels = scan.finish().labels
+    sizes = np.sort(np.bincount(labels + 1)[1:])  # sums in the same order for any order of the rows
+    shares = sizes / len(labels)
+    sizeable = shares[(sizes >= 2 * min_points) & (shares >= _SIZEABLE_SHARE)]
+    apart = sizeable.sum() ** 2 - sizeable @ sizeable if sizeable.sum() >= 0.5 else 0.0
+    return _Trial(float(shares @ shares), float(apart))
+
+
+def _rounded_up(distance: float) -> float:
+    """Just above the distance, so that rows tied at it stay neighbours whatever their rounding."""
+    distance = max(distance, 1e-300) * (1 + _ROUNDING)
+    exponent = math.floor(math.log10(distance)) - _DIGITS + 1
+    return float(f"{math.ceil(distance / 10.0**exponent)}e{exponent}")

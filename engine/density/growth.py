@@ -19,7 +19,7 @@ def growth_frames(points: Floats, found: Snapshot, progress: float) -> Iterator[
     def snapshot(count: int) -> Snapshot:
         labels, rows = np.full(len(points), PENDING, np.int32), order()[:count]
         labels[rows] = found.labels[rows]
-        return Snapshot(labels=labels, core=found.core & (labels >= 0))
+        return Snapshot(labels=labels, core=np.logical_and(labels >= 0, np.asarray(found.core)))
 
     steps = min(_FRAME_COUNT, clustered)
     for step in range(1, steps + 1):

@@ -4,12 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.kernels.density import find_cores, new_findings
 from engine.kernels.density_labels import attach_borders, number_clusters, write_labels
 from engine.kernels.density_links import join_cores
 from engine.kernels.lanes import LANES
-from engine.kernels.leaf_search import build_index, map_leaves
+from engine.kernels.leaf_search import Index, map_leaves
 from engine.kernels.pool import map_chunks
 from engine.results import NOISE, PENDING, Snapshot
 
@@ -20,10 +19,9 @@ _BEYOND_ANY_DISTANCE = 1e150
 class DensityScan:
     """Call `advance` up to `leaf_count`, then `finish`."""
 
-    def __init__(self, points: Floats, manhattan: bool, radius: float, min_points: int) -> None:
-        index = build_index(points, manhattan)
+    def __init__(self, index: Index, radius: float, min_points: int) -> None:
         radius = min(radius, _BEYOND_ANY_DISTANCE)
-        limit = float(np.nextafter(radius if manhattan else radius * radius, np.inf))
+        limit = float(np.nextafter(radius if index.manhattan else radius * radius, np.inf))
         self.leaf_count, self._columns = index.blocks.shape[:2]
         self._order, self._known = index.tree.order, new_findings(index)
         self._shared = (index, self._known, limit)

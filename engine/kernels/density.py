@@ -59,7 +59,7 @@ def new_findings(index: Index) -> Findings:
 
 @helper_kernel
 def slot_of(known: Findings, leaf: int) -> int:
-    return leaf & (known.hints.shape[1] - 1)
+    return leaf & int(known.hints.shape[1] - 1)
 
 
 @helper_kernel

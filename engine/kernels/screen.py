@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.arrays import Floats
 from engine.kernels.compiler import kernel
 from engine.kernels.helpers import helper_kernel
-from engine.kernels.lanes import LANES, add_product, aligned_blocks, below, first_lane, load, spread
+from engine.kernels.lanes import LANES, Lanes, add_product, aligned_blocks, below, first_lane, load, spread
 from engine.kernels.pool import map_chunks
 
 FEWEST_COLUMNS = 10
@@ -97,9 +97,14 @@ def screened_lanes(asking: Screen, leaf: int, lanes: int, bounds: Floats, asked:
             sum_b = add_product(sum_b, values, spread(rows[base + b, column]))
             sum_c = add_product(sum_c, values, spread(rows[base + c, column]))
             sum_d = add_product(sum_d, values, spread(rows[base + d, column]))
-        factor, squares = asking.scale * asking.scale * (0.5 + _ROUNDING), asking.half_squares
-        passed |= int(below(spread(np.float32(squares[base + a] - factor * bounds[a])), sum_a) != 0) << a
-        passed |= int(below(spread(np.float32(squares[base + b] - factor * bounds[b])), sum_b) != 0) << b
-        passed |= int(below(spread(np.float32(squares[base + c] - factor * bounds[c])), sum_c) != 0) << c
-        passed |= int(below(spread(np.float32(squares[base + d] - factor * bounds[d])), sum_d) != 0) << d
+        passed |= _passes(asking, base, a, bounds, sum_a) | _passes(asking, base, b, bounds, sum_b)
+        passed |= _passes(asking, base, c, bounds, sum_c) | _passes(asking, base, d, bounds, sum_d)
     return passed
+
+
+@helper_kernel
+def _passes(asking: Screen, base: np.uint64, lane: np.uint64, bounds: Floats, sums: Lanes) -> int:
+    """The lane's bit, if any of `sums` (each ab - |b|^2 / 2) is high enough."""
+    half_bound = asking.scale * asking.scale * (0.5 + _ROUNDING) * bounds[lane]
+    least = np.float32(asking.half_squares[base + lane] - half_bound)
+    return int(below(spread(least), sums) != 0) << int(lane)

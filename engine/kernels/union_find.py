@@ -8,7 +8,6 @@ from numba.extending import intrinsic
 
 from engine.arrays import Ints
 from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
 
 
 def new_sets(count: int) -> Ints:
@@ -28,7 +27,7 @@ def _attach_if_root(_: Any, parents: Any, root: Any, parent: Any) -> Any:
     return types.boolean(parents, parents.dtype, parents.dtype), generate
 
 
-@helper_kernel
+@kernel
 def find(parents: Ints, member: int) -> int:
     """The root of the member's set. The path to it is halved on the way."""
     parent: int = parents[member]
@@ -39,7 +38,7 @@ def find(parents: Ints, member: int) -> int:
     return parent
 
 
-@helper_kernel
+@kernel
 def union(parents: Ints, first: int, second: int) -> bool:
     """Join the sets of two members, and say whether they were apart."""
     while True:

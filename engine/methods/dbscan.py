@@ -4,9 +4,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.declaration import Method, Parameter, Settings
-from engine.density.epsilon import neighbour_distances, suggest_epsilon
+from engine.density.curve import chosen_min_points, neighbour_distances
+from engine.density.epsilon import suggest_epsilon
 from engine.density.growth import growth_frames
 from engine.density.scan import DensityScan
+from engine.kernels.leaf_search import build_index
 from engine.methods.parameters import METRIC
 from engine.metrics import ANGULAR_METRICS, embed, to_point_distance
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
@@ -23,7 +25,7 @@ def _run(matrix: Floats, *, epsilon: float, min_points: int, metric: str) -> Fra
     yield Frame("Sorting the rows by position", 0.0)
     points, manhattan = embed(matrix, metric)
     radius = to_point_distance(epsilon, metric) + (_ANGLE_ROUNDING if metric in ANGULAR_METRICS else 0.0)
-    scan = DensityScan(points, manhattan, radius, min_points)
+    scan = DensityScan(build_index(points, manhattan), radius, min_points)
     is_live = len(points) >= _LIVE_ROWS
     steps = _LIVE_STEPS if is_live else min(_LIVE_STEPS, 1 + points.size // _VALUES_PER_STEP)
     share = 0.95 if is_live else steps / (steps + 8)
@@ -95,9 +97,10 @@ METHOD = Method(
             help="A row with this many neighbours, itself included, is in the core of a cluster. A larger "
             "value gives fewer, denser clusters and more noise.",
             kind="int",
-            default=5,
             minimum=1,
             maximum=100_000,
+            unset="Suggested",
+            suggest=chosen_min_points,
         ),
         METRIC,
     ),

@@ -83,6 +83,25 @@ def test_tied_data_follows_the_definition_in_any_row_order(seed):
         assert same_clusters(result.labels, labels[order])
 
 
+@pytest.mark.parametrize("min_points", [1, 2, 6, 90])
+@pytest.mark.parametrize("epsilon", [1, 2, 3])
+def test_wide_tied_data_with_far_outliers_follows_the_definition(epsilon, min_points):
+    data = (np.random.default_rng(0).random((1500, 24)) < 0.2).astype(float)
+    data[:40] += 1e9
+    data[40:43] *= 1e80
+    labels, core = by_definition(data, epsilon, min_points, "euclidean")
+    result = dbscan(data, epsilon, min_points)
+    assert np.array_equal(result.core, core)
+    assert same_clusters(result.labels, labels)
+
+
+def test_large_data_that_is_nearly_all_noise_equals_scikit_learn():
+    data = np.random.default_rng(0).random((12_000, 3))
+    result = assert_equals_scikit_learn(data, 0.012, 3)
+    assert result.statistics["border_rows"] > 0
+    assert "Most rows" in result.notes[0]
+
+
 @pytest.mark.parametrize(("border", "joins"), [(2.9, 0), (3.1, -1), (3.0, 0)])
 def test_a_border_row_joins_its_nearest_core_row_and_a_tie_the_lower(border, joins):
     data = np.array([0.7, 0.8, 0.9, 2.0, border, 4.0, 5.1, 5.2, 5.3])
