@@ -35,6 +35,14 @@ def inline_kernel(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+def warmed_marker() -> Path | None:
+    """A file that stands for "all kernels of this installation are compiled"; None without a cache."""
+    root = _cache_root()
+    stamps = sorted((str(path), path.stat().st_mtime) for path in Path(__file__).parent.glob("*.py"))
+    digest = hashlib.sha256(repr((stamps, sys.version, numba.__version__)).encode()).hexdigest()[:16]
+    return root and root / f"warmed-{digest}"
+
+
 def _compile(function: Function, **options: object) -> Function:
     root = _cache_root()
     with _configuring:

@@ -1,0 +1,87 @@
+"""Every menu entry, in one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gui.state import State
+
+
+@dataclass(frozen=True)
+class Entry:
+    command: str
+    """The method of `Commands` that it calls."""
+    text: str
+    shortcut: str = ""
+    needs: Callable[[State], object] = lambda state: True
+    icon: str = ""
+    toolbar_text: str = ""
+
+
+def _table(state: State) -> bool:
+    return state.table is not None
+
+
+def _points(state: State) -> bool:
+    return state.picture is not None and state.plane is not None
+
+
+def _run(state: State) -> bool:
+    return state.run is not None and not state.running
+
+
+def _selection(state: State) -> bool:
+    return state.selection is not None
+
+
+NEEDED_FIELDS = ("table", "picture", "plane", "run", "running", "selection", "activity", "recording")
+RECENT, SAMPLES, THEMES, TABS, SEPARATOR = "Open &recent", "&Samples", "&Theme", "&Go to", "-"
+
+MENUS: dict[str, tuple[Entry | str, ...]] = {
+    "&File": (
+        Entry("open", "&Open…", "Ctrl+O", icon="folder-open-outline", toolbar_text="Open"),
+        RECENT,
+        SAMPLES,
+        Entry("change_import", "&Import settings…", "Ctrl+I", _table),
+        SEPARATOR,
+        Entry("save", "Save &project", "Ctrl+S", _table, "content-save-outline", "Save project"),
+        Entry("save_as", "Save project &as…", "Ctrl+Shift+S", _table),
+        Entry("save_recipe", "Save re&cipe…", "", _table),
+        Entry("apply_recipe", "App&ly recipe…", "", _table),
+        SEPARATOR,
+        Entry("export_table", "&Export table…", "Ctrl+E", _run, "table-arrow-right", "Export table"),
+        Entry("export_selection", "Export selecte&d rows…", "", _selection),
+        Entry("export_figure", "Export &figure…", "Ctrl+Shift+E", _points, "image-outline", "Export figure"),
+        Entry("export_window", "Export &window as picture…"),
+        Entry("export_report", "Repor&t…", "Ctrl+P", _run, "file-document-outline", "Report"),
+        SEPARATOR,
+        Entry("quit", "&Quit", "Ctrl+Q"),
+    ),
+    "&Edit": (
+        Entry("paste", "&Paste cells as a table", "Ctrl+V"),
+        Entry("copy_figure", "Copy &figure", "Ctrl+Shift+C", _points, "content-copy", "Copy figure"),
+        Entry("copy_window", "Copy &window as picture"),
+        SEPARATOR,
+        Entry("clear_selection", "&Clear selection", "Ctrl+Shift+A", _selection),
+    ),
+    "&Cluster": (
+        Entry("run", "&Run", "Ctrl+R", _table),
+        Entry("stop", "&Stop", "Esc", lambda state: state.activity),
+        Entry("suggest", "Su&ggest k or Epsilon", "Ctrl+K", _table),
+        Entry("replay", "Re&play or pause", "Ctrl+Shift+R", lambda state: state.recording),
+        SEPARATOR,
+        Entry("assign", "&Assign the rows of another file…", "", _run),
+    ),
+    "&View": (TABS, Entry("fit_plots", "&Fit plots", "Ctrl+0", _points), THEMES),
+    "&Help": (Entry("help", "About this &method", "F1"), Entry("about", "&About Cluster Studio")),
+}
+TOOLBAR = (
+    "open",
+    SAMPLES,
+    "save",
+    SEPARATOR,
+    "export_table",
+    "export_figure",
+    "copy_figure",
+    "export_report",
+)
+TAB_NAMES = ("Overview", "Choose", "Profiles", "Quality", "Ensemble", "Compare", "Table")

@@ -1,0 +1,134 @@
+"""Choosing the method and its settings, with help from Suggest."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from engine.analysis.sweep import Sweep, sweep_k
+from engine.analysis.wording import counted
+from engine.arrays import Floats
+from engine.declaration import Method, Settings
+from engine.errors import InputError
+from engine.methods import DEFAULT_METHOD, get_method
+from engine.partitions import with_partitions
+from engine.prepare.dataset import Dataset
+from engine.results import NOISE
+from engine.running import run_method
+from gui.control.base import Control
+from gui.state import Notice, State
+from gui.worker import Job, Worker
+
+_CARRIED_OVER = ("k", "seed", "size", "members", "metric")
+"""The settings that mean the same in every method that has them."""
+
+
+class ChoiceControl(Control):
+    def __init__(self, state: State, worker: Worker) -> None:
+        super().__init__(state, worker)
+        self.k_range = (2, 10)
+        self._passing: Settings | None = None
+        self._lasting: Settings = {}
+        state.update(method=DEFAULT_METHOD)
+        state.watch(self, self._forget_suggestions, "dataset", "method")
+        state.watch(self, self._drop_passing_settings, "preparation")
+
+    @property
+    def method(self) -> Method:
+        return get_method(self.state.method)
+
+    def choose_method(self, name: str) -> None:
+        if name != self.state.method:
+            carried = {key: value for key, value in self.state.settings.items() if key in _CARRIED_OVER}
+            self.state.update(method=name, settings=valid_settings(get_method(name), carried))
+
+    def set(self, name: str, value: object) -> None:
+        """Only what differs from the default is kept. It may be invalid; the form and Run say so."""
+        self._drop_passing_settings()
+        parameter = self.method.parameter(name)
+        if parameter is None:
+            return
+        settings = {key: each for key, each in self.state.settings.items() if key != name}
+        self.state.update(settings=settings if value == parameter.default else settings | {name: value})
+        if self.state.distance_curve is not None:
+            self._count_at_epsilon(new_curve=name != "epsilon" or value is None)
+
+    def set_for_now(self, settings: Mapping[str, Any]) -> None:
+        """Settings that pick a runner-up, which stop making sense once anything else changes."""
+        self._lasting = {key: value for key, value in self.state.settings.items() if key not in settings}
+        self._passing = {**self._lasting, **settings}
+        self.state.update(settings=self._passing)
+
+    def suggest(self) -> None:
+        dataset = self.state.dataset
+        if dataset is None:
+            problem = self.state.data_problem or "The data is still being prepared. Try again in a moment."
+            self.state.update(notice=Notice(problem, "note"))
+        elif self.method.neighbour_distances is not None:
+            self._count_at_epsilon(new_curve=True)
+        elif self.method.parameter("k") is not None:
+            self._sweep(dataset)
+        else:
+            self.state.update(
+                notice=Notice(f"{self.method.label} finds the number of clusters itself.", "info")
+            )
+
+    def _sweep(self, dataset: Dataset) -> None:
+        method, settings, (low, high) = self.state.method, self.state.settings, self.k_range
+
+        def finish(sweep: Sweep) -> None:
+            self.set("k", sweep.recommended)
+            self.state.update(
+                sweep=sweep, tab="Choose", notice=None, status=f"k is set to {sweep.recommended}"
+            )
+
+        def work(job: Job) -> Sweep:
+            return sweep_k(dataset.matrix, method, with_partitions(dataset, settings), low, high)
+
+        self.worker.start("sweep", work, finish, title="Trying each k")
+
+    def _count_at_epsilon(self, new_curve: bool) -> None:
+        state, method, dataset, given = self.state, self.method, self.state.dataset, self.state.settings
+        distances, curve = method.neighbour_distances, None if new_curve else state.distance_curve
+        if dataset is None or distances is None or valid_settings(method, given) != given:
+            return
+        state.update(epsilon=given.get("epsilon", state.epsilon), epsilon_counts="Counting…")
+
+        def work(job: Job) -> tuple[Floats, float, str]:
+            result = run_method(dataset.matrix, method.name, given)
+            noise, epsilon = int((result.labels == NOISE).sum()), result.settings["epsilon"]
+            counts = f"{counted(result.cluster_count, 'cluster')} and {counted(noise, 'row')} of noise"
+            shown = distances(dataset.matrix, method.checked(given)) if curve is None else curve
+            return shown, epsilon, f"Epsilon {epsilon:.3g} gives {counts}."
+
+        def finish(answer: tuple[Floats, float, str]) -> None:
+            is_first = state.distance_curve is None
+            state.update(distance_curve=answer[0], epsilon=answer[1], epsilon_counts=answer[2])
+            if is_first or new_curve:
+                state.update(tab="Choose")
+
+        self.worker.start(
+            "counts",
+            work,
+            finish,
+            title="Measuring distances",
+            stopped=lambda: state.update(epsilon_counts=""),
+        )
+
+    def _forget_suggestions(self) -> None:
+        self.worker.cancel("sweep", "counts")
+        self.state.update(sweep=None, distance_curve=None, epsilon=None, epsilon_counts="")
+
+    def _drop_passing_settings(self) -> None:
+        if self.state.settings is self._passing:
+            self.state.update(settings=self._lasting)
+
+
+def valid_settings(method: Method, settings: Settings) -> dict[str, Any]:
+    valid = {}
+    for name, value in settings.items():
+        if (parameter := method.parameter(name)) is not None:
+            try:
+                parameter.checked(value)
+            except InputError:
+                continue
+            valid[name] = value
+    return valid

@@ -1,0 +1,118 @@
+"""Writing the user's files. Each write has a lane of its own, so that none stops another."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QTimer
+
+from engine.analysis.assign import assign_rows
+from engine.analysis.labelled import labelled_columns
+from engine.analysis.wording import counted
+from engine.methods import get_method
+from engine.project import Project, save_project
+from engine.recipe import recipe_of, save_recipe
+from engine.tables.export import export_table
+from engine.tables.reading import read_table
+from engine.tables.table import ReadOptions
+from gui import preferences
+from gui.control.base import Control
+from gui.control.choosing import valid_settings
+from gui.state import Notice, State
+
+
+def project_of(state: State) -> Project:
+    assert state.table is not None and state.preparation is not None
+    settings = valid_settings(get_method(state.method), state.settings)
+    current = state.runs.index(state.run) if state.run in state.runs else None
+    return Project(state.table, state.preparation, state.method, settings, state.runs, current)
+
+
+class StorageControl(Control):
+    _under_way = 0
+    when_written: Callable[[], object] | None = None
+    """Called once, when the writes under way have all succeeded."""
+
+    @property
+    def is_writing(self) -> bool:
+        return self._under_way > 0
+
+    def write(
+        self,
+        path: Path,
+        work: Callable[[], tuple[str, ...] | None],
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """`work` writes `path`, and may return notes for the user."""
+
+        def ended(notice: Notice | None = None) -> None:
+            self._under_way -= 1
+            self.when_written = None
+            self.state.update(notice=notice)
+
+        def finish(notes: tuple[str, ...] | None) -> None:
+            self._under_way -= 1
+            self.state.update(
+                status=f"Saved {path}", notice=Notice(" ".join(notes), "note") if notes else None
+            )
+            if then is not None:
+                then()
+            if (waiting := self.when_written) is not None and not self.is_writing:
+                self.when_written = None
+                waiting()
+
+        self._under_way += 1
+        title = f"Writing {path.name}"
+        self.worker.start(object(), lambda job: work(), finish, title=title, failed=ended, stopped=ended)
+
+    def write_in_steps(self, path: Path, steps: Iterator[Callable[[], None] | None]) -> None:
+        """Take one step at each turn of the event loop, until one gives the work that writes `path`."""
+
+        def step() -> None:
+            self._under_way -= 1
+            if (work := next(steps)) is None:
+                self.write_in_steps(path, steps)
+            else:
+                self.write(path, work)
+
+        self._under_way += 1
+        self.state.update(status=f"Drawing the figures for {path.name}")
+        QTimer.singleShot(0, self, step)
+
+    def save_project(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        state, project = self.state, project_of(self.state)
+
+        def saved() -> None:
+            preferences.remember_file(path)
+            if state.table is project.table:
+                state.update(project_path=path, unsaved=state.runs is not project.runs)
+            if then is not None and not state.unsaved:
+                then()
+
+        self.write(path, lambda: save_project(path, project), saved)
+
+    def save_recipe(self, path: Path) -> None:
+        state, project = self.state, project_of(self.state)
+        recipe = recipe_of(project.table, project.preparation, state.method, state.settings)
+        self.write(path, lambda: save_recipe(path, recipe))
+
+    def export_table(self, path: Path, only_selected: bool = False) -> None:
+        run, selection = self.state.run, self.state.selection
+        table = self.state.table if run is None else run.dataset.table
+        assert table is not None
+        rows = np.flatnonzero(selection) if only_selected and selection is not None else None
+        self.write(path, lambda: export_table(path, table, labelled_columns(run) if run else {}, rows))
+
+    def assign(self, source: Path, path: Path) -> None:
+        """Label the rows of `source` with the clusters of the current run, and write them to `path`."""
+        run = self.state.run
+        assert run is not None
+
+        def work() -> tuple[str, ...]:
+            table = read_table(source, ReadOptions(missing_codes=run.dataset.table.options.missing_codes))
+            assigned = assign_rows(run, table)
+            notes = export_table(path, table, labelled_columns(assigned))
+            count = counted(len(assigned.dataset.rows), "row")
+            return (f"Assigned {count} of {source.name}.", *table.notes, *assigned.dataset.notes, *notes)
+
+        self.write(path, work)

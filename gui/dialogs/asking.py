@@ -1,0 +1,66 @@
+"""The questions that must be answered before anything goes on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gui import preferences
+
+_Role = QMessageBox.ButtonRole
+
+
+def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in kinds)
+    folder = str(preferences.last_folder())
+    name, _ = QFileDialog.getOpenFileName(parent, title, folder, f"Known files ({patterns});;All files (*)")
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:
+    """A name without a known ending gets that of the chosen kind."""
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() in kinds:
+        return path
+    path = path.with_name(path.name + filters.get(chosen, suggestion.suffix))
+    answers = {"replace": ("Replace", _Role.DestructiveRole), "": ("Cancel", _Role.RejectRole)}
+    return (
+        path if not path.exists() or _ask(parent, f"{path.name} exists. Replace it?", "", answers) else None
+    )
+
+
+def about_unsaved_work(parent: QWidget) -> str:
+    answers = {
+        "save": ("Save project", _Role.AcceptRole),
+        "discard": ("Discard", _Role.DestructiveRole),
+        "": ("Cancel", _Role.RejectRole),
+    }
+    detail = "A project keeps the data, the runs and the names that you gave."
+    return _ask(parent, "Save your runs as a project first?", detail, answers)
+
+
+def about_recovery(parent: QWidget) -> str:
+    answers = {
+        "recover": ("Recover", _Role.AcceptRole),
+        "discard": ("Discard", _Role.DestructiveRole),
+        "": ("Ask me next time", _Role.RejectRole),
+    }
+    return _ask(
+        parent, "Cluster Studio did not close properly.", "Your unsaved work can be brought back.", answers
+    )
+
+
+def _ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, tuple[str, _Role]]) -> str:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Cluster Studio", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setInformativeText(detail)
+    buttons = {answer: box.addButton(text, role) for answer, (text, role) in answers.items()}
+    box.setDefaultButton(next(iter(buttons.values())))
+    box.exec()
+    box.deleteLater()
+    return next((answer for answer, button in buttons.items() if button is box.clickedButton()), "")

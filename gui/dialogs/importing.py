@@ -1,0 +1,111 @@
+"""Changing how a file is read, with a live preview."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from engine.tables.decoding import ENCODINGS
+from engine.tables.dialect import SEPARATORS
+from engine.tables.numerals import DECIMALS
+from engine.tables.reading import list_sheets, read_pasted, read_table
+from engine.tables.table import ReadOptions, Table
+from gui.dialogs.base import Dialog
+from gui.scene.sheet import sheet_of
+from gui.state import Notice
+from gui.widgets.basic import Card, Paragraph, row
+from gui.widgets.choice import Choice
+from gui.widgets.fold import form_layout
+from gui.widgets.sheet_view import SheetView
+from gui.worker import Job, Worker
+
+_PREVIEW_ROWS = 100
+_FOUND = {None: "Find out"}
+_HEADER_ROWS = {**_FOUND, 0: "No header", **{line: f"Row {line}" for line in range(1, 201)}}
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, worker: Worker, source: Path | str, options: ReadOptions) -> None:
+        """`source` is a file, or pasted text."""
+        super().__init__(parent, "Import settings", "Open")
+        self._worker, self._source = worker, source
+        self.options = options
+        self.choices: dict[str, Choice] = {}
+        settings = Card("How to read it")
+        self._form = form_layout()
+        settings.body.addLayout(self._form)
+        settings.body.addStretch(1)
+        settings.setFixedWidth(330)
+        self._add_choice("sheet", "Sheet", {options.sheet: options.sheet or ""})
+        self._form.setRowVisible(0, False)
+        self._add_choice("encoding", "Encoding", ENCODINGS)
+        self._add_choice("separator", "Separator", SEPARATORS)
+        self._add_choice("decimal", "Decimal mark", DECIMALS)
+        self._add_choice("header_row", "Header", _HEADER_ROWS)
+        self.codes = QLineEdit("; ".join(options.missing_codes), placeholderText="such as -999; 9999")
+        self.codes.textEdited.connect(self._change_codes)
+        self.codes.setAccessibleName("Missing-value codes")
+        self._form.addRow("Missing codes", self.codes)
+        self.transpose = QCheckBox("Swap rows and columns")
+        self.transpose.setChecked(options.transpose)
+        self.transpose.toggled.connect(lambda on: self._change(transpose=on))
+        self._form.addRow(self.transpose)
+
+        preview = Card("Preview")
+        self.view, self.assumed, self.problem = SheetView("Preview"), Paragraph(), Paragraph("error")
+        for widget in (self.assumed, self.problem):
+            preview.body.addWidget(widget)
+        preview.body.addWidget(self.view, 1)
+        self.lay_out(row(settings, preview))
+        self.resize(1000, 520)
+        self.finished.connect(lambda: worker.cancel("preview", "sheets"))
+        if isinstance(source, Path):
+            worker.start("sheets", lambda job: list_sheets(source), self._offer_sheets, failed=lambda _: None)
+        self._change()
+
+    def _add_choice(self, option: str, name: str, choices: dict[Any, str]) -> None:
+        value = getattr(self.options, option)
+        offered = (
+            {value: str(value)} | _FOUND | choices if value not in _FOUND | choices else _FOUND | choices
+        )
+        choice = self.choices[option] = Choice(name, offered, lambda chosen: self._change(**{option: chosen}))
+        choice.show_value(value)
+        self._form.addRow(name, choice)
+
+    def _offer_sheets(self, sheets: tuple[str, ...]) -> None:
+        self.choices["sheet"].offer({**_FOUND, **{sheet: sheet for sheet in sheets}})
+        self.choices["sheet"].show_value(self.options.sheet)
+        self._form.setRowVisible(0, bool(sheets))
+        for line in (1, 2):
+            self._form.setRowVisible(line, not sheets)
+
+    def _change_codes(self, text: str) -> None:
+        self._change(missing_codes=tuple(filter(None, (code.strip() for code in text.split(";")))))
+
+    def _change(self, **changes: Any) -> None:
+        if changes.keys() & {"sheet", "separator", "transpose"}:
+            changes["header_row"] = None  # the header that was found belongs to the other reading
+            self.choices["header_row"].show_value(None)
+        options = self.options = replace(self.options, **changes)
+        source = self._source
+
+        def read(job: Job) -> Table:
+            if isinstance(source, str):
+                return read_pasted(source, options)
+            return read_table(source, options, row_limit=_PREVIEW_ROWS)
+
+        self._worker.start("preview", read, self._show_table, failed=self._show_problem)
+
+    def _show_table(self, table: Table) -> None:
+        self.problem.say("")
+        self.assumed.say(" ".join((table.assumed, *table.notes[:3])))
+        self.view.show_sheet(sheet_of(table), np.arange(min(table.row_count, _PREVIEW_ROWS)))
+        self.accept_button.setEnabled(True)
+
+    def _show_problem(self, notice: Notice) -> None:
+        self.assumed.say("")
+        self.problem.say(notice.text)
+        self.view.show_sheet(None, np.arange(0))
+        self.accept_button.setEnabled(False)

@@ -1,0 +1,159 @@
+"""The report: one HTML text, saved with its figures inside it or printed to PDF."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+from html import escape
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+
+from engine.analysis.narrative import methods_paragraph, references
+from engine.analysis.wording import counted
+from engine.prepare.settings import ROLES
+from engine.version import VERSION
+from gui.export.figures import Figure, png_of, write_bytes
+from gui.export.pages import TEXT_WIDTH, pdf_of
+from gui.plots.catalogue import RUN_PLOTS
+from gui.scene import run_grids
+from gui.scene.grid import Grid, grid_of
+from gui.state import State
+
+REPORT_SUFFIXES = {".pdf": "PDF document", ".html": "Web page"}
+
+_FIGURES = {
+    "scatter": (95, "Each row is a point, in the colour of its cluster."),
+    "profiles": (75, "The mean of each cluster, shaded by its distance from the overall mean."),
+    "distribution": (
+        60,
+        "A box holds the middle half of a cluster, the whiskers 5% to 95%. The dashed line is the overall mean.",
+    ),
+    "silhouette": (
+        75,
+        "Each row's silhouette: near 1 it sits well inside its cluster, below 0 nearer to another.",
+    ),
+    "membership": (60, "How strongly each row belongs to each cluster."),
+    "dendrogram": (75, "The tree of merges. The dashed line is the cut."),
+    "coassociation": (95, "How often the members of the ensemble put two rows together."),
+}
+"""The height of each in millimetres, and its caption."""
+
+_COLUMNS_A_TABLE = 6
+_MOST_TABLE_COLUMNS = 37
+_MOST_LINES = 40
+_STYLE = """
+body { font-family: sans-serif; font-size: 13px; color: #1c2533; max-width: 720px; margin: 24px auto; }
+h1 { font-size: 24px; margin-bottom: 2px; }
+h2 { font-size: 17px; color: #1f62c9; margin-top: 22px; margin-bottom: 6px; }
+h3 { font-size: 13px; margin-top: 14px; margin-bottom: 4px; }
+p { margin-top: 5px; margin-bottom: 7px; line-height: 125%; }
+table { border-collapse: collapse; margin-top: 4px; margin-bottom: 6px; }
+th, td { font-size: 12px; padding: 3px 6px; border-bottom: 1px solid #dde2e9; vertical-align: top; }
+th { background-color: #f3f5f8; }
+.small { font-size: 11px; color: #586374; }
+.figure { line-height: 100%; }
+.warning { background-color: #fff6dd; color: #644d00; }
+"""
+
+
+class Report:
+    def __init__(self, state: State) -> None:
+        """It keeps what it shows, so the user may work on while it is made."""
+        assert state.run is not None and state.run_picture is not None
+        self._run, self._choices = state.run, state.role_choices
+        self._state = State()
+        self._state.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
+        self._state.update(plane=state.plane, feature=state.feature)
+        self._images: dict[str, QImage] = {}
+
+    def steps(self, path: Path) -> Iterator[Callable[[], None] | None]:
+        """Each step draws a figure, on the main thread. The last gives the work that writes `path`."""
+        for name, (height, _) in _FIGURES.items():
+            if RUN_PLOTS[name].applies(self._state):
+                self._images[name] = Figure(self._state, RUN_PLOTS[name], (170, height)).image()
+                yield None
+        yield partial(self._write, path)
+
+    def _write(self, path: Path) -> None:
+        title = f"Cluster analysis of {self._run.dataset.table.name}"
+        if path.suffix.lower() == ".pdf":
+            write_bytes(path, pdf_of(self._html(title, str), self._images, title))
+            return
+        sources = {name: b64encode(png_of(image)).decode() for name, image in self._images.items()}
+        write_bytes(path, self._html(title, lambda name: f"data:image/png;base64,{sources[name]}").encode())
+
+    def _html(self, title: str, source_of: Callable[[str], str]) -> str:
+        run, numbers = self._run, iter(range(1, len(_FIGURES) + 1))
+
+        def figure(name: str) -> str:
+            if (image := self._images.get(name)) is None:
+                return ""
+            height, caption = round(TEXT_WIDTH * image.height() / image.width()), _FIGURES[name][1]
+            picture = f'<img src="{source_of(name)}" width="{TEXT_WIDTH}" height="{height}" alt="{RUN_PLOTS[name].title}">'
+            return f'<p class="figure">{picture}</p>{_text(f"Figure {next(numbers)}. {caption}", "small")}'
+
+        table, dataset = run.dataset.table, run.dataset
+        parts = [
+            f"<h1>{escape(title)}</h1>",
+            _text(f"{run.title} · {date.today():%Y-%m-%d} · Cluster Studio {VERSION}", "small"),
+            "<h2>Clusters</h2>",
+            _text(run.scores.structure_warning, "warning"),
+            _table(run_grids.cluster_grid(run), most_lines=250),
+            figure("scatter"),
+            "<h2>Method</h2>",
+            _text(methods_paragraph(run)),
+            _text(" ".join((run.result.verdict, *run.result.notes))),
+            "<h2>Data and preparation</h2>",
+            _text(
+                f"{table.name} has {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
+            ),
+            _text(" ".join((table.assumed, *table.notes[:20], *dataset.notes[:20]))),
+            _table(self._column_grid()),
+            *["<h2>Profiles</h2>"] * bool(run.result.cluster_count),
+            figure("profiles"),
+            _table(run_grids.centre_grid(run, _MOST_LINES - 1), "Centre and spread"),
+            figure("distribution"),
+            _table(run_grids.category_grid(run), "Categories"),
+            _table(run_grids.example_grid(run), "Typical and doubtful rows", repeated=3),
+            "<h2>Quality</h2>",
+            _table(run_grids.score_grid(run)),
+            _table(run_grids.known_grid(run), "Known groups against clusters"),
+            _table(run_grids.candidate_grid(run.result.candidates[:10]), "Candidates"),
+            *map(figure, ("silhouette", "membership", "dendrogram", "coassociation")),
+            "<h2>References</h2>",
+            *(_text(source, "small") for source in references(run)),
+        ]
+        head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
+        return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{chr(10).join(parts)}\n</body></html>\n'
+
+    def _column_grid(self) -> Grid:
+        dataset = self._run.dataset
+        described = zip(dataset.table.columns, dataset.preparation.roles, self._choices, strict=True)
+        lines = [
+            [column.name, ROLES[role], f"{column.missing:,}", choice.reason if role == choice.role else ""]
+            for column, role, choice in described
+        ]
+        return grid_of(["Column", "Role", "Missing", "Remark"], lines, 1, 3)
+
+
+def _text(text: str, look: str = "") -> str:
+    return f'<p class="{look}">{escape(text)}</p>' if text.strip() else ""
+
+
+def _table(grid: Grid | None, title: str = "", repeated: int = 1, most_lines: int = _MOST_LINES) -> str:
+    """A wide table is split into several, each of which repeats the first columns."""
+    if grid is None:
+        return ""
+    width, lines = min(len(grid.headings), _MOST_TABLE_COLUMNS), min(grid.line_count, most_lines)
+    shown = Grid(grid.headings, lines, grid.cell, grid.text_columns)
+    tables = [
+        shown.as_html([*range(repeated), *range(start, min(start + _COLUMNS_A_TABLE, width))])
+        for start in range(repeated, max(width, repeated + 1), _COLUMNS_A_TABLE)
+    ]
+    note = grid.note
+    if lines < grid.line_count:
+        note += f" The first {lines} of {grid.line_count:,} lines are shown."
+    if width < len(grid.headings):
+        note += f" The first {width} of {len(grid.headings):,} columns are shown."
+    return f"<h3>{title}</h3>" * bool(title) + "".join(tables) + _text(note, "small")

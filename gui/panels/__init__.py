@@ -1,0 +1,1 @@
+"""The cards beside the plots. They talk to the state and its controls, never to each other."""

@@ -1,0 +1,127 @@
+"""Drawing in pixels. Data is mapped in double precision first, so far-off values keep their places."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from engine.arrays import Array, Floats, Labels
+from gui.scene.colouring import blend
+from gui.scene.markers import Marker, Shape, marker_opacity, marker_radius
+from gui.scene.plane import RASTER_FROM
+
+Values = TypeVar("Values", float, Floats)
+_VECTOR_POINTS_IN_FILES = 20_000
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """The data at the edges of the plot area, and the area's size in pixels."""
+
+    left: float
+    right: float
+    top: float
+    bottom: float
+    width: float
+    height: float
+    pixel_ratio: float
+    exporting: bool
+
+    def x(self, values: Values) -> Values:
+        return (values - self.left) * (self.width / (self.right - self.left))
+
+    def y(self, values: Values) -> Values:
+        return (values - self.top) * (self.height / (self.bottom - self.top))
+
+    def data_x(self, pixel: float) -> float:
+        return self.left + pixel / self.width * (self.right - self.left)
+
+    def data_y(self, pixel: float) -> float:
+        return self.top + pixel / self.height * (self.bottom - self.top)
+
+    def box(self, left: float, right: float, low: float, high: float) -> QRectF:
+        return QRectF(QPointF(self.x(left), self.y(low)), QPointF(self.x(right), self.y(high))).normalized()
+
+
+def pen(colour: str, width: float = 1, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+
+
+def text_on(background: QColor) -> QColor:
+    return QColor("#1c2533" if background.lightnessF() > 0.56 else "white")
+
+
+def paint_lines(painter: QPainter, x1: Floats, y1: Floats, x2: Floats, y2: Floats) -> None:
+    if len(x1):
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(x1))
+        lines.ndarray()[:] = np.column_stack([x1, y1, x2, y2])
+        painter.drawLines(*lines.drawargs())
+
+
+def paint_curve(painter: QPainter, view: Viewport, x: Floats, y: Floats) -> None:
+    """Join the points in order, leaving gaps at NaN."""
+    x, y = view.x(x), view.y(y)
+    joined = np.flatnonzero(np.isfinite(y[:-1] + y[1:]))
+    paint_lines(painter, x[joined], y[joined], x[joined + 1], y[joined + 1])
+
+
+def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float) -> None:
+    if marker.shape == Shape.DOT:
+        painter.setPen(QPen(QColor(marker.colour), 2 * radius, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))
+        return
+    painter.setPen(pen(marker.colour, max(0.8, 0.4 * radius)))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    arm = 0.8 * radius
+    if marker.shape == Shape.CROSS:
+        paint_lines(painter, x - arm, y - arm, x + arm, y + arm)
+        paint_lines(painter, x - arm, y + arm, x + arm, y - arm)
+    else:
+        for centre in map(QPointF, x.tolist(), y.tolist()):
+            painter.drawEllipse(centre, arm, arm)
+
+
+def paint_points(
+    painter: QPainter, view: Viewport, x: Floats, y: Floats, codes: Labels, markers: Sequence[Marker]
+) -> None:
+    """A few points are drawn as shapes, and many as one image."""
+    if len(x) > (_VECTOR_POINTS_IN_FILES if view.exporting else RASTER_FROM):
+        from gui.scene.raster import rasterise  # small tables do without the compiler
+
+        size = (max(1, round(view.width * view.pixel_ratio)), max(1, round(view.height * view.pixel_ratio)))
+        edges = (view.left, view.right, view.top, view.bottom)
+        pixels = rasterise(x, y, codes, markers, edges, size, view.pixel_ratio)
+        painter.drawImage(QRectF(0, 0, view.width, view.height), _image(pixels))
+        return
+    x, y = view.x(x), view.y(y)
+    visible = (x > -5) & (x < view.width + 5) & (y > -5) & (y < view.height + 5)
+    x, y, codes = x[visible], y[visible], codes[visible]
+    painter.save()
+    painter.setOpacity(painter.opacity() * marker_opacity(len(x)))
+    for code in np.unique(codes).tolist():
+        paint_markers(painter, x[codes == code], y[codes == code], markers[code], marker_radius(len(x)))
+    painter.restore()
+
+
+def paint_heat(painter: QPainter, box: QRectF, values: Floats, shades: tuple[str, ...], ratio: float) -> None:
+    """Fill `box` with a cell for each value from 0 to 1."""
+    paint_cells(painter, box, blend(shades, 256)[(values.clip(0, 1) * 255).astype(np.uint8)], ratio)
+
+
+def paint_cells(painter: QPainter, box: QRectF, pixels: Array, ratio: float) -> None:
+    """The image is enlarged here, since a PDF or SVG viewer would blur it."""
+    size = (box.size() * ratio).toSize()
+    if not size.isEmpty():
+        painter.drawImage(box, _image(pixels).scaled(size))
+
+
+def _image(pixels: Array) -> QImage:
+    height, width = pixels.shape
+    data = np.ascontiguousarray(pixels).data
+    return QImage(data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()

@@ -1,0 +1,229 @@
+"""What every plot shares: axes, a key, zooming, tooltips and a canvas to paint on."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from engine.arrays import Array
+from gui.plots.axis import Axis
+from gui.plots.key import KeyItem
+from gui.plots.painting import Viewport
+from gui.scene.picture import Picture
+from gui.state import State
+from gui.theme import LIGHT, Theme
+from gui.widgets.basic import tooltip
+
+Span = tuple[float, float]
+
+
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """A subclass says when it `applies`, takes what it needs in `load`, and draws it in `paint_data`."""
+
+    title: ClassVar[str]
+    fields: ClassVar[tuple[str, ...]]
+    """The fields of the state that it shows."""
+    lacking: ClassVar[str] = "it needs a finished run"
+    """Why it may not apply."""
+    zooms: ClassVar[tuple[bool, bool]] = (False, False)
+    downwards: ClassVar[bool] = False
+
+    def __init__(self, state: State, export_ratio: float | None = None) -> None:
+        """With `export_ratio`, the plot is a white copy for a file, with that many pixels to one."""
+        super().__init__()
+        self.state, self._export_ratio = state, export_ratio
+        self.exporting = export_ratio is not None
+        self.theme: Theme = LIGHT
+        self._loaded, self._themed = False, False
+        self._whole_view: tuple[Span, Span] = ((0, 1), (0, 1))
+        self.text_font = QFont(QGuiApplication.font())
+        self.text_font.setPixelSize(11 if self.exporting else self.fontInfo().pixelSize())
+        self.box = _Box(self)
+        self.box.setMouseEnabled(*self.zooms)
+        self.box.invertY(self.downwards)
+        self.canvas = _Canvas(self)
+        self.x_axis = Axis("bottom", self.text_font, self.exporting)
+        self.y_axis = Axis("left", self.text_font, self.exporting)
+        self.key = KeyItem(self.text_font)
+        self._lay_out()
+        self.setAccessibleName(self.title)
+        self.setMinimumSize(120, 90)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+
+    @classmethod
+    def applies(cls, state: State) -> bool:
+        raise NotImplementedError
+
+    def load(self) -> None:
+        raise NotImplementedError
+
+    def paint_data(self, painter: QPainter, view: Viewport) -> None:
+        raise NotImplementedError
+
+    def describe(self, point: QPointF, view: Viewport) -> str:
+        """The tooltip at `point`, in pixels of the plot area."""
+        return ""
+
+    def clicked(self, point: QPointF, view: Viewport) -> None:
+        pass
+
+    def dragged(self, start: QPointF, point: QPointF, view: Viewport, finished: bool) -> bool:
+        """Whether the drag was used; if not, it pans."""
+        return False
+
+    def follow_state(self) -> None:
+        self.state.watch_while_shown(self, self.refresh, "theme", *self.fields)
+
+    def refresh(self) -> None:
+        theme = LIGHT if self.exporting else self.state.theme
+        if theme is not self.theme or not self._themed:
+            self.theme = self.key.theme = theme
+            self._themed = True
+            self.setBackground(theme.card)
+            self.x_axis.apply_theme(theme)
+            self.y_axis.apply_theme(theme)
+        self._loaded = self.applies(self.state)
+        if self._loaded:
+            self.load()
+            self.make_room()
+        self.canvas.update()
+
+    def make_room(self) -> None:
+        self.x_axis.make_room()
+        self.y_axis.make_room()
+
+    def set_extent(self, x: Span, y: Span, padding: tuple[float, float] = (0, 0)) -> None:
+        """Say what the whole plot spans. The user's zoom stays until that changes."""
+        whole = (_padded(x, padding[0]), _padded(y, padding[1]))
+        if whole != self._whole_view:
+            self._whole_view = whole
+            self.fit()
+
+    def fit(self) -> None:
+        self.box.setRange(xRange=self._whole_view[0], yRange=self._whole_view[1], padding=0)
+
+    def viewport_now(self) -> Viewport:
+        (left, right), (low, high) = self.box.viewRange()
+        top, bottom = (low, high) if self.downwards else (high, low)
+        size, ratio = self.box.size(), self._export_ratio or self.devicePixelRatioF()
+        edges = (float(left), float(right), float(top), float(bottom))
+        return Viewport(*edges, max(size.width(), 1), max(size.height(), 1), ratio, self.exporting)
+
+    def selected_rows(self, picture: Picture) -> Array | None:
+        """A flag for each row of the picture, if any row of the table is selected."""
+        selection = self.state.selection
+        return None if selection is None else selection[picture.dataset.rows]
+
+    def select_rows(self, picture: Picture, rows: Array) -> None:
+        """Select rows of the picture. Ctrl adds them to the selection."""
+        selection = np.zeros(picture.dataset.table.row_count, np.bool_)
+        selection[picture.dataset.rows[rows]] = True
+        adding = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        if adding and self.state.selection is not None:
+            selection |= self.state.selection
+        self.state.update(selection=selection if selection.any() else None)
+
+    def write(self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
+        painter.setPen(QColor(self.theme.text))
+        painter.drawText(box, align, text)
+
+    @property
+    def is_current(self) -> bool:
+        return self._loaded and self.applies(self.state)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            point = self.box.mapFromScene(self.mapToScene(event.pos()))
+            inside = self.is_current and self.box.rect().contains(point)
+            text = self.describe(point, self.viewport_now()) if inside else ""
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Plus and minus zoom, the arrows pan, and Home fits."""
+        key, view = Qt.Key, self.viewport_now()
+        zooms = {key.Key_Plus: 0.8, key.Key_Equal: 0.8, key.Key_Minus: 1.25}
+        steps = {key.Key_Left: (-1, 0), key.Key_Right: (1, 0), key.Key_Up: (0, 1), key.Key_Down: (0, -1)}
+        pressed = key(event.key())
+        if pressed in zooms:
+            self.box.scaleBy([zooms[pressed] if free else 1 for free in self.zooms])
+        elif pressed in steps:
+            across, up = (step * free / 10 for step, free in zip(steps[pressed], self.zooms, strict=True))
+            self.box.translateBy(x=across * (view.right - view.left), y=up * (view.top - view.bottom))
+        elif pressed == key.Key_Home:
+            self.fit()
+        else:
+            event.ignore()
+
+    def _lay_out(self) -> None:
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(2, 8, 10, 3)
+        grid.setSpacing(0)
+        for item, line, column in (
+            (self.y_axis, 0, 0),
+            (self.box, 0, 1),
+            (self.key, 0, 2),
+            (self.x_axis, 1, 1),
+        ):
+            grid.addItem(item, line, column)
+        self.x_axis.linkToView(self.box)
+        self.y_axis.linkToView(self.box)
+        self.setCentralItem(grid)
+
+
+def _padded(span: Span, share: float) -> Span:
+    low, high = span
+    margin = (high - low) * share if high > low else abs(low) * 0.05 or 1
+    return low - margin, high + margin
+
+
+class _Box(pg.ViewBox):  # type: ignore[misc]
+    """Offers the left button to the plot before it pans."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self._plot = plot
+        self.disableAutoRange()
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._plot.is_current:
+            event.accept()
+            if event.double():
+                self._plot.fit()
+            else:
+                self._plot.clicked(event.pos(), self._plot.viewport_now())
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        plot = self._plot
+        offered = axis is None and event.button() == Qt.MouseButton.LeftButton and plot.is_current
+        if offered and plot.dragged(
+            event.buttonDownPos(), event.pos(), plot.viewport_now(), event.isFinish()
+        ):
+            event.accept()
+            plot.canvas.update()
+        else:
+            super().mouseDragEvent(event, axis)
+
+
+class _Canvas(pg.GraphicsWidget):  # type: ignore[misc]
+    """Covers the plot area, in pixels."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot.box)
+        self._plot = plot
+        plot.box.sigResized.connect(self._cover)
+        plot.box.sigRangeChanged.connect(self._cover)
+
+    def _cover(self) -> None:
+        self.resize(self._plot.box.size())
+        self.update()
+
+    def paint(self, painter: QPainter, *rest: object) -> None:
+        if self._plot.is_current:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self._plot.text_font)
+            self._plot.paint_data(painter, self._plot.viewport_now())

@@ -1,0 +1,97 @@
+"""Which marker each point gets, and the key that explains it."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Labels
+from engine.prepare.dataset import Dataset
+from engine.results import NOISE
+from gui.scene.colours import NOISE_COLOUR, ORDERED_COLOURS, PALETTE, PENDING_COLOUR
+from gui.scene.markers import Marker, Shape
+from gui.scene.picture import Picture
+from gui.scene.plane import column_values, value_range
+
+ColourBy: TypeAlias = Literal["cluster", "confidence"] | int
+"""A number is a column of the table."""
+
+_LEVELS = 32
+_MISSING = Marker(NOISE_COLOUR, Shape.CROSS)
+
+
+@dataclass(frozen=True)
+class Key:
+    """Either a list of markers, or a bar of colours from `low` to `high`."""
+
+    title: str = ""
+    entries: tuple[tuple[str, Marker], ...] = ()
+    bar: tuple[str, ...] = ()
+    low: float = 0
+    high: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    dataset: Dataset
+    codes: Labels
+    """Each row's place in `markers`; negative ones count from the end."""
+    markers: list[Marker]
+    key: Key
+
+
+def cluster_colouring(picture: Picture, name_clusters: bool) -> Colouring:
+    """Core rows are dots, border rows rings and noise crosses."""
+    labels, count = picture.labels, len(picture.colours)
+    markers = [Marker(colour) for colour in picture.colours]
+    entries = cluster_entries(picture) if name_clusters else []
+    codes = labels
+    if picture.core is not None:
+        markers += [Marker(colour, Shape.RING) for colour in picture.colours]
+        codes = labels + np.int32(count) * ((labels >= 0) & ~picture.core)
+        entries[:0] = [("Core", Marker(NOISE_COLOUR)), ("Border", Marker(NOISE_COLOUR, Shape.RING))]
+    if picture.core is not None or (not picture.caption and (labels == NOISE).any()):
+        entries.insert(0 if picture.core is None else 2, ("Noise", _MISSING))
+    markers += [Marker(PENDING_COLOUR), _MISSING]
+    return Colouring(picture.dataset, codes, markers, Key(entries=tuple(entries)))
+
+
+def cluster_entries(picture: Picture) -> list[tuple[str, Marker]]:
+    return [(picture.name(label), Marker(colour)) for label, colour in enumerate(picture.colours)]
+
+
+def column_colouring(dataset: Dataset, index: int) -> Colouring:
+    column = dataset.table.columns[index]
+    if column.numbers is not None and dataset.preparation.roles[index] != "known":
+        values = column_values(dataset, index)
+        return scale_colouring(dataset, column.name, values, *value_range(values))
+    codes, names = column.categories()
+    codes = codes[dataset.rows]
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    commonest = np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
+    place = np.full(len(names) + 1, -2, np.int32)
+    place[commonest], place[-1] = np.arange(len(commonest)), -1
+    markers = [*map(Marker, PALETTE), Marker(PENDING_COLOUR), _MISSING]
+    entries = [(names[code], marker) for code, marker in zip(commonest, markers, strict=False)]
+    entries += [("All others", markers[-2])] * (len(names) > len(commonest))
+    entries += [("Missing", _MISSING)] * bool((codes < 0).any())
+    return Colouring(dataset, place[codes], markers, Key(column.name, tuple(entries)))
+
+
+def scale_colouring(dataset: Dataset, title: str, values: Floats, low: float, high: float) -> Colouring:
+    levels = ((values - low) / ((high - low) or 1) * (_LEVELS - 1)).round()
+    codes = np.where(np.isfinite(levels), levels.clip(0, _LEVELS - 1), -1).astype(np.int32)
+    markers = [Marker(f"#{shade & 0xFFFFFF:06x}") for shade in blend(ORDERED_COLOURS, _LEVELS).tolist()]
+    return Colouring(dataset, codes, [*markers, _MISSING], Key(title, (), ORDERED_COLOURS, low, high))
+
+
+def blend(colours: tuple[str, ...], count: int) -> Array:
+    """`count` opaque ARGB values that pass evenly through `colours`."""
+    stops = np.array([int(colour[1:], 16) for colour in colours])
+    places = np.linspace(0, len(stops) - 1, count)
+    blended = np.full(count, 0xFF000000, np.uint32)
+    for shift in (0, 8, 16):
+        blended |= (
+            np.interp(places, range(len(stops)), stops >> shift & 255).round().astype(np.uint32) << shift
+        )
+    return blended

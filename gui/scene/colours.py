@@ -1,0 +1,49 @@
+"""Cluster colours that colour-blind readers can tell apart, and that hold steady between frames."""
+
+from collections.abc import Sequence
+from itertools import chain, cycle
+
+from engine.analysis.agreement import match_clusters
+from engine.analysis.run import Run
+from engine.analysis.sampling import sample_rows
+from engine.arrays import Labels
+
+# The first six are Okabe and Ito's; the rest are after Paul Tol's schemes, and show on dark and on white.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6f5bc7", "#d6c52b"),
+    *("#a23268", "#44bb99", "#8c8c2b", "#ee8866", "#aa4499", "#228833", "#9cb8dd", "#996633"),
+)
+NOISE_COLOUR = "#8d95a1"
+PENDING_COLOUR = "#9aa9bd"
+ORDERED_COLOURS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f2dc20")  # viridis
+SIGNED_COLOURS = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")  # ColorBrewer's RdBu
+_MATCHING_ROWS = 2000
+
+
+def default_colour(cluster: int) -> str:
+    return PALETTE[cluster % len(PALETTE)]
+
+
+def run_colours(run: Run) -> tuple[str, ...]:
+    return tuple(colour or default_colour(cluster) for cluster, colour in enumerate(run.colours))
+
+
+def following_colours(
+    labels: Labels, count: int, earlier: Labels, earlier_colours: Sequence[str]
+) -> tuple[str, ...]:
+    """Give each cluster the colour that most of its rows had before."""
+    rows = sample_rows(len(labels), _MATCHING_ROWS)
+    return inherited_colours(match_clusters(labels[rows], earlier[rows], count).tolist(), earlier_colours)
+
+
+def inherited_colours(parents: Sequence[int], parent_colours: Sequence[str]) -> tuple[str, ...]:
+    """A few clusters end up with the first colours of the palette, which differ most."""
+    repeats = len(parents) > len(PALETTE)
+    taken = set(PALETTE[max(len(parents), 6) :])
+    kept = []
+    for parent in parents:
+        colour = parent_colours[parent] if parent < len(parent_colours) else ""
+        kept.append("" if colour in taken and not repeats else colour)
+        taken.add(colour)
+    spare = chain((colour for colour in PALETTE if colour not in taken), cycle(PALETTE))
+    return tuple(colour or next(spare) for colour in kept)

@@ -1,0 +1,70 @@
+"""The tables that set runs against each other."""
+
+from engine.analysis.run import Run
+from engine.analysis.wording import score_text
+from engine.methods import get_method
+from engine.prepare.settings import MISSING_RULES, SCALES
+from gui.scene.grid import Grid
+from gui.scene.pairing import Pairing
+from gui.scene.run_grids import cross_grid
+
+_SCORES = {"silhouette": "Silhouette", "davies_bouldin": "Davies-Bouldin", "ari": "ARI with known group"}
+
+
+def run_name(run: Run, runs: tuple[Run, ...]) -> str:
+    return f"{runs.index(run) + 1}. {run.method_label}" if run in runs else run.method_label
+
+
+def settings_text(run: Run) -> str:
+    """The main settings and any other that the user changed, then the preparation."""
+    parts = []
+    for parameter in get_method(run.result.method).parameters:
+        value = run.result.settings.get(parameter.name)
+        if value is not None and (not parameter.advanced or parameter.name in run.given):
+            text = f"{value:.6g}" if isinstance(value, float) else parameter.choices.get(value, value)
+            parts.append(f"{parameter.label}: {text}")
+    steps = run.dataset.preparation
+    parts += [f"Features: {len(run.dataset.feature_names):,}", f"Scaling: {SCALES[steps.scale]}"]
+    return "; ".join([*parts, f"Missing values: {MISSING_RULES[steps.missing]}"])
+
+
+def score_of(run: Run, key: str) -> str:
+    entry = run.scores.entry(key)
+    return "" if entry is None else entry.text
+
+
+def all_runs_grid(runs: tuple[Run, ...], current: Run | None) -> Grid:
+    keys = [key for key in _SCORES if any(run.scores.entry(key) for run in runs)]
+
+    def cell(line: int, column: int) -> str:
+        run = runs[line]
+        counts = (f"{run.result.cluster_count:,}", f"{run.profiles.noise:,}")
+        return (run_name(run, runs), *counts, *(score_of(run, key) for key in keys), settings_text(run))[
+            column
+        ]
+
+    headings = ["Run", "k", "Noise", *(_SCORES[key] for key in keys), "Settings"]
+    marked = runs.index(current) if current in runs else None
+    return Grid(headings, len(runs), cell, (0, len(headings) - 1), marked_line=marked)
+
+
+def moves_grid(pairing: Pairing) -> Grid | None:
+    table = pairing.comparison.cross_table
+    if table is None:
+        return None
+    lines, columns = (
+        table.line_names(pairing.run.cluster_name),
+        table.column_names(pairing.other.cluster_name),
+    )
+    return cross_grid("This ↓  Other →", table, lines, columns)
+
+
+def agreement_grid(pairing: Pairing, runs: tuple[Run, ...]) -> Grid:
+    names = [run_name(run, runs) for run in pairing.latest_runs]
+
+    def cell(line: int, column: int) -> str:
+        value = float(pairing.agreement[line, column - 1])
+        return score_text(value if value == value else None) if column else names[line]
+
+    headings = ["Run", *(name.partition(".")[0] for name in names)]
+    return Grid(headings, len(names), cell, note="Adjusted Rand index: 1 is the same partition, 0 is chance.")

@@ -1,0 +1,77 @@
+"""Watching a running method: pictures for the live view, and a bounded recording to replay."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from time import perf_counter
+
+import numpy as np
+
+from engine.prepare.dataset import Dataset
+from engine.results import Frame, Snapshot
+from gui.scene.picture import Picture, picture_of
+
+MOST_MOMENTS = 64
+_MOST_BYTES = 200 * 2**20
+_LIVE_INTERVAL = 0.028
+_TIME_SHARE = 0.12
+"""Of the run's time, what pictures may take."""
+_FREE_SECONDS = 0.03
+"""What nobody notices, and what lets a run of a few milliseconds be recorded whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    message: str
+    snapshot: Snapshot
+
+
+class Recorder:
+    def __init__(self, dataset: Dataset, show: Callable[[Picture], None]) -> None:
+        self.moments: list[Moment] = []
+        self.last_shown: Picture | None = None
+        self._dataset, self._show = dataset, show
+        self._start = self._last_time = perf_counter()
+        self._spent = 0.0
+        self._frames_since_kept, self._stride = 0, 1
+
+    def watch(self, frame: Frame) -> None:
+        now = perf_counter()
+        if frame.snapshot is None:
+            return
+        self._frames_since_kept += 1
+        to_keep = not self.moments or self._frames_since_kept >= self._stride
+        to_show = now - self._last_time >= _LIVE_INTERVAL
+        if not (to_keep or to_show) or self._spent > _FREE_SECONDS + _TIME_SHARE * (now - self._start):
+            return
+        if not to_show and self._spent > _FREE_SECONDS:
+            return
+        snapshot = frame.snapshot()
+        if to_keep:
+            self._keep(Moment(frame.message, snapshot))
+        if to_show:
+            self.last_shown = picture_of(self._dataset, snapshot, self.last_shown, frame.message or "Running")
+            self._show(self.last_shown)
+            self._last_time = now
+        # Loading a kernel for the first picture is not what pictures cost.
+        self._spent += min(perf_counter() - now, 0.25)
+
+    def _keep(self, moment: Moment) -> None:
+        """When the recording is full, every other moment goes, so it still spans the whole run."""
+        self.moments.append(moment)
+        self._frames_since_kept = 0
+        if len(self.moments) > min(MOST_MOMENTS, _MOST_BYTES // _bytes_of(moment.snapshot)):
+            del self.moments[len(self.moments) > 1 :: 2]
+            self._stride *= 2
+
+
+def replay_pictures(moments: tuple[Moment, ...], final: Picture) -> list[Picture]:
+    """The recording, ending in `final`, whose colours are handed back from frame to frame."""
+    pictures = [final]
+    for moment in reversed(moments):
+        pictures.append(picture_of(final.dataset, moment.snapshot, pictures[-1], moment.message or "Replay"))
+    return pictures[::-1]
+
+
+def _bytes_of(snapshot: Snapshot) -> int:
+    values = (getattr(snapshot, field.name) for field in fields(snapshot))
+    return sum(value.nbytes for value in values if isinstance(value, np.ndarray))

@@ -1,0 +1,157 @@
+"""The only mutable state, and the one signal that tells of changes to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui.theme import LIGHT, Theme
+
+if TYPE_CHECKING:  # the window opens before these are loaded
+    from engine.analysis.run import Run
+    from engine.analysis.sweep import Sweep
+    from engine.arrays import Flags, Floats
+    from engine.prepare.dataset import Dataset
+    from engine.prepare.roles import RoleChoice
+    from engine.prepare.settings import Preparation
+    from engine.tables.table import Table
+    from gui.scene.colouring import ColourBy, Colouring
+    from gui.scene.pairing import Pairing
+    from gui.scene.picture import Picture
+    from gui.scene.plane import Axes, Plane
+    from gui.scene.recorder import Moment
+
+
+@dataclass(frozen=True, eq=False)
+class Notice:
+    """A message above the plots, with at most one thing to do about it."""
+
+    text: str
+    look: Literal["info", "note", "error"] = "error"
+    button: str = ""
+    action: Callable[[], object] | None = None
+
+
+@dataclass(frozen=True)
+class Activity:
+    message: str
+    fraction: float | None
+
+
+class State(QObject):
+    changed = Signal(frozenset)
+
+    theme: Theme = LIGHT
+    tab: str = "Overview"
+    status: str = ""
+    notice: Notice | None = None
+    activity: Activity | None = None
+    compiling: str = ""
+
+    table: Table | None = None
+    role_choices: tuple[RoleChoice, ...] = ()
+    preparation: Preparation | None = None
+    dataset: Dataset | None = None
+    """None while it is being prepared, or if `data_problem` prevents that."""
+    data_problem: str = ""
+    project_path: Path | None = None
+    unsaved: bool = False
+
+    method: str = ""
+    settings: Mapping[str, Any] = {}
+    sweep: Sweep | None = None
+    distance_curve: Floats | None = None
+    epsilon: float | None = None
+    """The Epsilon in force: the user's, or else the suggested one."""
+    epsilon_counts: str = ""
+
+    running: bool = False
+    runs: tuple[Run, ...] = ()
+    run: Run | None = None
+    run_picture: Picture | None = None
+    picture: Picture | None = None
+    """What the plots draw: the run, or else bare points, a live frame, a replayed one or a member."""
+    recording: tuple[Moment, ...] = ()
+    replay_step: int | None = None
+    playing: bool = False
+
+    axes: Axes | None = None
+    plane: Plane | None = None
+    colour_by: ColourBy = "cluster"
+    colouring: Colouring | None = None
+    """None when the points are coloured by cluster."""
+    selection: Flags | None = None
+    """A flag for each row of the table."""
+    feature: int | None = None
+    """The feature whose distribution is shown; None for the one that separates best."""
+    compared: Run | None = None
+    """The run that the user chose to compare with; None for the one before."""
+    pairing: Pairing | None = None
+
+    def update(self, **values: object) -> None:
+        """Set fields, then tell of all that changed at once."""
+        changed = frozenset(name for name, value in values.items() if _differs(getattr(self, name), value))
+        for name in changed:
+            setattr(self, name, values[name])
+        if changed:
+            self.changed.emit(changed)
+
+    def forget_table(self, **values: object) -> None:
+        """Put all that concerned the open table back as it was at the start, then set `values`."""
+        fields = (name for name in State.__annotations__ if name not in ("theme", "activity", "compiling"))
+        self.update(**{name: getattr(State, name) for name in fields} | values)
+
+    def watch(self, owner: QObject, refresh: Callable[[], None], *fields: str) -> None:
+        """Call `refresh` now and whenever one of `fields` changes, for as long as `owner` lives."""
+        _Watcher(self, owner, refresh, frozenset(fields), wait_until_shown=False)
+
+    def watch_while_shown(self, owner: QWidget, refresh: Callable[[], None], *fields: str) -> None:
+        """As `watch`, but a hidden widget catches up only when it is shown."""
+        _Watcher(self, owner, refresh, frozenset(fields), wait_until_shown=True)
+
+    def mismatch(self, run: Run) -> str:
+        """Which part of the form no longer matches `run`; empty if all of it does."""
+        if run.dataset.preparation != self.preparation or run.dataset.table is not self.table:
+            return "data settings"
+        if run.result.method != self.method or dict(run.given) != dict(self.settings):
+            return "method settings"
+        return ""
+
+
+def _differs(old: object, new: object) -> bool:
+    return old != new if isinstance(old, str | int) and isinstance(new, str | int) else old is not new
+
+
+class _Watcher(QObject):
+    def __init__(
+        self,
+        state: State,
+        owner: QObject,
+        refresh: Callable[[], None],
+        fields: frozenset[str],
+        wait_until_shown: bool,
+    ) -> None:
+        super().__init__(owner)
+        self._refresh, self._fields, self._waits = refresh, fields, wait_until_shown
+        state.changed.connect(self._on_change)
+        self._on_change(fields)
+
+    def _on_change(self, changed: frozenset[str]) -> None:
+        if changed.isdisjoint(self._fields):
+            return
+        owner = self.parent()
+        if self._waits and isinstance(owner, QWidget) and not owner.isVisible():
+            owner.installEventFilter(self)
+        else:
+            self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            watched.removeEventFilter(self)
+            self._refresh()
+        return False

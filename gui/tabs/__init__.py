@@ -1,0 +1,1 @@
+"""The pages in the middle of the window: arrangements of plots and tables."""

@@ -1,0 +1,135 @@
+"""The pages that show one run: Overview, Profiles, Quality and Ensemble."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.analysis.run import Run
+from gui.control import Controls
+from gui.plots.dendrogram import DendrogramPlot
+from gui.plots.ensemble import CoassociationPlot, LifetimePlot, MemberPlot, WeightPlot
+from gui.plots.membership import MembershipPlot
+from gui.plots.profiles import DistributionPlot, ProfilePlot, shown_feature
+from gui.plots.scatter import ScatterPlot
+from gui.plots.silhouette import SilhouettePlot
+from gui.scene import run_grids
+from gui.scene.grid import Grid
+from gui.state import State
+from gui.tabs.cards import CardPage, Line, PlotCard
+from gui.tabs.scatter_card import ScatterCard
+from gui.widgets.choice import Choice
+from gui.widgets.grid_view import GridCard
+
+_NO_RUN = "Press Run to see this."
+
+
+def overview_page(controls: Controls) -> CardPage:
+    state = controls.state
+    dendrogram = PlotCard(state, DendrogramPlot, "drag the line to cut")
+    dendrogram.plot.cut_requested.connect(controls.runs.cut)
+    below: Line = (
+        270,
+        [(PlotCard(state, MembershipPlot), 400), (dendrogram, 400), (_candidates(controls), 480)],
+    )
+    return CardPage(
+        "overview", state, [(460, [(ScatterCard(controls), 800)]), below], lambda: state.data_problem
+    )
+
+
+def profiles_page(controls: Controls) -> CardPage:
+    state = controls.state
+    distribution = PlotCard(state, DistributionPlot)
+    feature = Choice("Feature", {}, lambda chosen: state.update(feature=chosen), "quiet")
+    distribution.header.addWidget(feature)
+
+    def offer_features() -> None:
+        if (run := state.run) is not None and run.profiles.means.size:
+            feature.offer({at: run.profiles.feature_names[at] for at in run.profiles.feature_order.tolist()})
+            feature.show_value(shown_feature(run, state.feature))
+
+    def show_feature(line: int) -> None:
+        if state.run is not None and line < len(order := state.run.profiles.feature_order):
+            state.update(feature=int(order[line]))
+
+    def select_example(line: int) -> None:
+        if (run := state.run) is not None:
+            row = run.dataset.rows[run_grids.example_rows(run)[line][1]]
+            state.update(selection=np.arange(run.dataset.table.row_count) == row)
+
+    state.watch_while_shown(distribution, offer_features, "run", "feature")
+    centres = _run_card("Centre and spread", state, run_grids.centre_grid, show_feature)
+    examples = _run_card("Typical and doubtful rows", state, run_grids.example_grid, select_example)
+    lines: list[Line] = [
+        (290, [(PlotCard(state, ProfilePlot, "click a feature"), 440), (distribution, 360)]),
+        (240, [(centres, 800)]),
+        (210, [(_run_card("Categories", state, run_grids.category_grid), 400), (examples, 400)]),
+    ]
+    return CardPage(
+        "profiles", state, lines, lambda: "There is no cluster to describe." if state.run else _NO_RUN
+    )
+
+
+def quality_page(controls: Controls) -> CardPage:
+    state = controls.state
+    scores = _run_card("Scores", state, run_grids.score_grid, stretched=-1)
+    scores.view.setWordWrap(True)
+    known = _run_card("Known groups against clusters", state, run_grids.known_grid)
+    lines: list[Line] = [
+        (330, [(PlotCard(state, SilhouettePlot), 440), (known, 360)]),
+        (400, [(scores, 800)]),
+    ]
+    return CardPage("quality", state, lines, lambda: _NO_RUN)
+
+
+def ensemble_page(controls: Controls) -> CardPage:
+    state = controls.state
+    members = PlotCard(state, MemberPlot, "click one to see it")
+    members.plot.member_chosen.connect(controls.runs.show_member)
+    lifetimes = PlotCard(state, LifetimePlot, "click to cut")
+    lifetimes.plot.cut_requested.connect(controls.runs.cut)
+    scatter = PlotCard(state, ScatterPlot)
+    state.watch_while_shown(
+        scatter, lambda: scatter.hint.setText(state.picture.caption if state.picture else ""), "picture"
+    )
+    lines: list[Line] = [
+        (370, [(members, 400), (scatter, 400)]),
+        (
+            260,
+            [(PlotCard(state, CoassociationPlot), 290), (PlotCard(state, WeightPlot), 255), (lifetimes, 255)],
+        ),
+        (200, [(_candidates(controls), 800)]),
+    ]
+    return CardPage("ensemble", state, lines, lambda: _NO_RUN)
+
+
+def _run_card(
+    title: str,
+    state: State,
+    make: Callable[[Run], Grid | None],
+    chosen: Callable[[int], None] | None = None,
+    stretched: int | None = None,
+) -> GridCard:
+    return GridCard(
+        title,
+        state,
+        lambda: make(state.run) if state.run else None,
+        "run",
+        chosen=chosen,
+        stretched=stretched,
+    )
+
+
+def _candidates(controls: Controls) -> GridCard:
+    state = controls.state
+
+    def make() -> Grid | None:
+        candidates = state.picture.candidates if state.picture else ()
+        card.hint.setText("click to use" * any(each.settings for each in candidates))
+        return run_grids.candidate_grid(candidates)
+
+    def choose(line: int) -> None:
+        if state.picture is not None and state.picture is state.run_picture:
+            controls.runs.run_candidate(state.picture.candidates[line])
+
+    card = GridCard("Candidates", state, make, "picture", chosen=choose)
+    return card

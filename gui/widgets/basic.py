@@ -1,0 +1,135 @@
+"""Labels, buttons and cards. Labels show plain text, so a user's `a <b & c` stays as it is."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.theme import Theme
+
+Widget = TypeVar("Widget", bound=QWidget)
+GAP = 8
+
+
+def styled(widget: Widget, look: str) -> Widget:
+    """Give `widget` one of the looks of the style sheet."""
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            for each in (widget, *widget.findChildren(QLabel)):
+                each.style().unpolish(each)
+                each.style().polish(each)
+    return widget
+
+
+def label(text: str = "", look: str = "") -> QLabel:
+    return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText), look)
+
+
+class Paragraph(QLabel):
+    """Wrapped text that takes no room while it is empty."""
+
+    def __init__(self, look: str = "muted", text: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        styled(self, look)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(60)  # a long file name must not widen the pane
+        self.setText(text)
+        if not text:
+            self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make it HTML that shows `text` as it is."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def icon(name: str, theme: Theme) -> QIcon:
+    import qtawesome  # loading its fonts would delay the first sight of the window
+
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=theme.text, color_disabled=theme.faint)
+    return made
+
+
+def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
+    made = styled(QPushButton(text), look)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def quiet_button(text: str, help_text: str, action: Callable[[], object]) -> QToolButton:
+    made = styled(QToolButton(), "quiet")
+    made.setText(text)
+    made.setToolTip(tooltip(help_text))
+    made.setAccessibleName(text or help_text)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def stack(layout: QBoxLayout, *parts: QWidget | QBoxLayout | None, margin: int = 0) -> QBoxLayout:
+    """Fill `layout`; None is empty space that stretches."""
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(GAP)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+def row(*parts: QWidget | QBoxLayout | None) -> QBoxLayout:
+    return stack(QHBoxLayout(), *parts)
+
+
+def scrolling(*parts: QWidget | QBoxLayout | None) -> QScrollArea:
+    content = styled(QWidget(), "bare")
+    stack(QVBoxLayout(content), *parts)
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+class Card(QFrame):
+    """A titled white box. Controls go at the right of `header`, content in `body`."""
+
+    def __init__(self, title: str, hint: str = "") -> None:
+        super().__init__()
+        styled(self, "card")
+        self.setAccessibleName(title)
+        self.title = label(title, "title")
+        self.hint = label(hint, "muted")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.header = row(self.title)
+        self.header.addWidget(self.hint, 1)
+        self.body = stack(QVBoxLayout(self), self.header)
+        self.body.setContentsMargins(12, 9, 12, 10)
+        self.body.setSpacing(6)

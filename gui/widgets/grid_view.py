@@ -1,0 +1,172 @@
+"""Showing a grid of text, and copying it so that it pastes into Word and Excel."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import polars as pl
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.tables.export import _guarded as guarded
+from gui.scene.grid import Grid, grid_of
+from gui.state import State
+from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WIDEST_COLUMN = 260
+_MEASURED = 30
+
+
+class PlainTable(QTableView):
+    """A table without lines or row numbers, in which whole lines are selected."""
+
+    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        model.setParent(self)
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.line_height = self.fontMetrics().height() + 6
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(self.line_height)
+        self.verticalHeader().setDefaultSectionSize(self.line_height)
+        self.horizontalHeader().setHighlightSections(False)
+
+    def width_for(self, texts: list[str]) -> int:
+        return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, _WIDEST_COLUMN)
+
+
+def copy_grid(grid: Grid) -> None:
+    columns = range(len(grid.headings))
+    texts, _ = guarded(pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line]))
+    lines = texts.reshape((-1, len(columns))).to_list()
+    content = QMimeData()
+    content.setText("\n".join(map("\t".join, lines)))
+    safe = grid_of(lines[0], lines[1:], *grid.text_columns)
+    content.setHtml(f'<meta charset="utf-8">{safe.as_html(columns)}')
+    QGuiApplication.clipboard().setMimeData(content)
+
+
+class _GridModel(QAbstractTableModel):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.grid = grid_of([], [])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.grid.line_count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.grid.headings)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        grid, line = self.grid, index.row()
+        if role == Role.DisplayRole:
+            return grid.cell(line, index.column())
+        if role == Role.TextAlignmentRole:
+            return LEFT if index.column() in grid.text_columns else RIGHT
+        if role == Role.ToolTipRole:
+            return tooltip(grid.explain(line) if grid.explain else grid.cell(line, index.column()))
+        if role == Role.BackgroundRole and line == grid.marked_line:
+            return QColor(self._state.theme.highlight)
+        if role == Role.ForegroundRole and line in grid.faded_lines:
+            return QColor(self._state.theme.muted)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.grid.headings):
+            if role == Role.DisplayRole:
+                return self.grid.headings[section]
+            if role == Role.TextAlignmentRole:
+                return LEFT if section in self.grid.text_columns else RIGHT
+        return None
+
+
+class GridView(PlainTable):
+    def __init__(self, name: str, state: State, chosen: Callable[[int], object] | None = None) -> None:
+        """`chosen` is called with a line that the user clicks, or presses Enter on."""
+        self._model = _GridModel(state)
+        self._chosen = chosen
+        super().__init__(name, self._model)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        if chosen is not None:
+            self.clicked.connect(lambda index: chosen(index.row()))
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    @property
+    def grid(self) -> Grid:
+        return self._model.grid
+
+    def show_grid(self, grid: Grid, stretched: int | None = None) -> None:
+        """The `stretched` column takes the width that is left."""
+        line = self.currentIndex().row()
+        self._model.beginResetModel()
+        self._model.grid = grid
+        self._model.endResetModel()
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        lines = range(min(grid.line_count, _MEASURED))
+        for column, heading in enumerate(grid.headings[:_MEASURED]):
+            header.resizeSection(column, self.width_for([heading, *(grid.cell(at, column) for at in lines)]))
+        if stretched is not None:
+            header.setSectionResizeMode(stretched % len(grid.headings), QHeaderView.ResizeMode.Stretch)
+        if line >= 0:
+            self.setCurrentIndex(self._model.index(line, 0))
+        self._wrap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._wrap()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy_grid(self.grid)
+        elif entered and self._chosen is not None and self.currentIndex().isValid():
+            self._chosen(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def _wrap(self) -> None:
+        if self.wordWrap():
+            self.resizeRowsToContents()
+
+
+class GridCard(Card):
+    """A card that shows what `make` returns, and gives up its room when that is None."""
+
+    def __init__(
+        self,
+        title: str,
+        state: State,
+        make: Callable[[], Grid | None],
+        *fields: str,
+        chosen: Callable[[int], object] | None = None,
+        stretched: int | None = None,
+        hint: str = "",
+    ) -> None:
+        super().__init__(title, hint)
+        self._make, self._stretched, self.fields = make, stretched, fields
+        self.view, self._note = GridView(title, state, chosen), Paragraph()
+        self.copy_button = quiet_button("Copy", "Copy this table, for Word or Excel", self._copy)
+        self._state = state
+        self.header.addWidget(self.copy_button)
+        self.body.addWidget(self.view, 1)
+        self.body.addWidget(self._note)
+
+    def refresh(self) -> bool:
+        """Whether there is anything to show."""
+        grid = self._make()
+        self.view.show_grid(grid or grid_of([], []), self._stretched if grid else None)
+        self._note.say(grid.note if grid else "")
+        return grid is not None
+
+    def _copy(self) -> None:
+        copy_grid(self.view.grid)
+        self._state.update(status=f"Copied the table “{self.title.text()}”")

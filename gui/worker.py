@@ -1,0 +1,155 @@
+"""The only thread code. A job runs in a thread of its own; its answer is applied on the main thread."""
+
+import gc
+import traceback
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from threading import Event, Thread
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+
+from engine import jobs
+from engine.errors import Cancelled, InputError
+from gui.state import Activity, Notice, State
+
+Answer = TypeVar("Answer")
+FRAME_INTERVAL_MS = 30
+
+
+@dataclass(eq=False)
+class Job:
+    lane: Hashable
+    title: str
+    done: Callable[[Any], None]
+    failed: Callable[[Notice], None]
+    stopped: Callable[[], None] | None
+    stop: Event = field(default_factory=Event)
+    progress: Activity | None = None
+    latest: Callable[[], None] | None = None
+    """What the main thread should show next. A newer one replaces it, so the picture never lags."""
+
+    def report(self, message: str, fraction: float) -> None:
+        self.progress = Activity(message, fraction)
+
+
+def notice_of(error: BaseException) -> Notice:
+    if isinstance(error, InputError):
+        return Notice(str(error))
+    if isinstance(error, MemoryError):
+        return Notice("There is not enough memory for this. Close other programs, or use fewer rows.")
+    details = "".join(traceback.format_exception(error))
+    return Notice(
+        f"Something unexpected went wrong ({type(error).__name__}). Your data and runs are unchanged.",
+        button="Copy details",
+        action=lambda: QGuiApplication.clipboard().setText(details),
+    )
+
+
+class Worker(QObject):
+    """Each lane holds one job: a new one stops the old, whose answer is then never applied."""
+
+    _ended = Signal(object, object, object)
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._jobs: dict[Hashable, Job] = {}
+        self._threads: list[Thread] = []
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+        self._frame_timer = QTimer(self, interval=FRAME_INTERVAL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._frame_timer.timeout.connect(self._show_latest)
+        # Left to itself the collector runs in any thread, and Qt objects may only die in this one.
+        gc.disable()
+        self._collector = QTimer(self, interval=500)
+        self._collector.timeout.connect(self._collect_garbage)
+        self._collector.start()
+
+    def start(
+        self,
+        lane: Hashable,
+        work: Callable[[Job], Answer],
+        done: Callable[[Answer], None],
+        *,
+        title: str = "",
+        failed: Callable[[Notice], None] | None = None,
+        stopped: Callable[[], None] | None = None,
+    ) -> None:
+        """Run `work`. A job with a title shows in the status bar, and the user can stop it."""
+        self.cancel(lane)
+        job = self._jobs[lane] = Job(lane, title, done, failed or self._show_notice, stopped)
+        thread = Thread(target=self._work, args=(job, work), name=f"job {lane}")
+        self._threads = [*(each for each in self._threads if each.is_alive()), thread]
+        thread.start()
+        if not self._frame_timer.isActive():
+            self._frame_timer.start()
+        self._show_activity()
+
+    def is_busy(self, lane: Hashable | None = None) -> bool:
+        return bool(self._jobs) if lane is None else lane in self._jobs
+
+    def cancel(self, *lanes: Hashable) -> None:
+        for lane in lanes:
+            if job := self._jobs.pop(lane, None):
+                job.stop.set()
+        self._show_activity()
+
+    def stop(self) -> None:
+        """Stop all that the user can see. The window does not wait for the threads to notice."""
+        for job in [job for job in self._jobs.values() if job.title]:
+            self.cancel(job.lane)
+            self._state.update(status="Stopped")
+            if job.stopped is not None:
+                job.stopped()
+
+    def shut_down(self) -> None:
+        self.cancel(*self._jobs)
+        for thread in self._threads:
+            thread.join()
+        self._frame_timer.stop()
+        self._collector.stop()
+        gc.enable()
+
+    def _work(self, job: Job, work: Callable[[Job], object]) -> None:
+        try:
+            with jobs.job(job.stop, job.report):
+                self._ended.emit(job, [work(job)], None)
+        except Cancelled:
+            pass
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            self._ended.emit(job, [], notice_of(error))
+
+    def _finish(self, job: Job, answer: list[object], notice: Notice | None) -> None:
+        if self._jobs.get(job.lane) is not job:
+            return
+        self.cancel(job.lane)
+        if notice is None:
+            job.done(answer[0])
+        else:
+            job.failed(notice)
+
+    def _show_notice(self, notice: Notice) -> None:
+        self._state.update(notice=notice)
+
+    def _show_latest(self) -> None:
+        for job in list(self._jobs.values()):
+            show, job.latest = job.latest, None
+            if show is not None and not job.stop.is_set():
+                show()
+        self._show_activity()
+        if not self._jobs:
+            self._frame_timer.stop()
+
+    def _show_activity(self) -> None:
+        job = next((job for job in reversed(self._jobs.values()) if job.title), None)
+        activity = job and (job.progress or Activity(job.title, None))
+        if activity != self._state.activity:
+            self._state.update(activity=activity)
+
+    def _collect_garbage(self) -> None:
+        young, middle, old = gc.get_count()
+        if old > 10 and not self._jobs:
+            gc.collect()
+        elif young > 700:
+            gc.collect(1 if middle > 3 else 0)
