@@ -26,6 +26,10 @@ ROW_LINKAGES = ("average", "complete")
 """The linkages that store distances, and take time in proportion to the square of the rows."""
 
 _SMALL_BYTES = 2**25
+_FEW_POINTS = 1_000
+_WIDE = 40
+_POINTS_PER_FEATURE = 160
+_MOST_WIDE_POINTS = 20_000
 
 
 def build_linkage(
@@ -45,14 +49,23 @@ def require_fitting_metric(linkage: str, metric: str) -> None:
 def growing_merges(leaves: Leaves, linkage: str) -> Iterator[Merges]:
     """The merges so far, again and again until the tree is whole, for `linkage_so_far`."""
     weights = leaves.sizes.astype(np.float64)
-    if linkage == "ward":
-        return ward_merges(leaves.points, weights)
-    if linkage not in ROW_LINKAGES:
+    if linkage in ("single", "genie"):
         return spanning_edges(leaves)
+    if linkage == "ward" and not stores_rows(linkage, *leaves.points.shape):
+        return ward_merges(leaves.points, weights)
     room = most_row_bytes(len(weights))
-    room = room if room < _SMALL_BYTES else min(room, row_memory())
-    squared = leaves.metric in ANGULAR_METRICS
-    return merge_by_rows(leaves.points, weights, linkage == "complete", leaves.manhattan, squared, room)
+    room = room if room < _SMALL_BYTES or linkage == "ward" else min(room, row_memory())
+    squared = linkage == "ward" or leaves.metric in ANGULAR_METRICS
+    return merge_by_rows(leaves.points, weights, linkage, leaves.manhattan, squared, room)
+
+
+def stores_rows(linkage: str, count: int, features: int) -> bool:
+    """Ward does where a k-d tree cannot help, and the rows take little room beside the data."""
+    if linkage != "ward":
+        return linkage in ROW_LINKAGES
+    return count <= _FEW_POINTS or (
+        features >= _WIDE and count <= min(_POINTS_PER_FEATURE * features, _MOST_WIDE_POINTS)
+    )
 
 
 def row_memory() -> int:

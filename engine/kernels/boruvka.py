@@ -48,14 +48,14 @@ def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
     group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
     scratch, work = new_scratch(), 0
     for leaf in range(first, end):
-        if work * search.index.blocks.shape[1] > WORK_PER_CALL:
+        if work * search.space.blocks.shape[1] > WORK_PER_CALL:
             return leaf
         asking = occupied = occupied_lanes(len(cost), leaf)
         for lane in range(lane_count(occupied) if len(group_limit) else 0):
             point = np.uint64(leaf * LANES + lane)
             own = int(group[point])
             hopeful = (partner[point] == NOBODY) & (cost[point] < group_limit[np.uint64(own)])
-            asking ^= np.int64(not hopeful & (own != resting)) << lane
+            asking ^= int(not (hopeful & (own != resting))) << lane
         if asking:
             work += find_partners(search, leaf, asking, scratch)
     return end
@@ -63,15 +63,18 @@ def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
 
 @kernel
 def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: Merges) -> None:
-    """Add each group's shortest edge. Edges that would close a ring are all equal, so one is dropped."""
+    """Add each group's shortest edge. Edges that would close a ring are all equal, so one is dropped.
+
+    In the first round there are no limits, and each point is its own group's choice.
+    """
     group, shortest, partner, cost = search.group, search.group_limit, search.partner, search.cost
     for own in range(len(shortest)):
         shortest[own] = np.inf
-    for point in range(len(cost) if len(shortest) else 0):
-        slot = np.uint64(int(group[point]))
-        if (partner[point] != NOBODY) & (cost[point] < shortest[slot]):
-            shortest[slot], chosen[slot] = cost[point], point
-    done, order = len(cost) - len(sets), search.index.tree.order
+    for member in range(len(cost) if len(shortest) else 0):
+        slot = np.uint64(int(group[member]))
+        if (partner[member] != NOBODY) & (cost[member] < shortest[slot]):
+            shortest[slot], chosen[slot] = cost[member], member
+    done, order = len(cost) - len(sets), search.space.tree.order
     for own in range(len(sets)):
         if own != resting and done < len(edges.heights):
             point = np.uint64(chosen[own] if len(shortest) else own)
@@ -103,7 +106,7 @@ def _rename_points(search: Search, renamed: Ints, first: int, end: int) -> None:
             own = renamed[np.uint64(int(group[point]))]
             group[point] = own
             pure &= own == leading
-        search.node_group[search.index.tree.leaves[leaf]] = leading if pure else MIXED
+        search.node_group[search.space.tree.leaves[leaf]] = leading if pure else MIXED
 
 
 @kernel

@@ -8,6 +8,7 @@ least as stable as the best choice among its parts.
 import numpy as np
 
 from engine.arrays import Flags, Floats, Labels
+from engine.jobs import check_cancelled
 from engine.kernels.compiler import kernel
 
 _ROUNDING = 1e-9
@@ -24,8 +25,10 @@ def stable_clusters(linkage: Floats, sizes: Floats, cores: Floats, min_size: int
     mass, cluster = np.resize(sizes, len(heights)), np.empty(len(heights), np.int32)
     most = 2 * int(sizes.sum()) // min_size + 1
     peak, kept = np.zeros(most), np.zeros(most, np.bool_)
+    check_cancelled()
     _weigh(linkage, densities, mass, min_size, cluster, np.zeros(most), np.zeros(most), peak, kept)
     labels, names = np.full(len(heights), _NOISE, np.int32), np.full(most, _NOISE, np.int32)
+    check_cancelled()
     _hand_down(linkage, densities, cluster, kept, names, labels)
     labels, peaks = labels[: len(sizes)], np.zeros(most + 1)
     peaks[names] = peak

@@ -53,7 +53,8 @@ def linkage_from_merges(first: Array, second: Array, heights: Floats, leaf_count
     """The tree of merges that are named by any leaf of each side. Equal heights keep their order."""
     order = rising_order(heights)
     linkage = np.empty((len(order), 4))
-    merges = Merges(*(np.require(side, np.int32, ["C", "W"]) for side in (first, second)), _floats(heights))
+    first, second = (np.require(side, np.int32, ["C", "W"]) for side in (first, second))
+    merges = Merges(first, second, _floats(heights))
     map_chunks(partial(_fill_lines, linkage, merges, order), len(order), _LINES_PER_TASK)
     tops = np.ones((leaf_count, 2), np.int32)
     tops[:, 0] = np.arange(leaf_count, dtype=np.int32)
@@ -131,7 +132,7 @@ def _label_leaves(linkage: Floats, top: Labels, labels: Labels) -> None:
 
 
 @kernel
-def _name_nodes(linkage: Floats, parents: Labels, tops: Labels) -> None:
+def _name_nodes(linkage: Floats, parents: Array, tops: Labels) -> None:
     """Replace the leaves that name each merge by their nodes. `tops` holds each set's node and size."""
     for block in range(0, len(linkage), _LOOK_AHEAD):
         end = min(block + _LOOK_AHEAD, len(linkage))

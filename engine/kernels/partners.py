@@ -25,7 +25,7 @@ MIXED = -1.0
 class Search(NamedTuple):
     """Points by their position in the tree. Groups are numbered in floats, to be compared in lanes."""
 
-    index: Index
+    space: Index
     term: Floats
     node_term: Floats
     """Of the terms in each node, the one that makes pairs cheapest."""
@@ -49,7 +49,7 @@ def new_search(index: Index, terms: Floats, ward: bool) -> Search:
     term = np.ones(len(tree.leaves) * LANES)
     term[:count] = terms.take(tree.order)
     search = Search(
-        index=index,
+        space=index,
         term=term,
         node_term=np.empty(nodes),
         group=np.arange(len(term), dtype=np.float64),
@@ -92,7 +92,7 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
 
     The nodes are visited in an order that depends on the leaf alone, and the first of equal pairs wins.
     """
-    index, tree, ward = search.index, search.index.tree, search.ward
+    index, tree, ward = search.space, search.space.tree, search.ward
     limits, reaches, stack = scratch
     base, home = leaf * LANES, tree.leaves[leaf]
     store(limits, 0, spread(np.inf))
@@ -147,14 +147,14 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
 @helper_kernel
 def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, reaches: Floats) -> int:
     """Offer the leaf at position `other` to some lanes. Returns those that took a partner from it."""
-    index, partner, cost, improved = search.index, search.partner, search.cost, 0
+    index, partner, cost, improved = search.space, search.partner, search.cost, 0
     terms, groups = load(search.term, other), load(search.group, other)
     while lanes:
         lane = np.uint64(first_lane(lanes))
         lanes &= lanes - 1
         point = np.uint64(base) + lane
         costs = point_distances(
-            index.blocks, other // LANES, index.tree.points, point, index.manhattan, reaches[lane]
+            index.blocks, other // LANES, index.tree.points, int(point), index.manhattan, reaches[lane]
         )
         own_term, limit = spread(search.term[point]), limits[lane]
         outside = _unequal(groups, spread(search.group[point]))
@@ -171,7 +171,7 @@ def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, rea
         partner[point] += (best - partner[point]) * is_better
         cost[point] = lowest if is_better else cost[point]
         limits[lane] = min(lowest, limit)
-        improved |= np.int64(is_better) << np.int64(lane)
+        improved |= int(np.int64(is_better) << np.int64(lane))
     return improved
 
 

@@ -1,4 +1,4 @@
-"""Exact average and complete linkage by the nearest-neighbour chain, without the full distance matrix.
+"""Exact average, complete and Ward linkage by the nearest-neighbour chain, without the distance matrix.
 
 Only a merged cluster keeps a row of distances to all clusters; a lone point's row is measured when the
 chain reaches it. With p merged clusters alive there are at most n - p clusters, so the rows never hold
@@ -14,16 +14,29 @@ from engine.arrays import Floats, Ints
 from engine.jobs import check_cancelled
 from engine.kernels.compiler import kernel
 from engine.kernels.dendrogram import Merges, room_for_merges
+from engine.kernels.kdtree import build_tree
 from engine.kernels.lanes import LANES, store
 from engine.kernels.leaf_search import leaf_blocks, point_distances
+from engine.kernels.pair_table import pair_table
 
 _BARRED = 2**63 - 1
 """Above the bits of every distance. Floats that are not negative have the same order as their bits."""
 _BLOCK = 512
+_NEIGHBOURS_PER_LINE = 8
+_CACHED_POINTS = 1_000
 _SPARE_ROWS = 8
 """The first rows are lent in turn to the lone points at the end of the chain."""
 _WORK_PER_STEP = 30_000_000
 _MERGED, _DEPTH, _ROWS_USED, _ROWS_FREE = range(4)
+_AVERAGE, _COMPLETE, _WARD = range(3)
+_RULES = {"average": _AVERAGE, "complete": _COMPLETE, "ward": _WARD}
+
+
+class _Measure(NamedTuple):
+    rule: int
+    manhattan: bool
+    root: bool
+    table: Floats
 
 
 class _Clusters(NamedTuple):
@@ -53,18 +66,25 @@ def most_row_bytes(point_count: int) -> int:
 
 
 def merge_by_rows(
-    points: Floats, weights: Floats, complete: bool, manhattan: bool, squared: bool, row_bytes: int
+    points: Floats, weights: Floats, linkage: str, manhattan: bool, squared: bool, row_bytes: int
 ) -> Iterator[Merges]:
-    """The merges so far, until the tree is whole. Raises MemoryError if `row_bytes` prove too few."""
+    """The merges so far, until the tree is whole. Raises MemoryError if `row_bytes` prove too few.
+
+    Ward needs `squared` distances, and its heights are the rise in the sum of squared errors.
+    """
     count, features = points.shape
-    clusters = _Clusters(
-        points,
-        leaf_blocks(points),
-        np.arange(count),
-        weights.copy(),
-        np.zeros(count, np.int64),
-        np.full(count, -1),
+    table = pair_table(points, manhattan)
+    if len(table):
+        points, features = points[:, :1], 1  # they are not read again
+    # Neighbours are visited together, so they should share cache lines in every row.
+    leaf = (
+        build_tree(points, _NEIGHBOURS_PER_LINE).order
+        if count > _CACHED_POINTS and not len(table)
+        else np.arange(count)
     )
+    points = points[leaf]
+    unbarred, no_rows = np.zeros(count, np.int64), np.full(count, -1)
+    clusters = _Clusters(points, leaf_blocks(points), leaf, weights[leaf], unbarred, no_rows)
     slots = count + _SPARE_ROWS
     values = np.empty(min(row_bytes, most_row_bytes(count)) // 8)
     rows = _Rows(values, np.full(slots, -1), *(np.zeros(slots, np.int64) for _ in range(3)))
@@ -73,12 +93,12 @@ def merge_by_rows(
         np.empty(count, np.int64),
         np.array([0, 0, _SPARE_ROWS, 0]),
     )
-    root = not (manhattan or squared)
+    measure = _Measure(_RULES[linkage], manhattan, not (manhattan or squared), table)
     yield merges.head(0)
     while counters[_MERGED] < count - 1:
         width = len(clusters.leaf)
         visits = 1 + _WORK_PER_STEP // (width * (4 + features // 3))
-        full = _follow_chain(clusters, rows, chain, counters, merges, visits, complete, manhattan, root)
+        full = _follow_chain(clusters, rows, chain, counters, merges, visits, measure)
         merged = int(counters[_MERGED])
         yield merges.head(merged)
         if full and count - merged > width * 0.99:
@@ -113,8 +133,35 @@ def _shorten_rows(values: Floats, owner: Ints, start: int, stop: int, width: int
 
 
 @kernel
+def _measure_row(clusters: _Clusters, column: int, measure: _Measure, distances: Floats) -> None:
+    """From a lone point to the others. What this gives for merged clusters is overwritten afterwards."""
+    points, blocks, leaf, sizes = clusters.points, clusters.blocks, clusters.leaf, clusters.size
+    width, last = len(leaf), np.empty(LANES)
+    if len(measure.table):
+        for i in range(width):
+            distances[i] = measure.table[leaf[column], leaf[i]]
+    else:
+        for block in range(len(blocks)):
+            lanes = point_distances(blocks, block, points, column, measure.manhattan, np.inf)
+            if block < width // LANES:
+                store(distances, block * LANES, lanes)
+            else:
+                store(last, 0, lanes)
+        for i in range(width % LANES):
+            distances[width - width % LANES + i] = last[i]
+    if measure.root:
+        for i in range(width):
+            distances[i] = np.sqrt(distances[i])
+    if measure.rule == _WARD:
+        size = sizes[column]
+        for i in range(width):
+            distances[i] *= size * sizes[i] / (size + sizes[i])
+    distances[column] = np.inf
+
+
+@kernel
 def _current_row(
-    clusters: _Clusters, rows: _Rows, counters: Ints, column: int, depth: int, manhattan: bool, root: bool
+    clusters: _Clusters, rows: _Rows, counters: Ints, column: int, depth: int, measure: _Measure
 ) -> int:
     """The row of the cluster at this depth of the chain, brought up to date."""
     width, row = len(clusters.leaf), clusters.row[column]
@@ -123,20 +170,7 @@ def _current_row(
         if rows.owner[row] >= 0:
             clusters.row[rows.owner[row]] = -1
         clusters.row[column], rows.owner[row], rows.updated[row] = row, column, 0
-        distances = rows.values[row * width : (row + 1) * width]
-        points, blocks, last = clusters.points, clusters.blocks, np.empty(LANES)
-        for block in range(len(blocks)):
-            lanes = point_distances(blocks, block, points, column, manhattan, np.inf)
-            if block < width // LANES:
-                store(distances, block * LANES, lanes)
-            else:
-                store(last, 0, lanes)
-        for i in range(width % LANES):
-            distances[width - width % LANES + i] = last[i]
-        if root:
-            for i in range(width):
-                distances[i] = np.sqrt(distances[i])
-        distances[column] = np.inf
+        _measure_row(clusters, column, measure, rows.values[row * width : (row + 1) * width])
     updated = rows.updated[row]
     for other in range(_SPARE_ROWS, counters[_ROWS_USED]):
         if rows.born[other] > updated:
@@ -162,14 +196,20 @@ def _first_smallest(bits: Ints, offset: int, barred: Ints) -> int:
 
 
 @kernel
-def _combine(target: Floats, other: Floats, size: float, other_size: float, complete: bool) -> None:
-    if complete:
+def _combine(target: Floats, other: Floats, sizes: Floats, kept: int, gone: int, rule: int) -> None:
+    """The Lance-Williams update. Rounding must not bring the union nearer than its nearer part."""
+    size, other_size, height = sizes[kept], sizes[gone], target[gone]
+    if rule == _COMPLETE:
         for i in range(len(target)):
             target[i] = max(target[i], other[i])
-    else:
+    elif rule == _AVERAGE:
         for i in range(len(target)):
             mean = (size * target[i] + other_size * other[i]) / (size + other_size)
-            target[i] = max(mean, min(target[i], other[i]))  # rounding must not make a height fall
+            target[i] = max(mean, min(target[i], other[i]))
+    else:
+        for i in range(len(target)):
+            total = (size + sizes[i]) * target[i] + (other_size + sizes[i]) * other[i] - sizes[i] * height
+            target[i] = max(total / (size + other_size + sizes[i]), min(target[i], other[i]))
 
 
 @kernel
@@ -180,9 +220,7 @@ def _follow_chain(
     counters: Ints,
     merges: Merges,
     visits: int,
-    complete: bool,
-    manhattan: bool,
-    root: bool,
+    measure: _Measure,
 ) -> bool:
     """Extend the chain, or merge its last two, up to `visits` times. True if it ran out of rows."""
     width, values = len(clusters.leaf), rows.values
@@ -198,7 +236,7 @@ def _follow_chain(
             while clusters.barred[chain[0]]:
                 chain[0] += 1
         tip = chain[depth - 1]
-        row = _current_row(clusters, rows, counters, tip, depth - 1, manhattan, root)
+        row = _current_row(clusters, rows, counters, tip, depth - 1, measure)
         nearest = _first_smallest(bits, row * width, clusters.barred)
         height = values[row * width + nearest]
         if depth == 1 or height < values[row * width + chain[depth - 2]]:
@@ -207,7 +245,7 @@ def _follow_chain(
             continue
 
         other = chain[depth - 2]
-        other_row = _current_row(clusters, rows, counters, other, depth - 2, manhattan, root)
+        other_row = _current_row(clusters, rows, counters, other, depth - 2, measure)
         if other_row >= _SPARE_ROWS and (row < _SPARE_ROWS or other_row < row):
             tip, other, row, other_row = other, tip, other_row, row
         merges.first[merged], merges.second[merged] = clusters.leaf[tip], clusters.leaf[other]
@@ -215,7 +253,7 @@ def _follow_chain(
         counters[_MERGED], counters[_DEPTH] = merged + 1, depth - 2
         target = values[row * width : (row + 1) * width]
         source = values[other_row * width : (other_row + 1) * width]
-        _combine(target, source, clusters.size[tip], clusters.size[other], complete)
+        _combine(target, source, clusters.size, tip, other, measure.rule)
         clusters.size[tip] += clusters.size[other]
         clusters.barred[other] = _BARRED
         rows.owner[other_row], rows.born[other_row] = -1, 0

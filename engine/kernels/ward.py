@@ -20,7 +20,7 @@ from engine.kernels.leaf_search import WORK_PER_CALL, build_index, map_leaves
 from engine.kernels.partners import NOBODY, Search, find_partners, new_scratch, new_search
 from engine.kernels.screen import _round_rows
 
-_REBUILD_SHARE = 0.6
+_REBUILD_SHARE = 0.75
 _POOR_ROUND = 1 / 200
 
 
@@ -47,7 +47,7 @@ def ward_merges(points: Floats, weights: Floats) -> Iterator[Merges]:
         alive, before = count - done, done
         if LANES < alive < _REBUILD_SHARE * len(clusters.size):
             search, clusters = _rebuilt(search, clusters)
-        map_leaves(partial(_search_leaves, search, clusters, done), 0, len(search.index.tree.leaves), columns)
+        map_leaves(partial(_search_leaves, search, clusters, done), 0, len(search.space.tree.leaves), columns)
         done = _merge_mutual_pairs(search, clusters, merges, done)
         yield merges.head(done)
         if done - before <= alive * _POOR_ROUND:
@@ -69,9 +69,9 @@ def _arranged(centres: Floats, leaf: Ints, size: Floats, height: Floats) -> tupl
 def _rebuilt(old_search: Search, old: _Clusters) -> tuple[Search, _Clusters]:
     """A tree of the living clusters alone, who keep the partners that are still good."""
     alive = np.flatnonzero(old.size)
-    centres = old_search.index.tree.points.take(alive, axis=0)
+    centres = old_search.space.tree.points.take(alive, axis=0)
     search, clusters = _arranged(centres, old.leaf.take(alive), old.size.take(alive), old.height.take(alive))
-    old_position = alive.take(search.index.tree.order)
+    old_position = alive.take(search.space.tree.order)
     new_position = np.full(len(old.size) + 1, NOBODY, np.int32)
     new_position[old_position] = np.arange(len(alive))
     partner = old_search.partner.take(old_position)
@@ -92,7 +92,7 @@ def _search_leaves(search: Search, clusters: _Clusters, now: int, first: int, en
     _, size, _, changed, searched = clusters
     scratch, work = new_scratch(), 0
     for leaf in range(first, end):
-        if work * search.index.blocks.shape[1] > WORK_PER_CALL:
+        if work * search.space.blocks.shape[1] > WORK_PER_CALL:
             return leaf
         asking = 0
         for point in range(leaf * LANES, min(len(size), (leaf + 1) * LANES)):
@@ -110,7 +110,7 @@ def _merge_mutual_pairs(search: Search, clusters: _Clusters, merges: Merges, don
     partner, cost = search.partner, search.cost
     _, size, _, changed, searched = clusters
     for point in range(len(size)):
-        other = np.int64(partner[point])
+        other = int(np.int64(partner[point]))
         if size[point] and not _is_stale(other, changed, searched[point]) and cost[other] >= cost[point]:
             _merge(search, clusters, merges, done, point, other)
             done += 1
@@ -125,7 +125,7 @@ def _follow_chain(
     partner, cost = search.partner, search.cost
     _, size, _, changed, searched = clusters
     scratch, work = new_scratch(), 0
-    while done < goal and work * (search.index.blocks.shape[1] + 8) < WORK_PER_CALL:
+    while done < goal and work * (search.space.blocks.shape[1] + 8) < WORK_PER_CALL:
         if depth == 0:
             chain[0], depth = 0, 1
             while size[chain[0]] == 0:
@@ -137,7 +137,7 @@ def _follow_chain(
             searched[tip] = done
             work += find_partners(search, tip // LANES, 1 << tip % LANES, scratch)
         elif cost[partner[tip]] >= cost[tip] or depth == len(chain):
-            chain[depth - 1] = _merge(search, clusters, merges, done, tip, np.int64(partner[tip]))
+            chain[depth - 1] = _merge(search, clusters, merges, done, tip, int(np.int64(partner[tip])))
             done, depth = done + 1, max(1, depth - 1)
         else:
             chain[depth] = partner[tip]
@@ -149,7 +149,7 @@ def _follow_chain(
 def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point: int, other: int) -> int:
     """Put the union in the larger cluster's position, which is returned, and stretch the boxes round it."""
     leaf, size, height, changed, _ = clusters
-    tree, blocks = search.index.tree, search.index.blocks
+    tree, blocks = search.space.tree, search.space.blocks
     centres, low, high = tree.points, tree.low, tree.high
     cost = search.cost[point]
     kept, gone = (point, other) if size[point] >= size[other] else (other, point)
@@ -166,9 +166,9 @@ def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point
         centres[kept, column] = blocks[kept // LANES, column, kept % LANES] = value
         blocks[gone // LANES, column, gone % LANES] = np.inf
         inside &= low[home, column] <= value <= high[home, column]
-    if len(search.index.screen.rows):
-        _round_rows(centres, search.index.screen, kept, kept + 1)
-        search.index.screen.half_squares[gone] = np.inf
+    if len(search.space.screen.rows):
+        _round_rows(centres, search.space.screen, kept, kept + 1)
+        search.space.screen.half_squares[gone] = np.inf
     node = 0
     while not inside:
         for column in range(centres.shape[1]):

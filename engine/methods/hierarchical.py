@@ -18,9 +18,11 @@ from engine.hierarchy.linkage import (
     growing_merges,
     linkage_so_far,
     require_fitting_metric,
+    stores_rows,
 )
 from engine.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in_metric
 from engine.kernels.dendrogram import Merges, cut_tree
+from engine.kernels.pair_table import table_bytes
 from engine.kernels.row_linkage import most_row_bytes
 from engine.methods.parameters import CLUSTER_COUNT, METRIC
 from engine.results import Frame, Frames, Result, Snapshot
@@ -110,7 +112,11 @@ def _chosen_k(leaves: Leaves, merges: Merges, tree: Floats, linkage: str, gini: 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     """Average and complete linkage take what room there is, but always need that of a sample."""
-    stored = most_row_bytes(min(rows, SAMPLE_ROWS)) if settings["linkage"] in ROW_LINKAGES else 0
+    linkage = settings["linkage"]
+    count = min(rows, settings["exact_rows"] or rows, SAMPLE_ROWS if linkage in ROW_LINKAGES else rows)
+    stored = (
+        most_row_bytes(count) + table_bytes(count, columns) if stores_rows(linkage, count, columns) else 0
+    )
     return tree_memory(rows, columns) + stored
 
 

@@ -39,10 +39,17 @@ def assert_scipys_tree(matrix, name, metric="euclidean"):
     np.testing.assert_allclose(hierarchy.cophenet(ours), hierarchy.cophenet(theirs), rtol=1e-9, atol=1e-14)
 
 
-@pytest.mark.parametrize("name", CLASSIC)
-@pytest.mark.parametrize("shape", [(2, 1), (33, 2), (64, 1), (900, 2), (700, 7), (300, 70), (20, 300)])
-def test_the_tree_is_scipys(name, shape):
-    assert_scipys_tree(groups(*shape, apart=1.5)[0], name)
+@pytest.fixture(params=[*CLASSIC, "ward on centres"])
+def classic(request, monkeypatch):
+    """Each of SciPy's linkages. Small tables take Ward's other route only when made to."""
+    if request.param == "ward on centres":
+        monkeypatch.setattr(linkage, "stores_rows", lambda *_: False)
+    return request.param.split()[0]
+
+
+@pytest.mark.parametrize("shape", [(2, 1), (33, 2), (64, 1), (900, 2), (700, 7), (300, 70), (100, 300)])
+def test_the_tree_is_scipys(classic, shape):
+    assert_scipys_tree(groups(*shape, apart=1.5)[0], classic)
 
 
 @pytest.mark.parametrize("name", CLASSIC[1:])
@@ -51,36 +58,41 @@ def test_other_distances_give_scipys_tree(name, metric):
     assert_scipys_tree(groups(300, 5, apart=1)[0], name, metric)
 
 
-@pytest.mark.parametrize("name", CLASSIC)
-def test_repeated_rows_count_as_often_as_they_occur(name):
+def test_repeated_rows_count_as_often_as_they_occur(classic):
     random = np.random.default_rng(1)
-    assert_scipys_tree(random.normal(size=(80, 3))[random.integers(80, size=500)], name)
+    assert_scipys_tree(random.normal(size=(80, 3))[random.integers(80, size=500)], classic)
 
 
-@pytest.mark.parametrize("name", CLASSIC)
-def test_a_chain_of_rows_gives_scipys_tree(name):
-    assert_scipys_tree(chain(1200) + np.random.default_rng(2).random((1200, 1)) / 10, name)
+def test_a_chain_of_rows_gives_scipys_tree(classic):
+    assert_scipys_tree(chain(1200) + np.random.default_rng(2).random((1200, 1)) / 10, classic)
 
 
-@pytest.mark.parametrize("name", CLASSIC)
 @pytest.mark.parametrize("seed", range(3))
-def test_with_heavy_ties_every_merge_joins_a_nearest_pair(name, seed):
+def test_with_heavy_ties_every_merge_joins_a_nearest_pair(classic, seed):
     matrix = np.random.default_rng(seed).integers(6, size=(70, 3)).astype(float)
     distances = cdist(matrix, matrix)
 
     def between(a, b):
-        if name == "ward":
+        if classic == "ward":
             gap = np.linalg.norm(matrix[a].mean(axis=0) - matrix[b].mean(axis=0))
             return gap * np.sqrt(2 * len(a) * len(b) / (len(a) + len(b)))
-        return {"single": np.min, "average": np.mean, "complete": np.max}[name](distances[np.ix_(a, b)])
+        return {"single": np.min, "average": np.mean, "complete": np.max}[classic](distances[np.ix_(a, b)])
 
     clusters = {row: [row] for row in range(70)}
-    for node, (left, right, height, size) in enumerate(build_linkage(matrix, name), 70):
+    for node, (left, right, height, size) in enumerate(build_linkage(matrix, classic), 70):
         a, b = clusters.pop(left), clusters.pop(right)
         assert between(a, b) == pytest.approx(height)
         assert all(between(side, other) >= height - 1e-9 for side in (a, b) for other in clusters.values())
         clusters[node] = a + b
         assert size == len(a + b)
+
+
+@pytest.mark.parametrize("columns", [2, 12])
+def test_ward_keeps_its_digits_far_from_zero(columns):
+    matrix = (groups(1500, columns)[0] + 1.8e12) - 1.8e12
+    np.testing.assert_allclose(
+        build_linkage(matrix + 1.8e12, "ward")[-300:, 2], build_linkage(matrix, "ward")[-300:, 2], rtol=1e-9
+    )
 
 
 def test_a_deep_tree_is_cut_and_laid_out():
@@ -205,7 +217,7 @@ def test_running_out_of_memory_midway_falls_back_to_small_groups(monkeypatch):
 
 def test_the_worst_data_fits_in_the_stated_memory():
     twins = np.repeat(np.eye(400), 2, axis=0) + np.random.default_rng(4).normal(size=(800, 400)) / 1000
-    *_, merges = merge_by_rows(twins, np.ones(800), True, False, False, most_row_bytes(800))
+    *_, merges = merge_by_rows(twins, np.ones(800), "complete", False, False, most_row_bytes(800))
     np.testing.assert_allclose(np.sort(merges.heights), hierarchy.linkage(twins, "complete")[:, 2])
     assert most_row_bytes(limits.ALWAYS_EXACT) < 5.5e9
 
