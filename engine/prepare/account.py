@@ -39,8 +39,8 @@ def step_sentences(steps: Steps) -> list[str]:
         sentences.append(f"Being skewed, {some_of(logged)} {_was(len(logged))} log-transformed{shifted}.")
     if categories := list(steps.features.categories):
         sentences.append(
-            f"The categories of {some_of(categories)} were coded as 0/1 indicators, weighted so that a column "
-            "counts as much as one numeric feature."
+            f"The categories of {some_of(categories)} were coded as 0/1 indicators, weighted so that "
+            "a column counts as much as one numeric feature."
         )
     if steps.reduction is not None:
         components = counted(steps.reduction.axes.shape[1], "principal component")

@@ -9,21 +9,21 @@ def _words(text: str) -> frozenset[str]:
 
 
 IDENTIFIERS = _words(
-    "id ids uid uuid guid identifier zip zipcode postcode pincode plz phone telephone tel fax ssn sku isbn ean "
-    "upc barcode fips iban شناسه کد معرف"
+    "id ids uid uuid guid identifier zip zipcode postcode pincode plz phone telephone tel fax ssn sku "
+    "isbn ean upc barcode fips iban شناسه کد معرف"
 )
 CODES = _words("code codes codigo رمز")
 SERIALS = _words("no nr num number numero nummer # key ref serial account شماره رقم")
 COUNTERS = _words("index idx row rowid rownames unnamed obs sno ردیف")
 COUNTS = _words("of count total per n num avg mean sum تعداد")
 GROUPS = _words(
-    "label labels class classes target cluster group species segment diagnosis cultivar variety outcome gt gnd "
-    "truth shape classe klasse groupe gruppe grupo clase برچسب کلاس گروه خوشه"
+    "label labels class classes target cluster group species segment diagnosis cultivar variety outcome "
+    "gt gnd truth shape classe klasse groupe gruppe grupo clase برچسب کلاس گروه خوشه"
 )
 CATEGORIES = _words(
-    "region channel type category gender sex country state province county district city zone site store branch "
-    "department batch status ethnicity race brand product produit session seance judge juge subject "
-    "participant منطقه استان جنسیت نوع"
+    "region channel type category gender sex country state province county district city zone site "
+    "store branch department batch status ethnicity race brand product produit session seance "
+    "judge juge subject participant منطقه استان جنسیت نوع"
 )
 YEARS = _words("year yr annee jahr ano anno سال السنة سنة")
 DATES = _words("date datetime timestamp datum fecha تاریخ")

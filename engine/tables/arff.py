@@ -60,7 +60,7 @@ def _lines(pieces: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
             return attributes

@@ -41,7 +41,7 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
         if suspects:
             shifted = [row - sum(total < row for total in totals) for row in suspects]
             notes.append(
-                f"Kept {_rows(shifted)}, labelled like a total but not adding up. Remove any that is not data."
+                f"Kept {_rows(shifted)}, labelled as a total but not adding up. Remove what is not data."
             )
     options = replace(source.options, decimal=decimal, missing_codes=codes)
     line = ", ".join(assumed) + "."

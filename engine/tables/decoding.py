@@ -36,11 +36,11 @@ def find_encoding(data: bytes) -> str:
 
 def decode(data: bytes, encoding: str) -> list[str]:
     """A byte that the encoding does not have becomes the replacement character."""
-    blocks = (memoryview(data)[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
-    pieces, rest = [], ""
+    blocks = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+    pieces, rest = list[str](), ""
     try:
         "".encode(encoding)  # refuses what is not an encoding of text
-        for text in codecs.iterdecode(map(bytes, blocks), encoding, "replace"):
+        for text in codecs.iterdecode(blocks, encoding, "replace"):
             report_progress("Reading the text", 0.1 + 0.1 * min(1, len(pieces) * PIECE_BYTES / len(data)))
             text = rest + text if pieces or rest else text.removeprefix("\ufeff")
             end = _end_of_last_row(text)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import polars as pl
 
@@ -20,12 +21,15 @@ from engine.tables.source import RawColumn, Source
 from engine.tables.table import ReadOptions
 
 _LINE_END = r"\r\n|\r|\n"
+_ARABIC_COMMAS = re.compile(r"(?:[^،,;\t|\n]*،[^,;\t|\n]*(?:\n|$)){2}")
 _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table|meta)|\[\s*[{\[]|\{\s*")', re.IGNORECASE)
 
 
 def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
     if options.separator is None and _MARKUP.match(pieces[0]):
         raise InputError("It is a web page, XML or JSON, not a table. Save it as CSV or xlsx.")
+    if _ARABIC_COMMAS.match(pieces[0]):
+        pieces = [piece.replace("،", ",") for piece in pieces]
     try:
         return _read(pieces, options)
     except InputError:
@@ -41,7 +45,7 @@ def _read(pieces: list[str], options: ReadOptions) -> Source:
         pieces = [_without_hash_before_names(pieces[0], dialect), *pieces[1:]]
     sample = dialect.first_rows(pieces[0])
     grid = _grid(pieces, dialect, max([1, *map(len, sample)]))
-    layout = lay_out(grid, options.header_row)
+    layout = lay_out(grid, options.header_row, even=dialect.separator == WHITESPACE)
 
     def line_of(row: int) -> int:
         above = grid.head(int(layout.rows[row]))
@@ -123,7 +127,7 @@ def _fitted(
     layout: Layout, sample: list[list[str]], dialect: Dialect, text: str, line_of: Callable[[int], int]
 ) -> tuple[list[RawColumn], list[str]]:
     """The columns that the header has. A row with more cells would put values under wrong names."""
-    columns, notes = layout.columns, []
+    columns, notes = layout.columns, list[str]()
     if not len(layout.rows):
         return columns, notes
     width = usual = usual_width(sample[int(layout.rows[0]) :])
@@ -132,7 +136,7 @@ def _fitted(
         # R leaves out the heading of its row names. Unquoted, a comma may be part of a number instead.
         as_r_writes = dialect.separator != "," or '\n"' in text
         if usual == width + 1 and as_r_writes and _has_row_names(columns[0].cells, columns[width].cells):
-            shifted = [RawColumn(a.heading, b.cells) for a, b in zip(columns, columns[1:], strict=False)]
+            shifted = [RawColumn(a.heading, b.cells) for a, b in pairwise(columns)]
             columns, width = [RawColumn("", columns[0].cells, "name"), *shifted], usual
             notes.append("The header is one name short, so the first column was taken as row names.")
     elif layout.header_row:
@@ -146,8 +150,8 @@ def _fitted(
     columns = columns[:width]
     if dialect.separator == WHITESPACE and len(short := columns[-1].cells.is_null().arg_true()) and width > 1:
         raise InputError(
-            f"Line {line_of(short[0]):,} has fewer cells than the table's {width:,} columns, and spaces do not "
-            "show which are missing. Write NA in their place, or choose another separator."
+            f"Line {line_of(short[0]):,} has fewer cells than the table's {width:,} columns, and spaces "
+            "do not show which are missing. Write NA in their place, or choose another separator."
         )
     return columns, notes
 

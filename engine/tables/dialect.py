@@ -7,11 +7,15 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from engine.tables.header import TOP_ROWS
 from engine.tables.numerals import is_number
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 WHITESPACE = " "
 NO_SEPARATOR = "\x1f"
@@ -41,7 +45,7 @@ class Dialect:
         lines = pl.Series([text]).str.replace_all(r"\t" if self.padded else r"[ \t]{2,}|\t", " ")
         return str(lines.str.replace_all(r"(?mR)^ +| +$", "")[0])
 
-    def reader(self, text: str, *, strict: bool = False) -> "csv.Reader":
+    def reader(self, text: str, *, strict: bool = False) -> "Reader":
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=strict)
 
@@ -97,10 +101,13 @@ def _with_padding(text: str, separator: str) -> tuple[Dialect, list[list[str]]]:
 
 def _score(dialect: Dialect, rows: list[list[str]]) -> tuple[float, float]:
     """How evenly the lines split, and how clean the cells come out. Zero for what is no separator."""
+    if dialect.separator == "," and _is_one_column_of_decimals(rows):
+        return 0, 0
     rows = [row for row in rows if any(map(str.strip, row))]
     rows = [row for row in rows if not row[0].startswith(("# ", "```"))] or rows
     width = usual_width(rows)
-    later = rows[len(rows) // 2 :]
+    start = next((at for at, row in enumerate(rows) if len(row) == width), 0)  # past any preamble
+    later = rows[(len(rows) + (start if start < len(rows) - 3 else 0)) // 2 :]
     split = sum(len(row) > 1 for row in later)
     if width == 1 or (split < len(later) / 2 and (dialect.separator == WHITESPACE or len(rows[0]) == 1)):
         return 0, 0
@@ -108,12 +115,12 @@ def _score(dialect: Dialect, rows: list[list[str]]) -> tuple[float, float]:
     numbers = is_number(cells)
     if dialect.separator == WHITESPACE and not numbers.any():
         return 0, 0
-    if dialect.separator == "," and _is_one_column_of_decimals(rows):
-        return 0, 0
     unclean = cells.str.contains(_STRAY_SEPARATOR).to_numpy() & ~numbers
-    evenness = sum(len(row) == width for row in rows) / len(rows)
+    evenness = sum(len(row) == width for row in rows) / (len(rows) - start)
     return evenness, 0.5 * (1 - unclean.mean()) + 0.1 * numbers.mean()
 
 
 def _is_one_column_of_decimals(rows: list[list[str]]) -> bool:
-    return len(rows[0]) == 1 and all(re.fullmatch(r"-?[\d.]+(,\d+)?", ",".join(row)) for row in rows[1:])
+    """One name, straight above lines such as 1,5."""
+    named = len(rows) > 1 and len(rows[0]) == 1 and bool(rows[1]) and not rows[0][0].startswith("#")
+    return named and all(re.fullmatch(r"-?[\d.]+(,\d+)?|[A-Za-z?/]*", ",".join(row)) for row in rows[1:])

@@ -23,9 +23,11 @@ class Top:
     values: Floats
     filled: Flags
     words: Flags
+    even: bool
+    """Whether rows of data fill every column, as they must where spaces separate the cells."""
 
     @classmethod
-    def of(cls, grid: pl.DataFrame) -> "Top":
+    def of(cls, grid: pl.DataFrame, even: bool) -> "Top":
         corner = grid[:TOP_ROWS, :_TOP_COLUMNS]
         flat = pl.concat(corner.get_columns(), rechunk=True).fill_null("").str.strip_chars()
         values = read_numbers(flat, ".")
@@ -34,7 +36,7 @@ class Top:
         words = np.isnan(values) & ~is_missing_mark(flat)
         shape = corner.width, corner.height
         texts = np.array(flat.to_list(), object).reshape(shape).T
-        return cls(texts.tolist(), values.reshape(shape).T, texts != "", words.reshape(shape).T)
+        return cls(texts.tolist(), values.reshape(shape).T, texts != "", words.reshape(shape).T, even)
 
     @cached_property
     def numbers(self) -> Flags:
@@ -61,18 +63,33 @@ class Top:
     def usual_fill(self) -> float:
         return float(np.median(self.filled[self.body].sum(axis=1)))
 
+    def below(self, row: int) -> list[int]:
+        return [other for other in self.rows if other > row]
+
     def fill(self, row: int) -> int:
         return int(self.filled[row].sum())
 
     def is_comment(self, row: int) -> bool:
         first = self.texts[row][0]
-        return first.startswith(("#", "```", "//", "%")) and len(first) > 1 and not self._looks_like_data(row)
+        return (
+            first.startswith(("#", "```", "//", "%"))
+            and (self.even or len(first) > 1)
+            and not self._looks_like_data(row)
+        )
+
+    def is_remark(self, row: int) -> bool:
+        """Whether a row falls into more cells than the data has, being a sentence."""
+        return (self.even or self.is_comment(row)) and self.fill(row) > self.filled[self.body].any(
+            axis=0
+        ).sum()
 
     def is_full(self, row: int) -> bool:
         return self.fill(row) > self.usual_fill / 2
 
     def has_names(self, row: int) -> bool:
         """Whether words stand above the numbers."""
+        if self.is_remark(row):
+            return False
         named = self.words[row, self.numeric].sum() > self.numeric.sum() / 2
         return bool(named and (self.is_full(row) or not self.filled[row, 0]))
 
@@ -81,9 +98,9 @@ class Top:
         if row >= len(self.texts) or self.numbers[row].any() or not self.numeric.any():
             return False
         plain = np.array([bool(_RULE_OR_UNIT.fullmatch(text)) for text in self.texts[row]])
-        if self.filled[row].sum() > 1 and plain.all():
-            return True
-        return bool(plain[~self.numeric].all() and self.words[row].any() and self.filled[row].sum() > 1)
+        if plain.all():
+            return self.fill(row) > 1 or bool(self.words[row].any())
+        return bool(plain[~self.numeric].all() and self.words[row].any() and len(plain) > 1)
 
     def _looks_like_data(self, row: int) -> bool:
         return bool(self.numbers[row].sum() >= max(1, self.words[row].sum() - 1))
@@ -95,10 +112,10 @@ def find_start(top: Top) -> tuple[int, bool]:
         return 0, False
     if top.numeric.any() and (named := _row_of_names(top)) is not None:
         return named, True
-    rows = [row for row in top.rows if not top.is_comment(row)] or top.rows
+    rows = [row for row in top.rows if not top.is_comment(row) and not top.is_remark(row)] or top.rows
     start = next((row for row in rows if top.is_full(row)), rows[0])
     for row in rows[rows.index(start) + 1 :][:10]:  # details such as "Source, ..." can fill a narrow table
-        if top.fill(start) < top.usual_fill <= top.fill(row) and _is_header(top, row) and top.numeric.any():
+        if top.fill(start) < top.usual_fill <= top.fill(row) and _numbers_are_names(top, row):
             start = row
     if _is_header(top, start):
         return start, True
@@ -121,7 +138,10 @@ def _row_of_names(top: Top) -> int | None:
                 better = not top.is_comment(row) and (gain > 0 or (gain == 0 and after_gap))
             if better:
                 best, data_rows = row, 0
-        elif top.numbers[row, top.numeric].any() and top.fill(row) >= top.usual_fill:
+        elif (
+            top.numbers[row, top.numeric].sum() > top.words[row, top.numeric].sum()
+            and top.fill(row) >= top.usual_fill
+        ):
             data_rows += 1
             if data_rows == 3:
                 break
@@ -131,7 +151,7 @@ def _row_of_names(top: Top) -> int | None:
 
 def _is_header(top: Top, row: int) -> bool:
     """For a row that does not plainly name the columns of numbers."""
-    below = [other for other in top.rows if other > row]
+    below = top.below(row)
     if not below:
         return bool(top.words[row].any())
     if not top.numeric.any():
@@ -139,18 +159,18 @@ def _is_header(top: Top, row: int) -> bool:
             any(top.texts[other][at] == text for other in below) for at, text in enumerate(top.texts[row])
         ]
         return sum(repeats) <= len(repeats) / 2
-    if _numbers_are_names(top, row, below):
+    if _numbers_are_names(top, row):
         return True
     words, numbers = top.words[row, top.numeric].sum(), top.numbers[row, top.numeric].sum()
     blank_corner = not top.filled[row, 0] and top.words[below, 0].all() and _is_ordered(top.values[row, 1:])
     return bool(numbers < 2 * words or (blank_corner and not _is_ordered(top.values[below[0], 1:])))
 
 
-def _numbers_are_names(top: Top, row: int, below: list[int]) -> bool:
+def _numbers_are_names(top: Top, row: int) -> bool:
     """Years, wavelengths or 0, 1, 2: they run in order, as the data below them does not."""
-    columns = top.numeric & top.numbers[row]
+    columns, below = top.numeric & top.numbers[row], top.below(row)
     values, data = top.values[row, columns], top.values[below][:, columns]
-    if not _is_ordered(values):
+    if not below or not _is_ordered(values):
         return False
     with np.errstate(over="ignore", invalid="ignore"):
         evenly = len(set(np.diff(values))) == 1
@@ -162,6 +182,8 @@ def _numbers_are_names(top: Top, row: int, below: list[int]) -> bool:
     if years and not ((data >= 1800) & (data <= 2200)).all():
         return True
     if evenly and (len(values) > 2 or values.tolist() == [0, 1]) and unlike.mean() > 0.5:
+        return True
+    if len(values) > 2 and len(below) > 2 and outside.all():
         return True
     return len(values) >= 8 and not any(_is_ordered(other) for other in data[:10])
 

@@ -36,14 +36,14 @@ class Layout:
         return f"names in row {self.header_row:,}" if self.header_row else "no header"
 
 
-def lay_out(grid: pl.DataFrame, header_row: int | None) -> Layout:
-    """`header_row` is counted from 1, is 0 for no header, and is None to find it."""
+def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -> Layout:
+    """`header_row` is counted from 1, is 0 for no header, and is None to find it. For `even`, see Top."""
     if header_row and header_row > grid.height:
         raise InputError(f"It has no row {header_row:,} to take the names from. Choose another header row.")
     if grid.is_empty():
         return Layout(0, [], np.empty(0, np.int64), ())
     offset = header_row - 1 if header_row else 0
-    top = Top.of(grid.slice(offset))
+    top = Top.of(grid.slice(offset), even)
     start, has_header = (0, True) if header_row or _is_orange(top) else find_start(top)
     has_header &= header_row != 0
     notes = (
@@ -125,13 +125,14 @@ def _without_gaps_and_footer(body: pl.DataFrame, notes: list[str]) -> tuple[pl.D
 
 
 def _blank_rows(grid: pl.DataFrame) -> Ints:
-    first, *others = grid.get_columns()
-    rows = np.flatnonzero(is_blank(first).to_numpy())
-    for start in range(0, len(others), 200):
+    columns = grid.get_columns()
+    starts_blank = (columns[0] < "!").fill_null(True)  # a cheap first sieve
+    rows = starts_blank.arg_true().to_numpy().astype(np.int64)
+    for start in range(0, len(columns), 200):
         if not len(rows):
             break
         check_cancelled()
-        cells = pl.concat([column.gather(rows) for column in others[start : start + 200]])
+        cells = pl.concat([column.gather(rows) for column in columns[start : start + 200]])
         rows = rows[is_blank(cells).to_numpy().reshape(-1, len(rows)).all(axis=0)]
     return rows
 

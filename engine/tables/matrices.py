@@ -12,9 +12,10 @@ import polars as pl
 from engine.arrays import Array
 from engine.errors import InputError
 from engine.jobs import check_cancelled
-from engine.tables.limits import check_shape, check_size
+from engine.tables.limits import check_shape
+from engine.tables.matlab_check import check_matlab
 from engine.tables.source import RawColumn, Source, chosen_sheet, excerpt, self_described
-from engine.tables.table import ReadOptions
+from engine.tables.table import Hint, ReadOptions
 
 _LABEL_NAME = re.compile(
     r"(.*[._])?(gt|gnd|y|truth|.*labels?|class(es)?|targets?|groups?|species)", re.IGNORECASE
@@ -44,12 +45,11 @@ def read_npy(data: bytes, options: ReadOptions) -> Source:
 
 def read_matlab(data: bytes, options: ReadOptions) -> Source:
     """The largest matrix, with every vector that has a value for each of its rows."""
-    from scipy.io import loadmat, whosmat
+    from scipy.io import loadmat
 
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("It is in MATLAB's format 7.3. Save it again with save(..., '-v7'), or as CSV.")
-    dense = [shape for _, shape, kind in whosmat(io.BytesIO(data)) if kind != "sparse"]
-    check_size(8 * sum(map(math.prod, dense)), "Its unpacked size")
+    check_matlab(data)
     variables = _variables(loadmat(io.BytesIO(data), simplify_cells=True))
     vectors = {name: value for name, value in variables.items() if value.ndim == 1}
     sizes = {name: math.prod(value.shape) for name, value in variables.items() if value.ndim == 2}
@@ -59,17 +59,16 @@ def read_matlab(data: bytes, options: ReadOptions) -> Source:
     chosen = chosen_sheet(options, list(sizes)) or max(sizes, key=sizes.__getitem__)
     matrix, assumed = variables[chosen], [f"MATLAB variable {excerpt(chosen)}"]
     lengths = {len(vector) for name, vector in vectors.items() if _LABEL_NAME.fullmatch(name)}
-    if matrix.ndim == 2 and matrix.shape[1] in lengths and not options.transpose:
-        if matrix.shape[0] not in lengths:
-            matrix = matrix.T
-            assumed.append("turned to match its labels")
+    if matrix.ndim == 2 and matrix.shape[1] in lengths - {matrix.shape[0]} and not options.transpose:
+        matrix = matrix.T
+        assumed.append("turned to match its labels")
     columns = []
     if matrix.ndim == 2:
         columns = [RawColumn(f"{chosen} {at}", cells) for at, cells in enumerate(_columns(matrix), 1)]
     for name, vector in vectors.items():
         if len(vector) == matrix.shape[0] and not (options.transpose and matrix.ndim == 2):
             # Beside a matrix, a vector describes the rows. On their own, vectors are the data.
-            role = "known" if _LABEL_NAME.fullmatch(name) else "ignored"
+            role: Hint = "known" if _LABEL_NAME.fullmatch(name) else "ignored"
             columns.append(RawColumn(name, _series(vector), role if matrix.ndim == 2 else ""))
     return Source(columns, replace(self_described(options), sheet=chosen), tuple(assumed), (), tuple(sizes))
 

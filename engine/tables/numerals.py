@@ -25,7 +25,8 @@ _PLAIN_SIGNS = {
     "،": ",",
     "＋": "+",
 }
-_UNIT = r"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{Sc}|[%٪％]|USD|EUR|GBP|CHF|JPY|INR|IRR|kr\.?|zł|Kč|Rs\.?|ریال|ريال|تومان)"
+_CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|INR|IRR|kr\.?|zł|Kč|Rs\.?|ریال|ريال|تومان"
+_UNIT = rf"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{{Sc}}|[%٪％]|{_CURRENCY_NAME})"
 
 
 def read_numbers(texts: pl.Series, decimal: str) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from engine.analysis.wording import listed
+from engine.errors import InputError
 from engine.tables.cells import as_text, split_rows
 from engine.tables.limits import check_shape
 from engine.tables.numerals import is_number

@@ -24,10 +24,7 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     if height < 3 or not numeric:
         return [], []
     if not labelled:
-        unnamed = all(
-            not column.text(height - 1).strip() for column in columns[:50] if column.numbers is None
-        )
-        return [height - 1] if unnamed and _is_bare_total(numeric) else [], []
+        return [height - 1] if _is_bare_total(numeric) else [], []
     data = np.ones(height, bool)
     data[labelled] = False
     proved = [row for row in labelled if _sums_up(row, numeric, data)]

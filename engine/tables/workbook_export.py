@@ -1,10 +1,12 @@
 """Writing xlsx. Numbers are numbers that look as they did; everything else, formulas included, is text."""
 
 import datetime
+import io
 import math
 import re
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,9 +51,10 @@ def write_workbook(
         values if cells.dtype == pl.String and not cells.str.contains(_IDENTIFIER).any() else None
         for cells, values in zip(columns, numbers, strict=True)
     ]
+    buffer = io.BytesIO()
     # The rows wait in a scratch folder; an error must not leave it behind.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = _Sheet(book)
         try:
             for at, heading in enumerate(headings):
@@ -66,6 +69,9 @@ def write_workbook(
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
+        finally:
+            sheet.release()
+    path.write_bytes(buffer.getbuffer())
 
 
 def _storable(cells: pl.Series) -> pl.Series:
@@ -88,6 +94,10 @@ class _Sheet:
         self._sheet = book.add_worksheet("Data")
         self._sheet.freeze_panes(1, 0)
         self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
+
+    def release(self) -> None:
+        with suppress(OSError):
+            self._sheet.row_data_fh.close()
 
     def write(self, row: int, column: int, value: Any, reading: float | None) -> None:
         if value is None or value == "":
