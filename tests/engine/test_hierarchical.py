@@ -13,7 +13,13 @@ from engine.hierarchy import limits, linkage
 from engine.hierarchy.linkage import LINKAGES, build_linkage
 from engine.hierarchy.spanning import spanning_tree
 from engine.jobs import job
-from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, tree_layout
+from engine.kernels.dendrogram import (
+    cut_tree,
+    linkage_from_merges,
+    partition_so_far,
+    rising_order,
+    tree_layout,
+)
 from engine.kernels.row_linkage import merge_by_rows, most_row_bytes
 from engine.results import PENDING
 from engine.running import run_method
@@ -263,3 +269,20 @@ def test_merges_named_by_leaves_are_sorted_and_ties_keep_their_order():
     tree = linkage_from_merges(np.array([4, 3, 0]), np.array([0, 2, 1]), np.array([2.0, 1.0, 1.0]), 5)
     assert tree.tolist() == [[2, 3, 1, 2], [0, 1, 1, 2], [4, 6, 2, 3]]
     assert partition_so_far(tree, 5).tolist() == [0, 0, 1, 1, 0]
+
+
+def test_heights_that_differ_only_in_their_last_digits_are_sorted_stably():
+    random = np.random.default_rng(5)
+    heights = random.choice([-1e-17, -0.0, 0.0, 1.0], 3000) * (1 + random.integers(9, size=3000) * 2.0**-52)
+    assert np.array_equal(rising_order(heights), np.argsort(heights, kind="stable"))
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "leaf_count"), [("single", 2, 3000), ("ward", 30, 100), ("average", 2, 100)]
+)
+def test_the_tree_is_exact_as_far_as_time_and_memory_allow(name, columns, leaf_count, monkeypatch):
+    for constant, value in (("ALWAYS_EXACT", 1000), ("SAMPLE_ROWS", 100), ("_WARD_WORK", 1e7)):
+        monkeypatch.setattr(limits, constant, value)
+    monkeypatch.setattr(limits, "row_memory", lambda: 2**20)
+    result = engine.cluster(groups(3000, columns)[0], "hierarchical", linkage=name, k=4)
+    assert result.leaf_count == leaf_count and bool(result.notes) == (leaf_count < 3000)
