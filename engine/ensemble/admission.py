@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -10,11 +10,12 @@ from scipy.spatial.distance import cdist
 
 from engine.analysis.sampling import sample_rows
 from engine.arrays import Array, Flags, Floats
-from engine.ensemble.members import Member, Plan, draw_drafts, fit_member
+from engine.ensemble.algorithms import ALGORITHMS
+from engine.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member
 from engine.ensemble.overlaps import Overlaps, measure_overlaps
 from engine.ensemble.panel import Panel, PanelFrames
-from engine.ensemble.pictures import MEMBERS_DONE, member_frames
-from engine.ensemble.votes import gather_votes
+from engine.ensemble.pictures import member_frames
+from engine.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.jobs import check_cancelled
 from engine.kernels.pool import map_tasks
 from engine.results import Frame
@@ -46,10 +47,25 @@ def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | No
     crowd: list[_Applicant] = []
     refused: list[_Applicant] = []
     tried = 0
+
+    def fitted(draft: Draft) -> _Applicant:
+        member = fit_member(matrix, plan, draft)
+        return _Applicant(member, member.start(), member.labels(compared))
+
+    fitted_once = cache(fitted)
+
+    def applicant(draft: Draft) -> _Applicant:
+        algorithm = ALGORITHMS[draft.algorithm]
+        sees_all = plan.row_share == plan.feature_share == 1 and len(matrix) <= algorithm.most_rows
+        return (
+            fitted_once(replace(draft, seed=plan.seed))
+            if sees_all and not algorithm.random_start
+            else fitted(draft)
+        )
+
     while len(crowd) < plan.size and (batch := list(islice(drafts, _BATCH))):
         yield Frame(f"Trying candidate {tried + 1}", MEMBERS_DONE * len(crowd) / plan.size)
-        fitted = map_tasks(partial(fit_member, matrix, plan), batch)
-        everyone = crowd + map_tasks(lambda new: _Applicant(new, new.start(), new.labels(compared)), fitted)
+        everyone = crowd + map_tasks(applicant, batch)
         overlaps = measure_overlaps(gather_votes(np.array([each.labels for each in everyone])))
         before = len(crowd)
         verdicts = _admit(overlaps, partial(_independence, everyone), thresholds, before, plan.size)

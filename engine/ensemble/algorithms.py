@@ -32,6 +32,8 @@ class Algorithm:
     """Takes the rows, k and a seed."""
     most_rows: int = 2_000
     """A larger table is sampled."""
+    random_start: bool = False
+    """Whether a second run on the same rows is likely to give other clusters."""
 
 
 def _kmeans(matrix: Floats, k: int, seed: int) -> Fit:
@@ -68,8 +70,8 @@ def _by_nearest_row(matrix: Floats, labels: Labels) -> Fit:
 
 
 ALGORITHMS = {
-    "kmeans": Algorithm("K-means", _kmeans, 100_000),
-    "mixture": Algorithm("Gaussian mixture", _mixture),
+    "kmeans": Algorithm("K-means", _kmeans, 100_000, random_start=True),
+    "mixture": Algorithm("Gaussian mixture", _mixture, random_start=True),
     "ward": Algorithm("Ward", partial(_tree, "ward")),
     "spectral": Algorithm("Spectral", _spectral),
     "genie": Algorithm("Genie", partial(_tree, "genie")),

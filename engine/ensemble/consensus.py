@@ -8,15 +8,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Array, Floats, Labels
-from engine.ensemble.association import Association
-from engine.ensemble.linking import LINKS, Merges
+from engine.ensemble.association import Association, grouping
+from engine.ensemble.linking import LINKS, Merges, average_link
 from engine.ensemble.overlaps import measure_overlaps
 from engine.ensemble.votes import Votes, distinct_columns, gather_votes
+from engine.jobs import check_cancelled
 from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, rising_order
 from engine.kernels.pool import map_chunks
 
 THETA_DEFAULT = 0.4
 MOST_CLUSTERS_BY_LIFETIME = 100
+_TIE_BREAK = 1e-250
+"""Scales similarities that only order a tie, to below any real one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,12 +124,15 @@ def build_tree(votes: Votes, association: Association, link: str = "average") ->
 
 def grow_tree(votes: Votes, association: Association, link: str = "average") -> Iterator[ConsensusTree]:
     """The tree as it grows. The last is complete."""
+    check_cancelled()
     examples, leaf_of_pattern = _leaves(votes, association)
+    check_cancelled()
     counts = np.bincount(leaf_of_pattern, votes.counts)
     merges = Merges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     for merges in LINKS[link](association.among(examples), counts):
         yield ConsensusTree(votes, association, leaf_of_pattern, len(counts), merges)
-    merges = _with_strangers_joined(merges, counts)
+    if len(merges.first) < len(counts) - 1:
+        merges = _with_pieces_joined(merges, votes, leaf_of_pattern)
     order = rising_order(-merges.similarity)
     merges = Merges(merges.first[order], merges.second[order], merges.similarity[order])
     yield ConsensusTree(votes, association, leaf_of_pattern, len(counts), merges)
@@ -143,20 +149,36 @@ def _leaves(votes: Votes, association: Association) -> tuple[Array, Labels]:
         np.repeat(np.arange(pattern_count), np.diff(indicator.indptr)),
     )
     used[cells] = votes.patterns[cells] + 1
-    found = distinct_columns(used, pattern_count)
-    assert found is not None
-    return found
+    return distinct_columns(used)
 
 
-def _with_strangers_joined(merges: Merges, counts: Floats) -> Merges:
-    """Groups that share nothing join at similarity 0, the smallest first, so cuts free the largest first."""
-    if len(merges.first) == len(counts) - 1:
-        return merges
-    linkage = linkage_from_merges(merges.first, merges.second, -merges.similarity, len(counts))
-    group = partition_so_far(linkage, len(counts))
-    leaves = np.unique(group, return_index=True)[1][rising_order(np.bincount(group, counts))].astype(np.int32)
+def _with_pieces_joined(merges: Merges, votes: Votes, leaf_of_pattern: Labels) -> Merges:
+    """Pieces that share no cluster in use all join at height 1.
+
+    The clusters left out then decide the order, by average link. Where none does, the smallest join first.
+    """
+    piece, leaves = _pieces(merges, leaf_of_pattern)
+    sizes = np.bincount(piece, votes.counts)
+    everything = votes.association()
+    means = (grouping(piece, votes.counts / sizes[piece]) @ everything.indicator).sorted_indices()
+    later = deque(average_link(replace(everything, indicator=means), sizes), maxlen=1)[0]
+    merges = _extended(merges, leaves[later.first], leaves[later.second], _TIE_BREAK * later.similarity)
+    piece, leaves = _pieces(merges, leaf_of_pattern)
+    leaves = leaves[rising_order(np.bincount(piece, votes.counts))]
+    return _extended(merges, leaves[:-1], leaves[1:], np.zeros(len(leaves) - 1))
+
+
+def _pieces(merges: Merges, leaf_of_pattern: Labels) -> tuple[Labels, Labels]:
+    """Each pattern's piece of an unfinished tree, and a leaf of each piece."""
+    leaf_count = int(leaf_of_pattern.max()) + 1
+    linkage = linkage_from_merges(merges.first, merges.second, -merges.similarity, leaf_count)
+    piece = partition_so_far(linkage, leaf_count)
+    return piece[leaf_of_pattern], np.unique(piece, return_index=True)[1].astype(np.int32)
+
+
+def _extended(merges: Merges, first: Labels, second: Labels, similarity: Floats) -> Merges:
     return Merges(
-        np.concatenate([merges.first, leaves[:-1]]),
-        np.concatenate([merges.second, leaves[1:]]),
-        np.concatenate([merges.similarity, np.zeros(len(leaves) - 1)]),
+        np.append(merges.first, first),
+        np.append(merges.second, second),
+        np.append(merges.similarity, similarity),
     )

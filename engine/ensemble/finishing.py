@@ -19,13 +19,12 @@ from engine.ensemble.consensus import (
 )
 from engine.ensemble.panel import Panel, votes_of
 from engine.ensemble.pictures import (
-    MEMBERS_DONE,
     coassociation_image,
     rows_by_cluster,
     rows_by_leaf,
     with_quality,
 )
-from engine.ensemble.votes import EXACT_PATTERNS, Votes
+from engine.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.kernels.dendrogram import partition_so_far
@@ -129,7 +128,7 @@ def panel_notes(panel: Panel, association: Association) -> tuple[str, ...]:
     notes, votes = list(panel.notes), panel.votes
     if votes.sampled:
         notes.append(
-            f"The consensus was built on a sample of {EXACT_PATTERNS:,} rows. Each other row went with the "
+            f"The consensus was built on a sample of {votes.sampled:,} rows. Each other row went with the "
             "sampled row that the members put it with most often."
         )
     if unplaced := int(votes.counts[np.diff(association.indicator.indptr) == 0].sum()):

@@ -47,9 +47,7 @@ def _coded(column: Array, name: str) -> tuple[Array, Flags]:
         labelled = np.strings.str_len(labels) > 0
     else:
         labelled = ~np.isnan(labels)
-        if (
-            labels[labelled] != np.round(labels[labelled].astype(np.float64))
-        ).any() and labels.dtype.kind == "f":
+        if labels.dtype.kind == "f" and not all(value.is_integer() for value in labels[labelled].tolist()):
             raise InputError(f"{name} holds fractions. A partition's labels are whole numbers or text.")
         # -1 marks noise or an empty cell, unless it is plainly one code among others.
         if (labels < 0).sum() == 1 and labels.tolist() != [-1, 1]:

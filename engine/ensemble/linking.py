@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Labels
 from engine.ensemble.association import Association
+from engine.jobs import check_cancelled
 from engine.kernels.pool import map_chunks
 from engine.kernels.sparse_merging import (
     EMPTIED,
@@ -21,7 +22,8 @@ from engine.kernels.sparse_merging import (
 )
 from engine.kernels.sparse_search import Coupling, Lists, Vectors, build_lists, find_nearest
 
-_CHUNK = 128
+_LARGEST_CHUNK = 256
+_CHUNK_SLOTS = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def average_link(association: Association, counts: Floats) -> Iterator[Merges]:
     vectors, lists = _indexed(forest, vectors, coupling)
     while tally[LIVE] > 1:
         search = (vectors, own, vectors, own, lists, coupling, floor, forest.nearest, forest.similarity)
-        _search(asked[:waiting], search, 32 if tally[LIVE] > 2000 else _CHUNK)
+        _search(asked[:waiting], search)
         waiting = merge_mutual(forest, vectors, lists, turn, asked)
         turn += 1
         if not waiting and not tally[FULL]:
@@ -101,9 +103,9 @@ def nearest_finder(targets: Association) -> Callable[[Association], Labels]:
 def _search(
     asked: Ints,
     search: tuple[Vectors, Labels, Vectors, Labels, Lists, Coupling, Floats, Labels, Floats],
-    chunk: int = _CHUNK,
 ) -> None:
-    size = max(chunk, min(_CHUNK, len(asked) // 16))
+    """Chunks are short enough to share out a small round, and to see Stop when the lists are long."""
+    size = min(max(32, len(asked) // 16), _LARGEST_CHUNK, 1 + _CHUNK_SLOTS // search[4].walk)
     map_chunks(lambda start, stop: find_nearest(asked[start:stop], *search), len(asked), size)
 
 
@@ -126,6 +128,7 @@ def _forest(counts: Floats) -> Forest:
 
 def _indexed(forest: Forest, vectors: Vectors, coupling: Coupling) -> tuple[Vectors, Lists]:
     """Fresh vectors and lists of the live groups, with room for more merges."""
+    check_cancelled()
     live = forest.live[: forest.tally[LIVE]]
     entries = int((vectors.stop[live] - vectors.start[live]).sum())
     room = 2 * entries + 10_000

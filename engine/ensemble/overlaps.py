@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from engine.arrays import Array, Floats, Ints
-from engine.ensemble.association import grouping
+from engine.ensemble.association import indicator_of
 from engine.ensemble.votes import Votes
-from engine.kernels.pool import map_tasks
+from engine.kernels.pool import map_chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,30 +77,36 @@ def diversity_of(agreement: Floats) -> Floats:
 
 
 def measure_overlaps(votes: Votes) -> Overlaps:
-    first, counts, row_count = votes.first_cluster, votes.counts, len(votes.pattern_of_row)
-    sizes, member_count = votes.cluster_sizes, len(votes.members)
+    first, owner, sizes = votes.first_cluster, votes.member_of_cluster, votes.cluster_sizes
+    member_count, row_count = len(votes.members), len(votes.pattern_of_row)
     indicator = votes.association().indicator
-    tables = np.zeros((4, len(sizes), member_count))
+    tables = np.zeros((4, member_count, len(sizes)))
 
-    def measure(member: int) -> None:
-        pieces = (grouping(votes.patterns[member], counts) @ indicator).T.tocsr()
-        cluster = np.repeat(np.arange(len(sizes)), np.diff(pieces.indptr))
-        piece, other_size = pieces.data, sizes[first[member] + pieces.indices]
+    def measure(start: int, stop: int) -> None:
+        """A piece is the rows that a cluster shares with another, of one of these members."""
+        others = votes.clusters[:, start:stop] - np.int32(first[start])
+        holders = indicator_of(others, np.ones(others.shape, bool), int(first[stop] - first[start]))
+        holders.data = np.repeat(votes.counts, stop - start)
+        pieces = holders.T.tocsr() @ indicator
+        other = np.repeat(np.arange(first[start], first[stop]), np.diff(pieces.indptr))
+        cell = (owner[other] - start) * np.int64(len(sizes)) + pieces.indices
+        piece, other_size, own_size = pieces.data, sizes[other], np.tile(sizes, stop - start)
 
         def total(values: Array) -> Floats:
-            return np.bincount(cluster, values, len(sizes))
+            return np.bincount(cell, values, len(own_size))
 
         inside = 2 * piece > other_size
-        largest, smallest_holder = _largest_pieces(cluster, piece, other_size, len(sizes))
-        tables[:, :, member] = (
-            total(_bits(piece / sizes[cluster])),
+        largest, smallest_holder = _largest_pieces(cell, piece, other_size, len(own_size))
+        measures = (
+            total(_bits(piece / own_size[cell])),
             total(piece**2),
-            _two_way_nmi(sizes, smallest_holder, largest, row_count),
-            _two_way_nmi(sizes, total(other_size * inside), total(piece * inside), row_count),
+            _two_way_nmi(own_size, smallest_holder, largest, row_count),
+            _two_way_nmi(own_size, total(other_size * inside), total(piece * inside), row_count),
         )
+        tables[:, start:stop] = np.reshape(measures, (4, stop - start, -1))
 
-    map_tasks(measure, range(member_count))
-    return Overlaps(votes, sizes, *tables)
+    map_chunks(measure, member_count, 1 + 500_000 // votes.patterns.size)
+    return Overlaps(votes, sizes, *tables.transpose(0, 2, 1))
 
 
 def _largest_pieces(cluster: Ints, piece: Floats, other_size: Floats, count: int) -> tuple[Floats, Floats]:

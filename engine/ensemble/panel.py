@@ -15,6 +15,7 @@ from engine.ensemble.given import given_members
 from engine.ensemble.members import Plan, make_members, plan_members
 from engine.ensemble.overlaps import Overlaps, diversity_of, measure_overlaps
 from engine.ensemble.pictures import member_frames
+from engine.ensemble.selection import covering
 from engine.ensemble.votes import Votes, gather_votes
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame
@@ -50,12 +51,15 @@ class Panel:
     def ensemble(self, kept: Flags | None = None) -> Ensemble:
         """What is known before the consensus, given which members it will use."""
         kept = np.ones(len(self.names), bool) if kept is None else kept
+        cluster_kept = kept[self.votes.member_of_cluster] & self.labelled
+        if len(self.blanks):  # a row that only rejected members label still needs a cluster
+            cluster_kept = covering(self.votes, cluster_kept, np.zeros(len(cluster_kept)), self.labelled)
         return Ensemble(
             members=self.votes.members,
             member_names=self.names,
             diversity=diversity_of(self.overlaps.member_nmi()),
             kept=kept,
-            cluster_kept=kept[self.votes.member_of_cluster] & self.labelled,
+            cluster_kept=cluster_kept,
         )
 
 

@@ -12,12 +12,9 @@ from engine.arrays import Array, Floats, Ints, Labels
 from engine.ensemble.association import Association, grouping
 from engine.ensemble.consensus import build_tree
 from engine.ensemble.overlaps import diversity_of, measure_overlaps
-from engine.ensemble.votes import gather_votes
+from engine.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.kernels.dendrogram import tree_layout
 from engine.results import Ensemble, Frame, Snapshot
-
-MEMBERS_DONE = 0.7
-"""The share of the progress bar that making the members takes."""
 
 _PIXELS = 256
 _IMAGE_ROWS = 16 * _PIXELS

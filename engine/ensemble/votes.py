@@ -5,13 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.sampling import sample_rows
 from engine.arrays import Array, Flags, Floats, Ints, Labels
 from engine.ensemble.association import Association, associate, associate_extended
 from engine.ensemble.linking import nearest_finder
 from engine.jobs import check_cancelled, report_progress
+from engine.kernels.pool import map_tasks
 
+MEMBERS_DONE = 0.7
+"""The share of the progress bar that making the members takes."""
 EXACT_PATTERNS = 100_000
-"""With more patterns than this, the consensus is built on a sample of this many rows."""
+"""With more patterns than this, the consensus is built on a sample of at most this many rows."""
+_USUAL_CROWDING = 0.6
+"""The mean number of clusters that two rows share under the default members."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +29,8 @@ class Votes:
     patterns: Array
     """Members x patterns."""
     pattern_of_row: Labels
-    sampled: bool = False
-    """Rows outside a sample stand with the pattern that most members agree they are like."""
+    sampled: int = 0
+    """The rows in the sample, if there is one. Each other row stands with the sampled one most like it."""
 
     @cached_property
     def counts(self) -> Floats:
@@ -41,8 +47,8 @@ class Votes:
 
     @cached_property
     def cluster_sizes(self) -> Floats:
-        members = zip(self.patterns, np.diff(self.first_cluster), strict=True)
-        return np.concatenate([np.bincount(labels, self.counts, width) for labels, width in members])
+        counts, members = self.counts, zip(self.patterns, np.diff(self.first_cluster), strict=True)
+        return np.concatenate(map_tasks(lambda member: np.bincount(member[0], counts, member[1]), members))
 
     @cached_property
     def clusters(self) -> Labels:
@@ -61,56 +67,59 @@ class Votes:
         return associate(self.clusters, owner, weights / max(1, len(np.unique(owner[weights > 0]))))
 
 
-def gather_votes(members: Array, limit: int = EXACT_PATTERNS) -> Votes:
-    found = distinct_columns(members, limit)
-    if found is not None:
-        return Votes(members, members[:, found[0]], found[1])
-    row_count = members.shape[1]
-    sample = np.sort(np.random.default_rng(0).choice(row_count, limit, replace=False))
-    pattern_of_row = np.full(row_count, -1, np.int32)
-    votes = _votes_of_rows(members, sample, pattern_of_row)
-    plain = votes.association()
-    find = nearest_finder(plain)
-    rest = np.flatnonzero(pattern_of_row < 0)
-    for start in range(0, len(rest), 20_000):
-        report_progress("Placing the rows outside the sample", start / len(rest))
-        rows = rest[start : start + 20_000]
-        queries = associate(votes.numbered(members[:, rows]), votes.member_of_cluster, plain.coupling.data)
-        pattern_of_row[rows] = find(queries)
-    strangers = np.flatnonzero(pattern_of_row < 0)
-    if not len(strangers):
-        return votes
-    own = _votes_of_rows(members, strangers, pattern_of_row)
-    pattern_of_row[strangers] += votes.patterns.shape[1]
-    return Votes(members, np.hstack([votes.patterns, own.patterns]), pattern_of_row, sampled=True)
+def gather_votes(members: Array, limit: int | None = None) -> Votes:
+    limit = limit or EXACT_PATTERNS
+    examples, pattern_of_row = distinct_columns(members)
+    votes = Votes(members, np.array(map_tasks(lambda labels: labels[examples], members)), pattern_of_row)
+    return votes if len(examples) <= limit else _thinned(votes, limit)
 
 
-def _votes_of_rows(members: Array, rows: Ints, pattern_of_row: Labels) -> Votes:
-    """The patterns of `rows`, which are also noted in `pattern_of_row`."""
-    part = gather_votes(members[:, rows], len(rows))
-    pattern_of_row[rows] = part.pattern_of_row
-    return Votes(members, part.patterns, pattern_of_row, sampled=True)
-
-
-def distinct_columns(labels: Array, limit: int) -> tuple[Ints, Labels] | None:
-    """One column of each kind, in sorted order, and each column's kind. None if there are over `limit`."""
+def distinct_columns(labels: Array) -> tuple[Ints, Labels]:
+    """One column of each kind, in sorted order, and each column's kind."""
     column_count = labels.shape[1]
-    if column_count > 4 * limit and distinct_columns(labels[:, : 2 * limit], limit) is None:
-        return None
     spans = labels.max(axis=1).astype(np.int64) + 1
     keys, span = np.zeros(column_count, np.int64), 1
     lines = list(np.argsort(spans, kind="stable"))  # coarse members first, so that like rows lie together
-    while lines:
+    while lines and span < column_count:
         while lines and span * int(spans[lines[0]]) < 2**63:
-            check_cancelled()
             line = lines.pop(0)
             keys *= spans[line]
             keys += labels[line]
             span *= int(spans[line])
+        check_cancelled()
         kinds, keys = np.unique(keys, return_inverse=True)
+        check_cancelled()
         span = len(kinds)
-        if span > limit:
-            return None
     examples = np.empty(span, np.int64)
     examples[keys] = np.arange(column_count)
     return examples, keys.astype(np.int32)
+
+
+def _thinned(votes: Votes, limit: int) -> Votes:
+    """Only the patterns of a sample of rows, and any that share no cluster with those.
+
+    Large clusters make every search long but also need fewer rows to outline them, so their sample is smaller.
+    """
+    crowding = np.square(votes.cluster_sizes / len(votes.pattern_of_row)).sum()
+    size = int(limit * np.clip(round(_USUAL_CROWDING / crowding, 1), 0.2, 1))
+    ends = np.cumsum(votes.counts)
+    kept = np.zeros(len(ends), bool)
+    kept[np.searchsorted(ends, sample_rows(len(votes.pattern_of_row), size), side="right")] = True
+    sample, rest = np.flatnonzero(kept), np.flatnonzero(~kept)
+    weights = np.ones(len(votes.member_of_cluster))
+
+    def association(patterns: Ints) -> Association:
+        check_cancelled()
+        return associate(votes.numbered(votes.patterns[:, patterns]), votes.member_of_cluster, weights)
+
+    find, stand_in = nearest_finder(association(sample)), np.arange(len(kept))
+    for start in range(0, len(rest), 20_000):
+        report_progress("Placing the rows outside the sample", MEMBERS_DONE)
+        patterns = rest[start : start + 20_000]
+        nearest = find(association(patterns))
+        stand_in[patterns] = np.where(nearest < 0, patterns, sample[nearest])
+    kept[stand_in] = True
+    position = np.cumsum(kept, dtype=np.int32) - 1
+    return Votes(
+        votes.members, votes.patterns[:, kept], position[stand_in][votes.pattern_of_row], sampled=size
+    )

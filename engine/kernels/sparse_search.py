@@ -35,6 +35,8 @@ class Lists(NamedTuple):
     group: Array
     share: Array
     slot_of_entry: Array
+    walk: int
+    """How many slots a search visits on average if it skips no list."""
 
 
 class Coupling(NamedTuple):
@@ -54,9 +56,10 @@ def build_lists(vectors: Vectors, groups: Ints, feature_count: int) -> Lists:
         np.empty(entries, np.uint32),
         np.empty(entries, np.float32),
         np.empty(len(vectors.feature), np.uint32),
+        1,
     )
     _fill_lists(vectors, groups, lists)
-    return lists
+    return lists._replace(walk=1 + int(np.square(np.diff(lists.start[:-1])).sum()) // len(groups))
 
 
 @kernel

@@ -37,8 +37,9 @@ def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) ->
     quality = agreement[reference]
     fitness = np.maximum(balance * quality + (1 - balance) * diversity, 1e-12)
     kept = best(fitness, keep or math.ceil(len(fitness) / 2))
-    shares = (fitness * kept / fitness[kept].sum())[panel.votes.member_of_cluster] * panel.labelled
-    ensemble = replace(panel.ensemble(kept), cluster_weights=shares, weight_name="Member's weight")
+    ensemble = panel.ensemble(kept)
+    shares = np.where(ensemble.cluster_kept, fitness[panel.votes.member_of_cluster] / fitness[kept].sum(), 0)
+    ensemble = replace(ensemble, cluster_weights=shares, weight_name="Member's weight")
     result = yield from graph_consensus(
         panel, ensemble, shares, similarity_cut, settings["k"], settings["seed"]
     )

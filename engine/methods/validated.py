@@ -15,8 +15,8 @@ from engine.ensemble.finishing import after_cut, equally, tree_result
 from engine.ensemble.overlaps import diversity_of
 from engine.ensemble.panel import Panel, assemble_panel
 from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
-from engine.ensemble.pictures import MEMBERS_DONE
 from engine.ensemble.selection import best, ranks
+from engine.ensemble.votes import MEMBERS_DONE
 from engine.errors import InputError
 from engine.kernels.pool import map_tasks
 from engine.results import Candidate, Frame, Frames, Snapshot
