@@ -11,6 +11,7 @@ CURVE_ROWS = 4_096
 """Past this many rows the curve is drawn from a sample of them, measured against all."""
 
 _USUAL_MIN_POINTS = 5
+_MOST_NEIGHBOURS = 256
 
 
 def chosen_min_points(matrix: Floats, settings: Settings) -> int:
@@ -34,10 +35,15 @@ def neighbour_distances(matrix: Floats, settings: Settings) -> Floats:
 
 
 def distance_curve(points: Floats, queries: Floats, manhattan: bool, min_points: int) -> Floats:
+    rows, count = thinned_size(len(points), min(min_points, len(points)), _MOST_NEIGHBOURS)
     asking = None if len(queries) == len(points) else queries
-    return np.sort(
-        neighbour_distance(points, min(min_points, len(points)), queries=asking, manhattan=manhattan)
-    )
+    return np.sort(neighbour_distance(even_sample(points, rows), count, queries=asking, manhattan=manhattan))
+
+
+def thinned_size(rows: int, min_points: int, wanted_min_points: int) -> tuple[int, int]:
+    """Fewer rows, and MinPts lowered in step with them, which keeps the meaning of Epsilon."""
+    kept = min(rows, max(CURVE_ROWS, rows * wanted_min_points // min_points))
+    return kept, max(1, round(min_points * kept / rows))
 
 
 def even_sample(points: Floats, count: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.declaration import Settings
-from engine.density.curve import CURVE_ROWS, chosen_min_points, distance_curve, even_sample
+from engine.density.curve import CURVE_ROWS, chosen_min_points, distance_curve, even_sample, thinned_size
 from engine.density.scan import DensityScan
 from engine.kernels.leaf_search import Index, build_index
 from engine.metrics import embed, to_metric_distance
@@ -19,7 +19,6 @@ _STEPS_DOWN, _STEPS_UP = 6, 14
 _LEAST_MERIT = 0.05
 _SIZEABLE_SHARE = 0.005
 _TRIAL_MIN_POINTS = 8
-"""Trials on large data thin the rows and MinPts alike, down to this, which keeps the meaning of Epsilon."""
 _FEW_DISTINCT_ROWS = 10
 _ROUNDING = 1e-9
 _DIGITS = 3
@@ -67,11 +66,10 @@ def _spacing(points: Floats, manhattan: bool, negligible: float) -> float:
 def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: float, least: float) -> float:
     """Of the radii round the knee, that which parts the most rows and changes least over a step."""
     rows = len(points)
-    trial_rows = min(rows, max(CURVE_ROWS, rows * _TRIAL_MIN_POINTS // min_points))
+    trial_rows, needed = thinned_size(rows, min_points, _TRIAL_MIN_POINTS)
     if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)):
         return knee  # MinPts was set too low to thin the rows, and the trials would cost many runs
     index = build_index(even_sample(points, trial_rows), manhattan)
-    needed = max(1, round(min_points * trial_rows / rows))
     radii = [max(least, knee * _STEP**step) for step in range(-_STEPS_DOWN - 1, _STEPS_UP + 2)]
     best, best_merit = knee, _LEAST_MERIT
     lower, trial = _try(index, radii[0], needed), _try(index, radii[1], needed)

@@ -9,6 +9,7 @@ from engine.density.epsilon import suggest_epsilon
 from engine.density.growth import growth_frames
 from engine.density.scan import DensityScan
 from engine.kernels.leaf_search import build_index
+from engine.kernels.screen import FEWEST_COLUMNS
 from engine.methods.parameters import METRIC
 from engine.metrics import ANGULAR_METRICS, embed, to_point_distance
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
@@ -69,9 +70,9 @@ def _advice(rows: int, noise: int, clusters: int, min_points: int) -> tuple[str,
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
-    """The tree's copy of the rows, their blocks, any embedded copy, the boxes and some numbers a row."""
-    copies = 3 if settings["metric"] in ANGULAR_METRICS else 2
-    return rows * ((8 * copies + 1) * columns + 56)
+    """The rows in tree order and in blocks, any screen and embedded copy, the boxes, and the findings."""
+    copies = 2 + (columns >= FEWEST_COLUMNS) + (settings["metric"] in ANGULAR_METRICS)
+    return rows * ((8 * copies + 2) * columns + 48)
 
 
 METHOD = Method(

@@ -81,10 +81,11 @@ def test_the_curve_tells_how_many_rows_are_core(metric):
     assert engine.cluster(data, "dbscan", epsilon=epsilon, **settings).core.sum() == np.sum(curve <= epsilon)
 
 
-def test_the_sampled_curve_of_large_data_gives_the_share_of_core_rows():
+@pytest.mark.parametrize("min_points", [None, 2000])
+def test_the_sampled_curve_of_large_data_gives_the_share_of_core_rows(min_points):
     data = SHAPES["many rows"][0]
-    curve = curve_of(data, {"min_points": None})
+    curve = curve_of(data, {"min_points": min_points})
     assert len(curve) < len(data)
-    assert engine.cluster(data, "dbscan", epsilon=np.median(curve)).core.mean() == pytest.approx(
-        0.5, abs=0.02
-    )
+    assert engine.cluster(
+        data, "dbscan", epsilon=np.median(curve), min_points=min_points
+    ).core.mean() == pytest.approx(0.5, abs=0.02)
