@@ -35,7 +35,10 @@ SAMPLES = (
     ),
     _sample("shapes", "Shapes", "1,500 points in a ring, two crescents and two blobs.", _GENERATED),
     _sample(
-        "iris", "Iris", "Petal and sepal sizes of 150 flowers of three species.", f"R. A. Fisher; {_UCI}"
+        "iris",
+        "Iris",
+        "Petal and sepal sizes of 150 flowers of three species.",
+        "R. A. Fisher, by way of scikit-learn.",
     ),
     _sample(
         "wine", "Wine", "13 chemical measurements of 178 wines from three growers.", f"M. Forina; {_UCI}"

@@ -16,6 +16,7 @@ from engine.tables.table import Column, Table
 
 _GLANCE = 200  # most questions are settled by the first rows
 _LEADING_ZERO = re.compile(r"[0۰٠]\d{2,}")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _MEMBERSHIP = re.compile(r"membership_\d+(_\d+)?|(confidence|silhouette|cluster_name)(_\d+)?")
 
 
@@ -162,15 +163,18 @@ class _Numbers:
             return _COUNTER
         if vocabulary.YEARS & set(words) and 1300 <= low <= high <= min(low + 400, 2200):
             return _YEARS
-        if (vocabulary.DATES & {words[0], last} and low >= 10_000) or (
-            last in ("time", "at") and low >= 10**9
-        ):
+        if vocabulary.DATES & {words[0], last} and low >= 10_000:
+            return _DATES
+        as_spreadsheets_count = 15_000 <= low <= high <= 55_000  # days since 1900
+        if (last in vocabulary.EVENTS and as_spreadsheets_count) or (last in ("time", "at") and low >= 10**9):
             return _DATES
         if last in vocabulary.CATEGORIES and self._few_values(60):
             return RoleChoice("ignored", "Its name and its few values suggest numbered categories.")
         return None
 
     def _by_digits(self) -> RoleChoice | None:
+        if all(_COMPACT_DATE.fullmatch(f"{value:.0f}") for value in self._values[:_GLANCE]):
+            return _DATES
         if self.column.cells.dtype.is_float():
             return None
         texts = [text.strip() for text in as_text(self.column.cells.head(_GLANCE)).to_list() if text]

@@ -27,6 +27,7 @@ CATEGORIES = _words(
 )
 YEARS = _words("year yr annee jahr ano anno سال السنة سنة")
 DATES = _words("date datetime timestamp datum fecha تاریخ")
+EVENTS = _words("day dob born birthday joined signup registered created updated opened closed start end")
 REMARKS = _words("note notes comment comments remark remarks description text review توضیحات")
 _ENDS_IN_ID_BY_CHANCE = re.compile(r"(ac|pa|lip|val|gr|flu|liqu|sol|hum|cov|rap|o|hybr|^[abkm])id$")
 

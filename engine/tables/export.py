@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from engine.analysis.wording import counted
@@ -92,10 +93,7 @@ def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str]) -> None:
 def _write_text(
     path: Path, frame: pl.DataFrame, headings: list[str], table: Table, separator: str
 ) -> list[str]:
-    # A column in which every cell was read as a number holds no formula.
-    harmless = {
-        str(at) for at, column in enumerate(table.columns) if column.kind == "number" and not column.missing
-    }
+    harmless = _without_formulas(table)
     header, guarded = _guarded(pl.Series(headings, dtype=pl.String))
     step = max(200, 4 * CHUNK_CELLS // frame.width)
     with path.open("wb") as file:
@@ -118,6 +116,17 @@ def _write_text(
         f"An apostrophe was put before {counted(guarded, 'cell')} that a spreadsheet would run as a formula."
     )
     return [note] if guarded else []
+
+
+def _without_formulas(table: Table) -> set[str]:
+    """The positions of columns that need no search. Among numbers, only an unread cell can be a formula."""
+    whole, gappy = set(), {}
+    for at, column in enumerate(table.columns):
+        if column.numbers is not None and column.missing and column.cells.dtype == pl.String:
+            gappy[str(at)] = column.cells.filter(np.isnan(column.numbers))
+        elif column.numbers is not None:
+            whole.add(str(at))
+    return whole if gappy and _guarded(pl.concat(gappy.values()))[1] else whole | set(gappy)
 
 
 def _csv(frame: pl.DataFrame, separator: str) -> memoryview:

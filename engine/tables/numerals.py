@@ -39,6 +39,7 @@ def read_numbers(texts: pl.Series, decimal: str) -> Floats:
         part[:] = plain.to_numpy()
         if plain.null_count() > chunk.null_count():
             rest = (plain.is_null() & chunk.is_not_null()).arg_true()
+            rest = rest.filter(chunk.gather(rest).str.contains(r"\d"))
             part[rest.to_numpy()] = _dressed(chunk.gather(rest).str.strip_chars(), decimal).to_numpy()
         part[np.isinf(part)] = np.nan
     return numbers

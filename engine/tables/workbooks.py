@@ -1,15 +1,18 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 import zipfile
 from dataclasses import replace
+from functools import cache
 
 import fastexcel
 import numpy as np
 import polars as pl
 
 from engine.errors import InputError
-from engine.jobs import report_progress
+from engine.jobs import check_cancelled, report_progress
+from engine.memory import require_memory
 from engine.tables.cells import as_text, frame_of
 from engine.tables.header import TOP_ROWS
 from engine.tables.layout import lay_out
@@ -17,6 +20,10 @@ from engine.tables.limits import check_shape, check_size
 from engine.tables.source import Source, chosen_sheet, excerpt
 from engine.tables.table import ReadOptions
 
+_DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_USED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|f|is)')
+_SURELY_FITS = 2 * 10**7
+_BYTES_PER_CELL = 64
 _STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 _DAY_OF_BARE_TIMES = "1899-12-31 "
 _TRUE_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(\.[0-9]*[1-9])?|[1-9](\.[0-9]+)?e[-+][0-9]+)$"
@@ -28,6 +35,9 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
             check_size(sum(entry.file_size for entry in archive.infolist()), "Its unpacked size")
             if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
                 raise InputError("It is a zip archive or a document, not a workbook. Unpack the table first.")
+            for name in archive.namelist():
+                if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                    _check_extent(archive, name)
     book = fastexcel.read_excel(data)
     sheets = tuple(book.sheet_names)
     sheet = chosen_sheet(options, sheets) or (sheets[0] if len(sheets) == 1 else _fullest_sheet(book))
@@ -39,6 +49,32 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
         layout.notes,
         sheets,
     )
+
+
+def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
+    """The library holds every cell up to the last in use, so one stray cell can exhaust the memory."""
+    with archive.open(name) as sheet:
+        block = sheet.read(2**20)
+        declared = _extent(_DECLARED_CORNER.findall(block))
+        if declared[0] * declared[1] < _SURELY_FITS:
+            return
+        rows = columns = 0
+        while block:  # formatting alone can stretch the declared extent
+            check_cancelled()
+            found = _extent(_USED_CELL.findall(block))
+            rows, columns, block = max(rows, found[0]), max(columns, found[1]), sheet.read(2**20)
+    require_memory(
+        _BYTES_PER_CELL * rows * columns,
+        f"A sheet that reaches row {rows:,} and column {columns:,}",
+        "Delete stray cells far from the table, or save it as CSV.",
+    )
+
+
+def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    """The last row and column among cells named like AB12."""
+    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
+    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return max((int(row) for _, row in cells), default=0), width
 
 
 def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
@@ -60,16 +96,20 @@ def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
 
 def _grid(book: fastexcel.ExcelReader, name: str, rows: int | None) -> pl.DataFrame:
     """The sheet as text. The library rounds numbers that it turns to text, so they are read again as such."""
-    report_progress("Reading the sheet", 0.2)
-    sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
-    check_shape(sheet.height, sheet.width)
-    texts = sheet.to_polars()
-    report_progress("Reading the sheet", 0.4)
-    numbers = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="float").to_polars()
+
+    @cache
+    def load(kind: fastexcel.DType) -> pl.DataFrame:
+        report_progress("Reading the sheet", 0.2 if kind == "string" else 0.4)
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
+        check_shape(sheet.height, sheet.width)
+        return sheet.to_polars()
+
     columns = []
-    for text, number in zip(texts, numbers, strict=True):
-        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        columns.append(as_text(number).zip_with(rounded, text) if rounded.any() else text)
+    for text, number in zip(load("string"), load("float"), strict=True):
+        rewrite = text.cast(pl.Float64, strict=False) != number
+        if (huge := number.abs() >= 1e16).any():  # 6e24 is a measure; as text, its 25 digits are an ID
+            rewrite |= huge & load("boolean")[text.name].is_not_null()
+        columns.append(as_text(number).zip_with(rewrite.fill_null(False), text) if rewrite.any() else text)
     return frame_of(columns)
 
 

@@ -42,6 +42,8 @@ def groups_with_gaps(rows):
         ("Region", FEW, "ignored"),
         ("year", FEW + 2000, "ignored"),
         ("order_date", DISTINCT + 20_240_000, "ignored"),
+        ("anything", FEW + 20_240_100, "ignored"),
+        ("joined", DISTINCT + 36_000, "ignored"),
         ("seen", [f"{value}/01/2024" for value in FEW], "ignored"),
         ("said", [f"he would call back about {value}" for value in DISTINCT], "ignored"),
         ("same", [7] * ROWS, "ignored"),

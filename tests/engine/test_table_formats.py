@@ -190,6 +190,18 @@ def test_a_matlab_file_with_a_wrong_type_code_does_not_crash(tmp_path):
         opened(tmp_path, data.replace(doubles, b"\xf0" + doubles[1:]))
 
 
+def test_a_stray_cell_far_from_the_table_is_named_but_mere_formatting_is_harmless(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["mass", "id"], [5.97e24, "12345678901234567890"], [4.87e24, "12345678901234567891"]):
+        book.active.append(row)
+    book.active["XFD1048576"].number_format = "0.00"
+    table = opened(tmp_path, saved(book.save))
+    assert (roles_of(table), table.columns[1].text(1)[-3:]) == ({"mass": "feature", "id": "name"}, "891")
+    book.active["XFD1048576"] = 1
+    with pytest.raises(InputError, match="row 1,048,576 and column 16,384"):
+        opened(tmp_path, saved(book.save))
+
+
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv.*does not exist"):
         read_table(tmp_path / "gone.csv")
