@@ -98,7 +98,7 @@ def distinct_columns(labels: Array) -> tuple[Ints, Labels]:
 def _thinned(votes: Votes, limit: int) -> Votes:
     """Only the patterns of a sample of rows, and any that share no cluster with those.
 
-    Large clusters make every search long but also need fewer rows to outline them, so their sample is smaller.
+    Large clusters make every search long, but fewer rows outline them, so their sample is smaller.
     """
     crowding = np.square(votes.cluster_sizes / len(votes.pattern_of_row)).sum()
     size = int(limit * np.clip(round(_USUAL_CROWDING / crowding, 1), 0.2, 1))

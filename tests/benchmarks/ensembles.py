@@ -113,7 +113,7 @@ def main():
         table = tables.add_parser(function.__name__)
         table.set_defaults(function=function)
         if function is sampled:
-            table.add_argument("--rows", type=int, default=400_000)
+            table.add_argument("--rows", type=int, default=250_000)
         else:
             table.add_argument("folder", type=Path)
         if function is pools:
