@@ -5,9 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.geometry import Geometry
 from engine.analysis.wording import listed, score_text
+from engine.kernels.neighbours import nearest_neighbours
 
 _STABLE = 0.8
+_NEIGHBOURS = 10
+_MOST_CUT_LINKS = 0.001
+_LEAST_SHARE = 0.02
+_LEAST_MISPLACED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +40,40 @@ def elbow_k(ks: Sequence[int], errors: Sequence[float | None]) -> int | None:
     return ks[int(drops.argmax())] if drops.max() > 0 else None
 
 
-def recommend(ks: Sequence[int], curves: Mapping[str, Curve]) -> tuple[int, str]:
-    """One k, and the reason for it."""
+def shaped_k(ks: Sequence[int], geometries: Sequence[Geometry]) -> int | None:
+    """The largest k that cuts only through gaps, if its clusters are shapes that the indexes misjudge.
+
+    Such shapes, like rings, have many rows that lie nearer to another cluster's centre than to their own.
+    """
+    usable = [
+        (k, each)
+        for k, each in zip(ks, geometries, strict=True)
+        if each.divided
+        and not each.noise
+        and each.sizes.min() > max(_NEIGHBOURS, _LEAST_SHARE * each.row_count)
+    ]
+    shaped = {k for k, each in usable if (each.centre_silhouettes < 0).mean() > _LEAST_MISPLACED}
+    if not shaped:
+        return None
+    links = nearest_neighbours(usable[0][1].matrix, _NEIGHBOURS + 1)[0]
+    clean = [
+        k for k, each in usable if (each.labels[links] != each.labels[:, None]).mean() <= _MOST_CUT_LINKS
+    ]
+    return clean[-1] if clean and clean[-1] in shaped else None
+
+
+def recommend(ks: Sequence[int], curves: Mapping[str, Curve], shaped: int | None = None) -> tuple[int, str]:
+    """One k, and the reason for it. `shaped` is the answer of `shaped_k`."""
     stable = [value is not None and value >= _STABLE for value in curves["stability"].values]
     silhouette = curves["silhouette"]
     among_stable = [value if kept else None for value, kept in zip(silhouette.values, stable, strict=True)]
     if "bic" in curves and (k := curves["bic"].best):
         decider, why = "bic", "has the lowest BIC, which weighs the fit of a mixture against its size"
+    elif (k := shaped) and stable[ks.index(k)]:
+        decider = ""
+        why = (
+            "is the largest k that cuts only through gaps. The clusters are not round, so the indexes mislead"
+        )
     elif k := best_k(ks, among_stable, 1) or silhouette.best:
         among = "" if k == silhouette.best else " of those that are stable"
         value = score_text(silhouette.values[ks.index(k)])

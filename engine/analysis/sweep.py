@@ -9,7 +9,7 @@ import numpy as np
 from engine.analysis.agreement import adjusted_rand
 from engine.analysis.geometry import Geometry
 from engine.analysis.indexes import INDEXES, METHOD_SCORES
-from engine.analysis.recommendation import Curve, best_k, elbow_k, recommend
+from engine.analysis.recommendation import Curve, best_k, elbow_k, recommend, shaped_k
 from engine.analysis.sampling import sample_rows
 from engine.analysis.structure import structure_warning
 from engine.arrays import Floats, Ints, Labels
@@ -79,7 +79,7 @@ def sweep_k(matrix: Floats, method: str, settings: Settings, low: int = 2, high:
             values = tuple(score.value(result) for result in results)
             curves[score.key] = Curve(score.label, values, score.reading, best_k(ks, values, score.direction))
 
-    recommended, reason = recommend(ks, curves)
+    recommended, reason = recommend(ks, curves, shaped_k(ks, geometries))
     edge = _edge_note(recommended, low, high)
     notes = (
         structure_warning(matrix, geometries[ks.index(recommended)]),

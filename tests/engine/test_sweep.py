@@ -2,7 +2,7 @@ from threading import Event
 
 import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn import datasets, metrics
 
 import engine
 from engine.analysis import sweep
@@ -58,6 +58,12 @@ def test_an_unstable_k_is_passed_over():
     assert k == 3
     assert "of those that are stable" in reason
     assert "Davies-Bouldin favours 2." in reason
+
+
+def test_two_rings_are_not_cut_into_the_arcs_that_the_silhouette_prefers():
+    found = sweep_k(datasets.make_circles(400, noise=0.04, factor=0.5, random_state=0)[0], "spectral", {})
+    assert found.recommended == 2 < found.curves["silhouette"].best
+    assert "gaps" in found.reason
 
 
 def test_a_sweep_of_noise_says_that_there_is_no_structure():
