@@ -1,6 +1,8 @@
 """Cluster Studio's entry point. Everything heavy is imported late, so that the window opens fast."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         if words[:1] == ["run"]:
+            if arguments is None:
+                _collect_less()
             return _run(words[1:])
         if words[:1] == ["methods"]:
             return _list_methods(words[1:])
@@ -95,6 +99,12 @@ def _run(words: list[str]) -> int:
     except Cancelled:
         raise KeyboardInterrupt from None
     return _show(summary)
+
+
+def _collect_less() -> None:
+    """Searching the libraries for garbage, as they load and at exit, takes a tenth of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _parser(command: str, description: str, epilog: str | None = None) -> _Parser:

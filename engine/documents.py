@@ -62,7 +62,7 @@ class Section:
                 raise InputError(f"There is no entry called {quoted(self.place + key)}. {hint}")
 
     def text(self, key: str, default: str | None = None) -> str:
-        return str(self._value(key, str, "text in double quotes", default))
+        return _whole_text(self._value(key, str, "text in double quotes", default))
 
     def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
         value = self.text(key, default).strip().lower()
@@ -77,7 +77,9 @@ class Section:
         wanted = "a whole number " + (
             f"of at least {minimum}" if maximum == math.inf else f"from {minimum} to {maximum:,}"
         )
-        value = self._value(key, int | float, wanted)
+        value = self._value(key, int | float | str, wanted)
+        if isinstance(value, str):  # a number in quotes is a common slip, and can mean only one thing
+            value = int(value) if value.isdecimal() and len(value) < 20 else math.nan
         if isinstance(value, bool) or not minimum <= value <= min(maximum, sys.maxsize) or value % 1:
             raise self.refusal(key, wanted)
         return int(value)
@@ -97,7 +99,7 @@ class Section:
         items = [] if value is None else value if isinstance(value, list) else [value]
         if not all(type(item) in (str, int) for item in items):
             raise self.refusal(key, "a list of texts in double quotes")
-        return tuple(str(item) for item in items)
+        return tuple(_whole_text(str(item)) for item in items)
 
     def section(self, key: str) -> "Section":
         return Section(self._value(key, dict, "a group of entries in { }", {}), f"{self.place}{key}.")
@@ -138,6 +140,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 def _format_name(kind: str) -> str:
     return f"cluster-studio {kind}"
+
+
+def _whole_text(text: str) -> str:
+    """JSON can spell half a character, which no file or table would take later."""
+    return text.encode(errors="replace").decode()
 
 
 def _plain(value: object) -> object:

@@ -53,6 +53,15 @@ class Recipe:
                 roles[index] = role
         return replace(self.steps, roles=tuple(roles))
 
+    def notes_for(self, table: Table) -> tuple[str, ...]:
+        """A sentence for each column that `table` may lack, and does."""
+        return tuple(
+            f"The recipe names the column {quoted(name)}, which {table.name} lacks."
+            for role, names in self.columns.items()
+            for name in names
+            if role != "feature" and not find_columns(table, [name], required=False)
+        )
+
     def _suggested_roles(self, table: Table) -> list[Role]:
         """Columns that serve as partitions are not features too, unless the table has no others."""
         roles = [choice.role for choice in suggest_roles(table)]
@@ -159,6 +168,9 @@ def _read_options(section: Section) -> ReadOptions:
     texts = {
         key: section.text(key) for key in ("encoding", "separator", "decimal", "sheet") if section.has(key)
     }
+    for key in ("encoding", "sheet"):
+        if len(texts.get(key, "").splitlines()) > 1:
+            raise section.refusal(key, "a name on one line")
     return ReadOptions(
         encoding=texts.get("encoding"),
         separator=texts.get("separator"),

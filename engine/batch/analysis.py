@@ -26,7 +26,7 @@ class Outcome:
     runs: tuple[Run, ...]
     """With those of the project that was opened, if any."""
     assigned: Run | None
-    read_options: ReadOptions
+    recipe: Recipe
 
 
 def analyse(request: Request) -> Outcome:
@@ -43,10 +43,11 @@ def analyse(request: Request) -> Outcome:
         recipe = with_options(recipe or _recipe_in(project, run), request)
     newcomers = read_table(request.assign, recipe.read_options) if request.assign else None
     if run is None or request.changes_analysis:
-        run = _new_run(table, with_columns(recipe, request.columns, table), newcomers)
+        recipe = with_columns(recipe, request.columns, table)
+        run = _new_run(table, recipe, newcomers)
         earlier.append(run)
     assigned = None if newcomers is None else assign_rows(run, newcomers)
-    return Outcome(run, tuple(earlier), assigned, recipe.read_options)
+    return Outcome(run, tuple(earlier), assigned, recipe)
 
 
 def write_files(request: Request, outcome: Outcome) -> tuple[str, ...]:
@@ -58,7 +59,7 @@ def write_files(request: Request, outcome: Outcome) -> tuple[str, ...]:
             notes += export_table(path, labelled.dataset.table, labelled_columns(labelled))
     choices = (run.dataset.table, run.dataset.preparation, run.result.method, run.given)
     if request.save_recipe:
-        save_recipe(request.save_recipe, recipe_of(*choices, outcome.read_options))
+        save_recipe(request.save_recipe, recipe_of(*choices, outcome.recipe.read_options))
     if request.save_project:
         save_project(request.save_project, Project(*choices, outcome.runs, outcome.runs.index(run)))
     return tuple(notes)

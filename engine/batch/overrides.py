@@ -16,17 +16,22 @@ from engine.prepare.settings import Role
 from engine.recipe import Recipe, checked_settings
 from engine.tables.table import Table
 
+_WAYS_TO_CUT = frozenset({"k", "height"})  # typing one sets the recipe's other aside
+
 
 def with_options(recipe: Recipe, request: Request) -> Recipe:
     """All but the columns, so that a mistake is found before a large file is read."""
     method = get_method(request.method or recipe.method)
     typed = {key: _typed_setting(method.parameter(key), text) for key, text in request.settings.items()}
+    carried = _carried_settings(recipe, method.name)
+    if _WAYS_TO_CUT & typed.keys():
+        carried = {key: value for key, value in carried.items() if key not in _WAYS_TO_CUT}
     return replace(
         recipe,
         read_options=replace(recipe.read_options, **request.reading),
         steps=replace(recipe.steps, **request.steps),
         method=method.name,
-        settings=checked_settings(method.name, {**_carried_settings(recipe, method.name), **typed}),
+        settings=checked_settings(method.name, carried | typed),
     )
 
 

@@ -1,15 +1,26 @@
 """Reading a saved result, with every part checked against the rows that it describes."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from engine.analysis.assign import ASSIGNED
 from engine.declaration import Method
 from engine.documents import Section
-from engine.methods import METHOD_NAMES, get_method
+from engine.methods import METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
+
+# What a method's result must hold to be cut again or to take new rows.
+_NEEDED_LATER = {
+    **dict.fromkeys(METHOD_GROUPS["Ensembles"], ("ensemble", "ensemble.cluster_kept")),
+    "dependability": ("ensemble", "ensemble.cluster_kept", "ensemble.cluster_weights"),
+    "kmeans": ("centers",),
+    "fuzzy": ("centers",),
+    "dbscan": ("core",),
+}
 
 
 def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...], clusters: int) -> Result:
@@ -33,8 +44,13 @@ def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...]
         notes=section.texts("notes"),
         statistics={key: statistics.number(key) for key in statistics.entries},
         method=method.name,
-        settings=_read_used_settings(section.section("settings"), method),
+        settings=_with_defaults(_read_used_settings(section.section("settings"), method), method),
     )
+    if not any(note.startswith(ASSIGNED) for note in result.notes):
+        for key in _NEEDED_LATER.get(method.name, ()):
+            arrays.check(key, attrgetter(key)(result) is not None, "is missing")
+    if result.core is not None:
+        arrays.check("settings.epsilon", result.settings.get("epsilon") is not None, "is missing")
     if result.centers is not None:
         arrays.check("centers", len(result.centers) >= result.cluster_count, "lacks a cluster")
     if result.memberships is not None:
@@ -92,3 +108,11 @@ def _read_used_settings(section: Section, method: Method) -> dict[str, Any]:
         elif isinstance(value, list | dict):
             raise section.refusal(key, "a single value")
     return settings
+
+
+def _with_defaults(settings: dict[str, Any], method: Method) -> dict[str, Any]:
+    """A later release may have a setting that the run never had."""
+    absent = (
+        p for p in method.parameters if settings.get(p.name) is None and not (p.unset or p.accepts_array)
+    )
+    return settings | {parameter.name: parameter.default for parameter in absent}

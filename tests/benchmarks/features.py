@@ -1,0 +1,216 @@
+"""Time every feature, from Python and from the command line: `python -m tests.benchmarks.features`.
+
+A Python time is the call alone, with its code already compiled. A command-line time is the whole process:
+starting, reading, preparing, clustering (by k-means, unless the feature is a method), scoring and writing.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import engine
+import main
+from engine.analysis.assign import assign_rows
+from engine.analysis.labelled import labelled_columns
+from engine.analysis.profiles import describe
+from engine.analysis.projections import principal_plane, tsne_plane
+from engine.analysis.run import make_run
+from engine.analysis.scores import evaluate
+from engine.analysis.sweep import sweep_k
+from engine.ensemble.panel import forget_panels
+from engine.methods import METHOD_NAMES, get_method
+from engine.prepare.dataset import prepare
+from engine.prepare.settings import Preparation
+from engine.project import Project, load_project, save_project
+from engine.recipe import Recipe
+from engine.running import run_method
+from engine.tables.export import export_table
+from engine.tables.reading import read_table
+
+COLUMNS, GROUPS, EMPTY_SHARE = 8, 5, 0.02
+KMEANS = f"--method kmeans --set k={GROUPS}"
+WARM_UP_ROWS = 3_000
+TOO_LONG_TO_REPEAT = 5.0
+
+
+class Inputs:
+    """Overlapping Gaussian blobs in every form that a feature starts from, each made when first needed."""
+
+    def __init__(self, folder, rows):
+        self.folder = folder
+        folder.mkdir()
+        rng = np.random.default_rng(0)
+        values = rng.normal(0, 2, (GROUPS, COLUMNS))[rng.integers(GROUPS, size=rows)]
+        values = (values + rng.normal(size=values.shape)).round(4)
+        names = [f"x{column + 1}" for column in range(COLUMNS)]
+        pl.DataFrame(values, names, orient="row").write_csv(folder / "data.csv")
+        values[rng.random(values.shape) < EMPTY_SHARE] = np.nan
+        pl.DataFrame(values, names, orient="row").fill_nan(None).write_csv(folder / "gaps.csv")
+        self.table, self.gaps = read_table(folder / "data.csv"), read_table(folder / "gaps.csv")
+        self.dataset = prepare(self.table, Preparation(("feature",) * COLUMNS))
+
+    @cached_property
+    def run(self):
+        return make_run(self.dataset, engine.cluster(self.dataset.matrix, "kmeans", k=GROUPS), {"k": GROUPS})
+
+    @cached_property
+    def project(self):
+        return Project(self.table, self.dataset.preparation, "kmeans", self.run.given, (self.run,), 0)
+
+    def file(self, name):
+        path = self.folder / name
+        if not path.exists():
+            save_project(path, self.project) if path.suffix == ".cstudio" else export_table(
+                path, self.table, {}
+            )
+        return path
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    call: Callable[[Inputs], tuple] | None
+    """Gives the function to time, followed by its arguments."""
+    command: str = ""
+
+
+def _reading(suffix):
+    name = f"data.{suffix}"
+    return Feature(f"Read {suffix}", lambda i: (read_table, i.file(name)), f"{name} {KMEANS}")
+
+
+def _filling(rule):
+    steps = Preparation(("feature",) * COLUMNS, missing=rule)
+    return Feature(
+        f"Missing values: {rule}", lambda i: (prepare, i.gaps, steps), f"gaps.csv {KMEANS} --missing {rule}"
+    )
+
+
+def _method(name, **settings):
+    if name != "auto" and get_method(name).parameter("k"):
+        settings["k"] = GROUPS
+    title = ", ".join(
+        [get_method(name).label, *(value for value in settings.values() if isinstance(value, str))]
+    )
+    command = " ".join(
+        [f"data.csv --method {name}", *(f"--set {key}={value}" for key, value in settings.items())]
+    )
+    return Feature(title, lambda i: (run_method, i.dataset.matrix, name, settings), command)
+
+
+def _sweep(name):
+    return Feature(f"Sweep of k: {name}", lambda i: (sweep_k, i.dataset.matrix, get_method(name), {}))
+
+
+def _export(suffix):
+    def export(path, run):
+        export_table(path, run.dataset.table, labelled_columns(run))
+
+    name = f"out.{suffix}"
+    return Feature(
+        f"Export {suffix}", lambda i: (export, i.folder / name, i.run), f"data.csv {KMEANS} --out {name}"
+    )
+
+
+def all_features():
+    linkage = get_method("hierarchical").parameter("linkage")
+    return [
+        *map(_reading, ("csv", "parquet", "xlsx")),
+        Feature("Suggest roles", lambda i: (Recipe().preparation_for, read_table(i.file("data.csv")))),
+        Feature("Scale", lambda i: (prepare, i.table, i.dataset.preparation)),
+        *map(_filling, ("nearest", "median")),
+        *(_method(name) for name in METHOD_NAMES if name != "hierarchical"),
+        *(_method("hierarchical", linkage=choice) for choice in linkage.choices),
+        *map(_sweep, ("kmeans", "fuzzy", "hierarchical")),
+        Feature("Scores", lambda i: (evaluate, i.dataset, i.run.result)),
+        Feature("Profiles", lambda i: (describe, i.dataset, i.run.result)),
+        Feature("Projection: principal components", lambda i: (principal_plane, i.dataset.matrix)),
+        Feature("Projection: t-SNE", lambda i: (tsne_plane, i.dataset.matrix, 0)),
+        Feature(
+            "Assign a second file",
+            lambda i: (assign_rows, i.run, i.gaps),
+            f"data.csv {KMEANS} --assign gaps.csv",
+        ),
+        *map(_export, ("csv", "parquet", "xlsx")),
+        Feature("Export a figure", None, f"data.csv {KMEANS} --figure scatter=out.png"),
+        Feature("Export the report", None, f"data.csv {KMEANS} --report out.pdf"),
+        Feature(
+            "Save a project",
+            lambda i: (save_project, i.folder / "out.cstudio", i.project),
+            f"data.csv {KMEANS} --save-project out.cstudio",
+        ),
+        Feature("Open a project", lambda i: (load_project, i.file("data.cstudio")), "data.cstudio"),
+    ]
+
+
+def _seconds(function, *arguments):
+    forget_panels()  # or an ensemble would reuse its members
+    start = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - start
+
+
+def _python_time(feature, inputs):
+    """A short time is taken twice, in case the first had code to load."""
+    seconds = _seconds(*feature.call(inputs))
+    return seconds if seconds > TOO_LONG_TO_REPEAT else min(seconds, _seconds(*feature.call(inputs)))
+
+
+def _command_time(feature, inputs):
+    source, *options = feature.command.split()
+    command = [sys.executable, main.__file__, "run", inputs.file(source), *options]
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=inputs.folder, capture_output=True, text=True)
+    if done.returncode == main.BAD_INPUT:
+        raise engine.InputError(done.stderr.strip())
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - start
+
+
+def _cell(timer, feature, inputs):
+    try:
+        seconds = timer(feature, inputs)
+    except engine.InputError as error:
+        print(f"{feature.name}: {error}", file=sys.stderr)
+        return "refused"
+    return f"{seconds:.3f}" if seconds < 1 else f"{seconds:.1f}"
+
+
+def print_table(features, sizes, with_commands):
+    routes = [("Python", _python_time, "call"), ("command", _command_time, "command")][: 1 + with_commands]
+    headings = ["Feature", *(f"{title}, {rows:,} rows" for title, *_ in routes for rows in sizes)]
+    print(f"Seconds, on {COLUMNS} columns and {os.cpu_count()} cores.\n")
+    print(f"| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
+    with tempfile.TemporaryDirectory() as folder:
+        warm_up = Inputs(Path(folder, "warm-up"), min(WARM_UP_ROWS, max(sizes)))
+        inputs = [Inputs(Path(folder, str(rows)), rows) for rows in sizes]
+        for feature in features:
+            if feature.call:
+                _seconds(*feature.call(warm_up))
+            cells = [
+                _cell(timer, feature, one) if getattr(feature, needs) else ""
+                for _, timer, needs in routes
+                for one in inputs
+            ]
+            print(f"| {feature.name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only the features with this in their name")
+    parser.add_argument("--rows", type=int, nargs="+", default=[150, 10_000, 1_000_000])
+    parser.add_argument("--python-only", action="store_true", help="leave out the command line")
+    options = parser.parse_args()
+    chosen = [feature for feature in all_features() if options.pattern.lower() in feature.name.lower()]
+    print_table(chosen, sorted(set(options.rows)), not options.python_only)
