@@ -49,6 +49,8 @@ class Parameter:
     advanced: bool = False
     only_when: tuple[str, tuple[Any, ...]] | None = None
     """Another parameter's name, and its values under which this one has an effect."""
+    instead_of: str = ""
+    """Another parameter that cannot be set together with this one; the form clears one for the other."""
 
     def checked(self, value: object) -> Any:
         """The value in its proper type. Text, as typed on a command line, is converted."""

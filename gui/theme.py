@@ -24,6 +24,7 @@ class Theme:
     faint: str
     accent: str
     button: str
+    focus: str
     highlight: str
     hover: str
     note: str
@@ -44,6 +45,7 @@ LIGHT = Theme(
     faint="#8a94a3",
     accent="#1f62c9",
     button="#1f62c9",
+    focus="#164a9c",
     highlight="#e1ebfb",
     hover="#eef2f7",
     note="#fff6dd",
@@ -62,6 +64,7 @@ DARK = Theme(
     faint="#7b8594",
     accent="#7db1ff",
     button="#2f6fd6",
+    focus="#7db1ff",
     highlight="#283c5c",
     hover="#2a3039",
     note="#3a3219",

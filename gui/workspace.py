@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from gui.actions import TAB_NAMES
@@ -33,11 +34,10 @@ class Workspace(QWidget):
         super().__init__()
         self._controls, self._state = controls, controls.state
         self.data, self.method = DataPanel(controls, change_import), MethodPanel(controls)
-        forms = scrolling(self.data, self.method, None)
+        left = stack(QVBoxLayout(), self.data, self.method)
+        left.setStretch(0, 1)
+        forms = scrolling(left)
         forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
-        layout = self.data.parentWidget().layout()  # type: ignore[union-attr]
-        assert isinstance(layout, QVBoxLayout)
-        layout.setStretch(0, 1000)
 
         self.pages: dict[str, QWidget] = {}
         self.tabs = QTabWidget()
@@ -55,6 +55,7 @@ class Workspace(QWidget):
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
         self._state.watch(self, self._offer_tabs, "picture", "sweep", "distance_curve")
+        self._state.watch(self, lambda: QTimer.singleShot(0, self, self.method.run_button.setFocus), "table")
         self._state.watch(self, self._show_tab, "tab")
 
     def _show_tab(self) -> None:
@@ -79,6 +80,6 @@ class Workspace(QWidget):
         }
         for name, visible in offered.items():
             if self.tabs.isTabVisible(index := TAB_NAMES.index(name)) != visible:
-                if not visible and state.tab == name:
-                    state.update(tab="Overview")
+                if not visible and TAB_NAMES[self.tabs.currentIndex()] == name:
+                    self.tabs.setCurrentIndex(0)
                 self.tabs.setTabVisible(index, visible)

@@ -143,6 +143,7 @@ METHOD = Method(
             help="Cut the tree at this height, in place of a number of clusters. Merges up to it are kept.",
             kind="float",
             unset="Not used",
+            instead_of="k",
             advanced=True,
         ),
         METRIC,

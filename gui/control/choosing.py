@@ -17,7 +17,7 @@ from gui.control.base import Control
 from gui.state import Notice, State
 from gui.worker import Job, Worker
 
-_CARRIED_OVER = ("k", "seed", "size", "members", "metric")
+_CARRIED_OVER = ("k", "seed", "size", "members")
 """The settings that mean the same in every method that has them."""
 
 
@@ -46,7 +46,7 @@ class ChoiceControl(Control):
         parameter = self.method.parameter(name)
         if parameter is None:
             return
-        settings = {key: each for key, each in self.state.settings.items() if key != name}
+        settings = without(self.method, self.state.settings, name, rivals_too=value is not None)
         self.state.update(settings=settings if value == parameter.default else settings | {name: value})
         if self.state.distance_curve is not None:
             self._count_at_epsilon(new_curve=name != "epsilon" or value is None)
@@ -120,6 +120,13 @@ class ChoiceControl(Control):
     def _drop_passing_settings(self) -> None:
         if self.state.settings is self._passing:
             self.state.update(settings=self._lasting)
+
+
+def without(method: Method, settings: Settings, name: str, rivals_too: bool = True) -> dict[str, Any]:
+    """The settings without `name`, and without those that cannot be set together with it."""
+    pairs = [(p.name, p.instead_of) for p in method.parameters if rivals_too]
+    dropped = {name, *(each for pair in pairs if name in pair for each in pair)}
+    return {key: value for key, value in settings.items() if key not in dropped}
 
 
 def valid_settings(method: Method, settings: Settings) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from time import perf_counter
 
 from engine.analysis.run import Run, make_run
 from engine.analysis.wording import counted
+from engine.methods import get_method
 from engine.partitions import with_partitions
 from engine.prepare.dataset import Dataset, prepare
 from engine.results import Candidate, Frame
 from engine.running import recut, run_method
 from gui.control.base import Control
-from gui.control.choosing import ChoiceControl
+from gui.control.choosing import ChoiceControl, without
 from gui.scene.colours import default_colour
 from gui.scene.picture import Picture, bare_picture, member_picture, picture_of, run_picture
 from gui.scene.recorder import Moment, Recorder
@@ -28,12 +29,13 @@ class RunControl(Control):
         state = self.state
         table, preparation, prepared = state.table, state.preparation, state.dataset
         method, given, start = state.method, dict(state.settings), perf_counter()
+        earlier = state.run_picture
         if table is None or preparation is None:
             return
 
         def work(job: Job) -> tuple[Run, Picture, tuple[Moment, ...]]:
             dataset = prepared or prepare(table, preparation)
-            recorder = Recorder(dataset, lambda picture: self._offer(job, picture))
+            recorder = Recorder(dataset, earlier, lambda picture: self._offer(job, picture))
 
             def watch(frame: Frame) -> None:
                 job.report(frame.message, frame.progress)
@@ -76,7 +78,7 @@ class RunControl(Control):
         state, run, earlier = self.state, self.state.run, self.state.run_picture
         if run is None or earlier is None or state.running or run.result.linkage is None:
             return
-        given = {key: value for key, value in run.given.items() if key != "height"} | {"k": k}
+        given = without(get_method(run.result.method), run.given, "k") | {"k": k}
 
         def work(job: Job) -> tuple[Run, Picture]:
             result = recut(run.result, run.dataset.matrix, k)

@@ -26,7 +26,7 @@ class ViewControl(Control):
 
     def _follow_plane(self) -> None:
         state, axes = self.state, self.state.axes
-        dataset = state.picture and state.picture.dataset
+        dataset = state.picture.dataset if state.picture else None
         if not self._is_new("plane", dataset, axes) or dataset is None:
             return
 
@@ -44,7 +44,7 @@ class ViewControl(Control):
 
     def _follow_colouring(self) -> None:
         state, by = self.state, self.state.colour_by
-        dataset = state.picture and state.picture.dataset
+        dataset = state.picture.dataset if state.picture else None
         result = state.run.result if state.run and state.picture is state.run_picture else None
         if not self._is_new("colouring", dataset, by, result if by == "confidence" else None):
             return

@@ -11,7 +11,8 @@ from gui.widgets.basic import Paragraph
 class ColumnPicker(Dialog):
     def __init__(self, parent: QWidget, parameter: Parameter, table: Table, chosen: list[str]) -> None:
         super().__init__(parent, parameter.label, "Use these columns")
-        self.columns = QListWidget(uniformItemSizes=True)
+        self.columns = QListWidget()
+        self.columns.setUniformItemSizes(True)
         self.columns.setAccessibleName("Columns")
         self.columns.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         self.columns.addItems([column.name for column in table.columns])

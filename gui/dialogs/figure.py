@@ -23,7 +23,7 @@ class FigureDialog(Dialog):
     def __init__(
         self, parent: QWidget, state: State, kind: type[Plot], save: Callable[[Figure, str], bool]
     ) -> None:
-        """`save` is given the figure and the chosen suffix, and says whether the user went through with it."""
+        """`save` is given the figure and the chosen suffix, and says whether it was saved."""
         super().__init__(parent, "Export figure", "Save…")
         self._state, self._save = state, save
         kinds = {each: each.title for each in ALL_PLOTS if each.applies(state)}

@@ -22,7 +22,7 @@ from gui.widgets.sheet_view import SheetView
 from gui.worker import Job, Worker
 
 _PREVIEW_ROWS = 100
-_FOUND = {None: "Find out"}
+_FOUND: dict[Any, str] = {None: "Find out"}
 _HEADER_ROWS = {**_FOUND, 0: "No header", **{line: f"Row {line}" for line in range(1, 201)}}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QEventLoop, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -35,6 +35,7 @@ def pdf_of(html: str, images: Mapping[str, QImage], title: str) -> bytes:
     writer.setPageMargins(QMarginsF(_MARGIN_MM, 18, _MARGIN_MM, 10), QPageLayout.Unit.Millimeter)
     width, height = writer.width(), writer.height() - _FOOTER
 
+    QEventLoop()  # gives this thread the dispatcher that the layout's timers need
     document = QTextDocument()
     document.setUseDesignMetrics(True)
     for name, image in images.items():
@@ -42,6 +43,7 @@ def pdf_of(html: str, images: Mapping[str, QImage], title: str) -> bytes:
     document.setHtml(html.replace("margin: 24px auto;", ""))
     document.setDocumentMargin(0)
     document.setPageSize(QSizeF(width, height))
+    _lay_out(document)
     _keep_together(document, height)
 
     font = QFont()
@@ -77,7 +79,14 @@ def _keep_together(document: QTextDocument, page_height: float) -> None:
                 style = block.blockFormat()
                 style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(style)
+                _lay_out(document)
         block = block.next()
+
+
+def _lay_out(document: QTextDocument) -> None:
+    """All of it, now. Qt's own partial update loses the text that follows a table."""
+    document.markContentsDirty(0, document.characterCount())
+    document.pageCount()
 
 
 def _is_figure(text: str) -> bool:

@@ -27,11 +27,11 @@ _FIGURES = {
     "profiles": (75, "The mean of each cluster, shaded by its distance from the overall mean."),
     "distribution": (
         60,
-        "A box holds the middle half of a cluster, the whiskers 5% to 95%. The dashed line is the overall mean.",
+        "Boxes hold the middle half, and whiskers 5% to 95%. The dashes mark the overall mean.",
     ),
     "silhouette": (
         75,
-        "Each row's silhouette: near 1 it sits well inside its cluster, below 0 nearer to another.",
+        "Near 1, a row sits well inside its cluster; below 0, it is nearer to another.",
     ),
     "membership": (60, "How strongly each row belongs to each cluster."),
     "dendrogram": (75, "The tree of merges. The dashed line is the cut."),
@@ -48,7 +48,7 @@ h1 { font-size: 24px; margin-bottom: 2px; }
 h2 { font-size: 17px; color: #1f62c9; margin-top: 22px; margin-bottom: 6px; }
 h3 { font-size: 13px; margin-top: 14px; margin-bottom: 4px; }
 p { margin-top: 5px; margin-bottom: 7px; line-height: 125%; }
-table { border-collapse: collapse; margin-top: 4px; margin-bottom: 6px; }
+table { border-collapse: collapse; margin-top: 4px; margin-bottom: 14px; }
 th, td { font-size: 12px; padding: 3px 6px; border-bottom: 1px solid #dde2e9; vertical-align: top; }
 th { background-color: #f3f5f8; }
 .small { font-size: 11px; color: #586374; }
@@ -90,10 +90,12 @@ class Report:
             if (image := self._images.get(name)) is None:
                 return ""
             height, caption = round(TEXT_WIDTH * image.height() / image.width()), _FIGURES[name][1]
-            picture = f'<img src="{source_of(name)}" width="{TEXT_WIDTH}" height="{height}" alt="{RUN_PLOTS[name].title}">'
+            size = f'width="{TEXT_WIDTH}" height="{height}"'
+            picture = f'<img src="{source_of(name)}" {size} alt="{RUN_PLOTS[name].title}">'
             return f'<p class="figure">{picture}</p>{_text(f"Figure {next(numbers)}. {caption}", "small")}'
 
-        table, dataset = run.dataset.table, run.dataset
+        table, dataset, methods = run.dataset.table, run.dataset, methods_paragraph(run)
+        size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
         parts = [
             f"<h1>{escape(title)}</h1>",
             _text(f"{run.title} · {date.today():%Y-%m-%d} · Cluster Studio {VERSION}", "small"),
@@ -102,12 +104,10 @@ class Report:
             _table(run_grids.cluster_grid(run), most_lines=250),
             figure("scatter"),
             "<h2>Method</h2>",
-            _text(methods_paragraph(run)),
-            _text(" ".join((run.result.verdict, *run.result.notes))),
+            _text(methods),
+            _text(" ".join(note for note in run.result.notes if note not in methods)),
             "<h2>Data and preparation</h2>",
-            _text(
-                f"{table.name} has {counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}."
-            ),
+            _text(f"{table.name} has {size}."),
             _text(" ".join((table.assumed, *table.notes[:20], *dataset.notes[:20]))),
             _table(self._column_grid()),
             *["<h2>Profiles</h2>"] * bool(run.result.cluster_count),
@@ -125,7 +125,8 @@ class Report:
             *(_text(source, "small") for source in references(run)),
         ]
         head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-        return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{chr(10).join(parts)}\n</body></html>\n'
+        body = "\n".join(parts)
+        return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
 
     def _column_grid(self) -> Grid:
         dataset = self._run.dataset

@@ -79,8 +79,7 @@ class ColumnList(PlainTable):
         super().__init__("Columns", self._model)
         header = self.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(1, self.width_for([f"{name} ▾" for name in ROLES.values()]) - 6)
-        header.resizeSection(2, self.width_for([_HEADINGS[2]]) - 8)
+        header.resizeSection(2, self.width_for([_HEADINGS[2]]) - 6)
         header.setSectionsClickable(False)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -92,14 +91,13 @@ class ColumnList(PlainTable):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_roles)
         self.clicked.connect(self._on_click)
-        controls.state.watch(self, self.viewport().update, "preparation")
+        controls.state.watch(self, self._show_roles, "preparation")
 
     def filter(self, text: str) -> None:
         self._model.filter(text)
         table = self._controls.state.table
         lines = len(table.columns) if table else 0
         self.setMinimumHeight(self._height_of(min(lines, 4)))
-        self.setMaximumHeight(self._height_of(min(lines, 40)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())
@@ -122,6 +120,11 @@ class ColumnList(PlainTable):
         ):
             return self.selectionModel().SelectionFlag.NoUpdate
         return super().selectionCommand(index, event)
+
+    def _show_roles(self) -> None:
+        if preparation := self._controls.state.preparation:
+            self.setColumnWidth(1, self.width_for([f"{ROLES[role]} ▾" for role in set(preparation.roles)]))
+        self.viewport().update()
 
     def _height_of(self, lines: int) -> int:
         return self.horizontalHeader().sizeHint().height() + lines * self.line_height + 2

@@ -9,7 +9,7 @@ from engine.prepare.settings import MISSING_RULES, SCALES
 from gui.control import Controls
 from gui.panels.columns import ColumnList
 from gui.panels.fields import WholeNumber
-from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
+from gui.widgets.basic import Card, OneLine, Paragraph, quiet_button, tooltip
 from gui.widgets.choice import Choice
 from gui.widgets.fold import Fold, NoteBox, form_layout
 
@@ -21,7 +21,7 @@ class DataPanel(Card):
         super().__init__("1  Data")
         self._state, change = controls.state, controls.data.change
         self.header.addWidget(quiet_button("Import settings…", "Change how the file is read", change_import))
-        self.summary, self.assumed = Paragraph(), Paragraph()
+        self.summary, self.assumed = Paragraph(), OneLine()
         self.columns = ColumnList(controls)
         self.filter = QLineEdit(placeholderText="Find columns", clearButtonEnabled=True)
         self.filter.setAccessibleName("Find columns")
@@ -78,13 +78,13 @@ class DataPanel(Card):
         if state.table is None or state.preparation is None or not (state.dataset or state.data_problem):
             return
         reasons = [
-            (column.numbers is None, choice.reason)
+            (column.numbers is None or role == "name", f"{column.name}: {choice.reason}")
             for column, choice, role in zip(
                 state.table.columns, state.role_choices, state.preparation.roles, strict=True
             )
-            if role == choice.role != "feature"
+            if role == choice.role != "feature" and choice.reason
         ]
         # A column of numbers that is left out is the surprising one.
         reasons.sort(key=lambda reason: reason[0])
         prepared = state.dataset.notes if state.dataset else ()
-        self.notes.say([*state.table.notes, *prepared, *(reason for _, reason in reasons)])
+        self.notes.list_notes([*state.table.notes, *prepared, *(reason for _, reason in reasons)])

@@ -37,7 +37,7 @@ class WholeNumber(QSpinBox):
             with QSignalBlocker(self):
                 self.setValue(number)
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not text and self.specialValueText():
             return QValidator.State.Acceptable, text, position
         return super().validate(text, position)

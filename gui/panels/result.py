@@ -94,11 +94,11 @@ class ResultPanel(Card):
     def _show_run(self) -> None:
         run = self._state.run
         count = run.result.cluster_count if run else 0
-        self.hint.setText(counted(count, "cluster") if run else "")
+        self.hint.say(counted(count, "cluster") if run else "")
         self.invitation.say("" if run else "Press Run. Each cluster is then described here, in plain words.")
         self.warning.say(run.scores.structure_warning if run else "")
-        self.verdict.say([run.result.verdict] if run else [])
-        self.notes.say(list(run.result.notes) if run else [])
+        self.verdict.list_notes([run.result.verdict] if run else [])
+        self.notes.list_notes(list(run.result.notes) if run else [])
         shown = min(count, self._room)
         while len(self.entries) < shown:
             self.entries.append(ClusterEntry(self._controls, len(self.entries)))

@@ -6,25 +6,26 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 
 from engine.analysis.wording import number_text
 from gui.plots.painting import pen
 from gui.theme import Theme
 
 _LONGEST_NAME = 130
+_TICK = 4
+_REACH = 50
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
-    def __init__(self, side: str, font: QFont, exporting: bool) -> None:
+    def __init__(self, side: str, font: QFont) -> None:
         self._name_of: Callable[[int], str] | None = None
         self._count, self._whole, self._upright, self._widest = 0, False, False, 0.0
-        self._font, self._metrics, self._exporting = font, QFontMetricsF(font), exporting
-        super().__init__(side, maxTickLength=4)
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font, tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=False)
-        self.label.setFont(font)
+        self._font, self._metrics, self._title = font, QFontMetricsF(font), ""
+        super().__init__(side)
 
     def apply_theme(self, theme: Theme) -> None:
         self.setPen(pen(theme.line))
@@ -50,14 +51,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.orientation == "bottom":
             texts = line * (self._name_of is None or self._count > 0)
             texts = self._widest if self._name_of and self._upright else texts
-            self.setHeight(texts + 8 + line * bool(self.labelText))
+            self.setHeight(texts + 8 + line * bool(self._title))
             return
         texts = self._widest
         if self._name_of is None:
             low, high = self.range
             [(step, values)] = self.tickValues(low, high, 500)
             texts = max(map(self._metrics.horizontalAdvance, ["000", *self.tickStrings(values, 1, step)]))
-        self.setWidth(texts + 12 + (line + 2) * bool(self.labelText))
+        self.setWidth(texts + 12 + (line + 2) * bool(self._title))
 
     def tickValues(self, first: float, last: float, length: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((first, last))
@@ -80,30 +81,46 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [number_text(value, step) for value in values]
         return [self._name(int(value)) for value in values]
 
-    def generateDrawSpecs(self, painter: QPainter) -> Any:
-        specs = super().generateDrawSpecs(painter)
-        if specs is not None and self._name_of is not None and self._upright:
-            low, high = sorted(self.range)
-            [(_, places)] = self.tickValues(low, high, self.size().width())
-            across = self.size().width() / (high - low)
-            texts = [((place - low) * across, self._name(int(place))) for place in places]
-            return (*specs[:2], texts)
-        return specs
-
-    def drawPicture(self, painter: QPainter, line: Any, ticks: Any, texts: Any) -> None:
-        upright = self._name_of is not None and self._upright
-        super().drawPicture(painter, line, ticks, [] if upright else texts)
-        if upright:
-            painter.rotate(-90)
-            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            for x, text in texts:
-                painter.drawText(QRectF(-7 - 2 * _LONGEST_NAME, x - 10, 2 * _LONGEST_NAME, 20), flags, text)
-
     def paint(self, painter: QPainter, *rest: object) -> None:
-        """Straight onto the device: pyqtgraph's recorded picture would be rescaled in a file."""
+        """Straight onto the device, as plain text: pyqtgraph records a picture, which a file would rescale."""
+        across = self.orientation == "bottom"
+        length, depth = (self.width(), self.height()) if across else (self.height(), self.width())
+        first, last = self.range if across or self.linkedView().yInverted() else self.range[::-1]
+        [(step, values)] = self.tickValues(first, last, length)
+        places = [(value - first) / (last - first) * length for value in values]
         painter.setFont(self._font)
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
+        painter.setPen(self.pen())
+        painter.drawLine(QLineF(0, 0, length, 0) if across else QLineF(depth, 0, depth, length))
+        for at in places:
+            painter.drawLine(QLineF(at, 0, at, _TICK) if across else QLineF(depth - _TICK, at, depth, at))
+        painter.setPen(self.textPen())
+        for at, text in zip(places, self.tickStrings(values, 1, step), strict=True):
+            self._write_tick(painter, at, text)
+        if not across:
+            painter.translate(0, length)
+            painter.rotate(-90)
+        title = self._metrics.elidedText(self._title, Qt.TextElideMode.ElideRight, length + 20)
+        line = self._metrics.height()
+        painter.drawText(QRectF(-10, (depth - line) * across, length + 20, line), _CENTRE, title)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(-_REACH, -12, _REACH, 12)
+
+    def shape(self) -> QPainterPath:
+        path = QPainterPath()
+        path.addRect(self.rect())
+        return path
+
+    def _write_tick(self, painter: QPainter, at: float, text: str) -> None:
+        line, gap = self._metrics.height(), _TICK + 3
+        if self.orientation != "bottom":
+            painter.drawText(QRectF(-_REACH, at - line / 2, self.width() + _REACH - gap, line), _RIGHT, text)
+        elif self._name_of is not None and self._upright:
+            painter.rotate(-90)
+            painter.drawText(QRectF(-gap - _LONGEST_NAME, at - line / 2, _LONGEST_NAME, line), _RIGHT, text)
+            painter.rotate(90)
+        else:
+            painter.drawText(QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), _CENTRE, text)
 
     def _places_in_view(self, low: float, high: float) -> tuple[int, int]:
         return max(0, math.ceil(low)), min(self._count - 1, math.floor(high))
@@ -115,7 +132,5 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, longest)
 
     def _set_title(self, title: str) -> None:
-        title = html.escape(self._metrics.elidedText(title, Qt.TextElideMode.ElideRight, 320))
-        if title != self.labelText:
-            self.setLabel(title)
+        self._title = " ".join(title.split())
         self.update()

@@ -1,15 +1,11 @@
-"""The two scatter plots of a comparison, with a ring round each row that moved."""
+"""The two scatter plots of a comparison, in which the rows that moved stand out."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
 
-from gui.plots.painting import Viewport, paint_points
+from engine.arrays import Array
 from gui.plots.scatter import ScatterPlot
-from gui.scene.markers import Marker, Shape
 from gui.scene.picture import Picture
 from gui.state import State
-
-_MOST_RINGS = 1500
 
 
 class ThisRunPlot(ScatterPlot):
@@ -26,13 +22,14 @@ class ThisRunPlot(ScatterPlot):
         assert self.state.run_picture is not None
         return self.state.run_picture, None
 
-    def paint_marks(self, painter: QPainter, view: Viewport) -> None:
+    def selected_rows(self, picture: Picture) -> Array | None:
         assert self.state.pairing is not None
         moved = self.state.pairing.comparison.moved_rows
-        if len(moved) <= _MOST_RINGS:
-            codes, ring = np.zeros(len(moved), np.int32), Marker(self.theme.text, Shape.RING)
-            paint_points(painter, view, self.plane.x[moved], self.plane.y[moved], codes, [ring])
-        super().paint_marks(painter, view)
+        if self.state.selection is not None or not len(moved):
+            return super().selected_rows(picture)
+        flags = np.zeros(len(picture.labels), np.bool_)
+        flags[moved] = True
+        return flags
 
 
 class OtherRunPlot(ThisRunPlot):

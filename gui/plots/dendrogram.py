@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 
 from engine.analysis.wording import counted
-from engine.arrays import Ints
+from engine.arrays import Array, Ints
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_lines, pen
 from gui.scene.colouring import Key, cluster_entries
@@ -45,7 +45,12 @@ class DendrogramPlot(LevelPlot):
         flags = self.selected_rows(self.picture)
         self._selected = np.empty(0) if flags is None else tree.x[tree.leaf_of_row[flags]]
         self.key.show_key(Key(entries=tuple(cluster_entries(self.picture)) if self.exporting else ()))
-        self.y_axis.show_numbers("Merge height")
+        if tree.is_stretched:
+            self.y_axis.show_names(
+                "Merge height", lambda nines: f"{1 - 0.1**nines:.{nines}f}", int(tree.heights[-1] * 1.08) + 1
+            )
+        else:
+            self.y_axis.show_numbers("Merge height")
         margin = 0.5 + 0.01 * count
         self.box.setLimits(xMin=-margin, xMax=count - 1 + margin, minXRange=min(count, 4))
         self.set_extent((-margin, count - 1 + margin), (0, 1))
@@ -88,7 +93,8 @@ class DendrogramPlot(LevelPlot):
         node = self._branch_at(point, view)
         if node is None:
             return ""
-        return f"{counted(len(self.tree.rows_under(node)), 'row')}, merged at {self.tree.heights[node]:.4g}"
+        height = self.tree.linkage[node - self.tree.leaf_count, 2]
+        return f"{counted(len(self.tree.rows_under(node)), 'row')}, merged at {height:.6g}"
 
     def clicked(self, point: QPointF, view: Viewport) -> None:
         node = self._branch_at(point, view)
@@ -138,13 +144,13 @@ class DendrogramPlot(LevelPlot):
     def _drawn_merges(self, view: Viewport) -> Ints:
         return self.tree.merges_in_view(view.left, view.right, 2 * (view.right - view.left) / view.width)
 
-    def _colours(self, nodes: Ints) -> np.ndarray:
+    def _colours(self, nodes: Ints) -> Array:
         """A branch under the cut has its cluster's colour."""
         tree, colours = self.tree, self.picture.colours
         labels = self.picture.labels[tree.row_of_leaf[tree.order[tree.first[nodes]]]]
         if tree.is_whole:
             labels = np.where(nodes < 2 * tree.leaf_count - len(colours), labels, -1)
-        return np.array([*colours, self.theme.faint])[labels.clip(-1)]
+        return np.array([*colours, self.theme.faint]).take(labels.clip(-1))
 
     def _branch_at(self, point: QPointF, view: Viewport) -> int | None:
         """The highest merge that lies under `point`."""

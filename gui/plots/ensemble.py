@@ -30,9 +30,8 @@ class _EnsemblePlot(Plot):
     @classmethod
     def applies(cls, state: State) -> bool:
         ensemble = state.picture and state.picture.ensemble
-        return all(
-            np.size(value := getattr(ensemble, part, None)) and value is not None for part in cls.parts
-        )
+        values = (getattr(ensemble, part, None) for part in cls.parts)
+        return all(value is not None and value.size for value in values)
 
     @property
     def ensemble(self) -> Ensemble:
@@ -113,7 +112,7 @@ class WeightPlot(_EnsemblePlot):
         self._all = np.histogram(weights, self._edges)[0]
         self._kept = self._all if kept is None else np.histogram(weights[kept], self._edges)[0]
         entries = (("Kept", _KEPT), ("Rejected", Marker(NOISE_COLOUR)))
-        self.key.show_key(Key(entries=() if kept is None else entries))
+        self.key.show_key(Key(entries=() if kept is None or kept.all() else entries))
         self.x_axis.show_numbers(self.ensemble.weight_name)
         self.y_axis.show_numbers("Members' clusters", whole=True)
         self.set_extent((self._edges[0], self._edges[-1]), (0, 1.05 * self._all.max()), padding=(0.03, 0))

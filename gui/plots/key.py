@@ -13,7 +13,7 @@ from gui.scene.colouring import Key
 from gui.theme import LIGHT
 
 _MARGIN, _SYMBOL, _LONGEST_TEXT = 10, 16, 130
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
 
 class KeyItem(pg.GraphicsWidget):  # type: ignore[misc]

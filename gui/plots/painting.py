@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from engine.arrays import Array, Floats, Labels
 from gui.scene.colouring import blend
@@ -72,13 +72,14 @@ def paint_curve(painter: QPainter, view: Viewport, x: Floats, y: Floats) -> None
 
 
 def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float) -> None:
-    if marker.shape == Shape.DOT:
+    is_dot = marker.shape == Shape.DOT
+    if is_dot and painter.paintEngine().type() == QPaintEngine.Type.Raster:  # many times quicker than circles
         painter.setPen(QPen(QColor(marker.colour), 2 * radius, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))
+        painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))  # type: ignore[arg-type]
         return
-    painter.setPen(pen(marker.colour, max(0.8, 0.4 * radius)))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    arm = 0.8 * radius
+    painter.setPen(QPen(Qt.PenStyle.NoPen) if is_dot else pen(marker.colour, max(0.8, 0.4 * radius)))
+    painter.setBrush(QColor(marker.colour) if is_dot else Qt.BrushStyle.NoBrush)
+    arm = radius if is_dot else 0.8 * radius
     if marker.shape == Shape.CROSS:
         paint_lines(painter, x - arm, y - arm, x + arm, y + arm)
         paint_lines(painter, x - arm, y + arm, x + arm, y - arm)

@@ -34,7 +34,7 @@ class ProfilePlot(_FeaturePlot):
 
     def load(self) -> None:
         profiles = self.run.profiles
-        self._features = profiles.feature_order[:_MOST_FEATURES]
+        self._features: list[int] = profiles.feature_order[:_MOST_FEATURES].tolist()
         self._shades = np.nan_to_num(profiles.z_scores[:, self._features].T) / (2 * _STRONGEST) + 0.5
         names, count = [profiles.feature_names[feature] for feature in self._features], len(profiles.sizes)
         self.key.show_key(Key("SD from mean", bar=SIGNED_COLOURS, low=-_STRONGEST, high=_STRONGEST))
@@ -64,7 +64,8 @@ class ProfilePlot(_FeaturePlot):
         mean, overall = (
             self.number(m[feature], feature) for m in (profiles.means[cluster], profiles.overall_means)
         )
-        return f"{self.picture.name(cluster)}\n{profiles.feature_names[feature]}: {mean} against {overall} overall"
+        name = profiles.feature_names[feature]
+        return f"{self.picture.name(cluster)}\n{name}: {mean} against {overall} overall"
 
     def clicked(self, point: QPointF, view: Viewport) -> None:
         self.state.update(feature=self._cell_at(point, view)[1])
@@ -72,7 +73,7 @@ class ProfilePlot(_FeaturePlot):
     def _cell_at(self, point: QPointF, view: Viewport) -> tuple[int, int]:
         lines, count = self._shades.shape
         line = min(int(point.y() / view.height * lines), lines - 1)
-        return min(int(point.x() / view.width * count), count - 1), int(self._features[line])
+        return min(int(point.x() / view.width * count), count - 1), self._features[line]
 
 
 def shown_feature(run: Run, chosen: int | None) -> int:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPolygonF
 
 from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Labels
 from gui.plots.painting import Viewport, paint_points, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Colouring, cluster_colouring
@@ -59,19 +59,18 @@ class ScatterPlot(Plot):
         self.set_extent(*self.plane.bounds, padding=(0.05, 0.06))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
-        painter.setOpacity(1 if self._selected is None else 0.16)
+        painter.setOpacity(1 if self._selected is None else 0.14)
         paint_points(painter, view, self.plane.x, self.plane.y, self.colouring.codes, self.colouring.markers)
         painter.setOpacity(1)
         if self._selected is not None:
             paint_points(painter, view, *self._selected, self.colouring.markers)
-        self.paint_marks(painter, view)
+        self._paint_badges(painter, view)
         if self._lasso:
             painter.setPen(pen(self.theme.accent, 1.2, dashed=True))
             painter.setBrush(QColor(f"#20{self.theme.accent[1:]}"))
             painter.drawPolygon(QPolygonF(self._lasso))
 
-    def paint_marks(self, painter: QPainter, view: Viewport) -> None:
-        """A numbered badge on each cluster."""
+    def _paint_badges(self, painter: QPainter, view: Viewport) -> None:
         radius = painter.fontMetrics().height() * 0.62
         area = QRectF(0, 0, view.width, view.height)
         for label, (x, y) in enumerate(self._badges):
@@ -106,7 +105,7 @@ class ScatterPlot(Plot):
             self.select_rows(self.picture, rows_in_outline(x, y, np.array(outline)))
         return True
 
-    def _points_of(self, rows: Ints) -> tuple[Floats, Floats, np.ndarray]:
+    def _points_of(self, rows: Ints) -> tuple[Floats, Floats, Labels]:
         return self.plane.x[rows], self.plane.y[rows], self.colouring.codes[rows]
 
     def _row_at(self, point: QPointF, view: Viewport) -> Ints:

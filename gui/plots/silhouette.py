@@ -37,7 +37,7 @@ class SilhouettePlot(RunPlot):
         self.x_axis.show_numbers("Silhouette")
         self.y_axis.show_names("Rows, by cluster")
         height = float(self._tops[-1] + 1)
-        self.set_extent((min(float(self._values.min()), 0) - 0.03, 1.02), (-0.09 * height, 1.02 * height))
+        self.set_extent((min(float(self._values.min()), 0) - 0.03, 1.02), (-0.13 * height, 1.02 * height))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         zero = view.x(0.0)

@@ -39,7 +39,7 @@ def following_colours(
 def inherited_colours(parents: Sequence[int], parent_colours: Sequence[str]) -> tuple[str, ...]:
     """A few clusters end up with the first colours of the palette, which differ most."""
     repeats = len(parents) > len(PALETTE)
-    taken = set(PALETTE[max(len(parents), 6) :])
+    taken = set(PALETTE[max(len(parents), 4) :])
     kept = []
     for parent in parents:
         colour = parent_colours[parent] if parent < len(parent_colours) else ""

@@ -78,7 +78,7 @@ def value_range(values: Floats) -> tuple[float, float]:
 
 def _column(dataset: Dataset, index: int) -> tuple[str, Floats]:
     if index == ROW_NUMBER:
-        return "Row number", dataset.rows + 1.0
+        return "Row number", np.array(dataset.rows + 1, np.float64)
     return dataset.table.columns[index].name, column_values(dataset, index)
 
 

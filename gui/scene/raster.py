@@ -54,7 +54,7 @@ def _stamps(radius: float) -> Array:
         Shape.RING: dot - (0.6 * radius + 0.4 - distance).clip(0, 1) * (radius > 1.5),
         Shape.CROSS: dot * (0.25 * radius + 0.5 - np.abs(down - across) / np.sqrt(2)).clip(0, 1),
     }
-    return (256 * np.stack([cover[shape] for shape in Shape])).astype(np.int64)
+    return np.array([256 * cover[shape] for shape in Shape], np.int64)
 
 
 @kernel

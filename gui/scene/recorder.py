@@ -26,9 +26,9 @@ class Moment:
 
 
 class Recorder:
-    def __init__(self, dataset: Dataset, show: Callable[[Picture], None]) -> None:
+    def __init__(self, dataset: Dataset, earlier: Picture | None, show: Callable[[Picture], None]) -> None:
         self.moments: list[Moment] = []
-        self.last_shown: Picture | None = None
+        self.last_shown = earlier
         self._dataset, self._show = dataset, show
         self._start = self._last_time = perf_counter()
         self._spent = 0.0

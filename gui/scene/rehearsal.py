@@ -48,7 +48,7 @@ def _dataset(rows: int, columns: int) -> Dataset:
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, columns)) + 6 * random.integers(3, size=(rows, 1))
     table = read_pasted("\n".join("\t".join(f"{value:.2f}" for value in row) for row in values))
-    return prepare(table, Preparation(("feature",) * columns))
+    return prepare(table, Preparation(tuple("feature" for _ in table.columns)))
 
 
 if __name__ == "__main__":

@@ -34,4 +34,4 @@ def rows_in_outline(x: Floats, y: Floats, outline: Floats) -> Ints:
         at = x1 + (lines[crossed] - y1) / ((y2 - y1) or 1) * (x2 - x1)
         crossings[crossed, (at - left + 0.5).astype(np.int64)] += 1
     inside = crossings.cumsum(axis=1) % 2 == 1
-    return rows[inside[(y[rows] - top).astype(np.int64), (x[rows] - left).astype(np.int64)]]
+    return rows.compress(inside[(y[rows] - top).astype(np.int64), (x[rows] - left).astype(np.int64)])

@@ -50,7 +50,7 @@ def centre_grid(run: Run, most_features: int = _MOST_FEATURES) -> Grid | None:
         pair = means[column - 2, line], spreads[column - 2, line]
         return " ± ".join(number_text(v, spreads[0, line] / 10) for v in pair) if np.isfinite(pair[0]) else ""
 
-    note = "Mean ± standard deviation. Separation is the share of a feature's variance that the clusters explain."
+    note = "Mean ± standard deviation. Separation is the share of variance that the clusters explain."
     if len(features) < len(profiles.feature_names):
         note += f" These are the best {len(features):,} of {len(profiles.feature_names):,} features."
     return Grid(["Feature", "Separation", "Overall", *_names(run)], len(features) + 1, cell, note=note)

@@ -19,6 +19,9 @@ class Tree:
     order: Ints
     x: Floats
     heights: Floats
+    """As drawn."""
+    is_stretched: bool
+    """An ensemble's merges crowd just under 1, so they are drawn by their number of nines: 0.99 at 2."""
     first: Ints
     """The place of each node's first leaf."""
     sizes: Ints
@@ -68,5 +71,8 @@ def tree_of(snapshot: Snapshot) -> Tree | None:
     row_of_leaf = np.zeros(leaf_count, np.int64)
     row_of_leaf[leaf_of_row] = rows
     heights = np.concatenate([np.zeros(leaf_count), linkage[:, 2]])
+    if stretched := bool(snapshot.ensemble is not None and 0.9 < heights[-1] < 1 + 1e-9):
+        gaps = 1 - heights
+        heights = -np.log10(gaps.clip(gaps[gaps > 1e-9].min() / 10))
     sizes = np.concatenate([np.ones(leaf_count, np.int64), linkage[:, 3].astype(np.int64)])
-    return Tree(linkage, order, x, heights, first, sizes, leaf_of_row, row_of_leaf)
+    return Tree(linkage, order, x, heights, stretched, first, sizes, leaf_of_row, row_of_leaf)

@@ -18,14 +18,17 @@ class ComparePage(CardPage):
         )
         other.header.addWidget(self.other)
         moves = GridCard(
-            "Rows that moved", state, lambda: state.pairing and moves_grid(state.pairing), "pairing"
+            "Rows that moved", state, lambda: moves_grid(state.pairing) if state.pairing else None, "pairing"
         )
         self.select_button = quiet_button("Select", "Select the rows that moved", self._select_moved)
         moves.header.insertWidget(2, self.select_button)
         self.summary = Paragraph()
         moves.body.insertWidget(1, self.summary)
         agreement = GridCard(
-            "Agreement", state, lambda: state.pairing and agreement_grid(state.pairing, state.runs), "pairing"
+            "Agreement",
+            state,
+            lambda: agreement_grid(state.pairing, state.runs) if state.pairing else None,
+            "pairing",
         )
         runs = GridCard(
             "All runs",
@@ -49,7 +52,7 @@ class ComparePage(CardPage):
     def _show_pairing(self) -> None:
         pairing, runs = self._state.pairing, self._state.runs
         if pairing is not None and pairing.other in runs:
-            self.this.hint.setText(run_name(pairing.run, runs))
+            self.this.hint.say(run_name(pairing.run, runs))
             self.other.offer(
                 {at: run_name(run, runs) for at, run in enumerate(runs) if run is not pairing.run}
             )

@@ -17,6 +17,7 @@ from gui.scene.grid import Grid
 from gui.state import State
 from gui.tabs.cards import CardPage, Line, PlotCard
 from gui.tabs.scatter_card import ScatterCard
+from gui.widgets.basic import styled
 from gui.widgets.choice import Choice
 from gui.widgets.grid_view import GridCard
 
@@ -72,7 +73,7 @@ def profiles_page(controls: Controls) -> CardPage:
 def quality_page(controls: Controls) -> CardPage:
     state = controls.state
     scores = _run_card("Scores", state, run_grids.score_grid, stretched=-1)
-    scores.view.setWordWrap(True)
+    styled(scores.view, "roomy").setWordWrap(True)
     known = _run_card("Known groups against clusters", state, run_grids.known_grid)
     lines: list[Line] = [
         (330, [(PlotCard(state, SilhouettePlot), 440), (known, 360)]),
@@ -89,7 +90,7 @@ def ensemble_page(controls: Controls) -> CardPage:
     lifetimes.plot.cut_requested.connect(controls.runs.cut)
     scatter = PlotCard(state, ScatterPlot)
     state.watch_while_shown(
-        scatter, lambda: scatter.hint.setText(state.picture.caption if state.picture else ""), "picture"
+        scatter, lambda: scatter.hint.say(state.picture.caption if state.picture else ""), "picture"
     )
     lines: list[Line] = [
         (370, [(members, 400), (scatter, 400)]),
@@ -124,7 +125,7 @@ def _candidates(controls: Controls) -> GridCard:
 
     def make() -> Grid | None:
         candidates = state.picture.candidates if state.picture else ()
-        card.hint.setText("click to use" * any(each.settings for each in candidates))
+        card.hint.say("click to use" * any(each.settings for each in candidates))
         return run_grids.candidate_grid(candidates)
 
     def choose(line: int) -> None:

@@ -3,13 +3,13 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from gui.control import Controls
 from gui.plots.scatter import ScatterPlot
 from gui.scene.plane import ROW_NUMBER, default_columns
 from gui.tabs.cards import PlotCard
-from gui.widgets.basic import icon, label, quiet_button, stack, tooltip
+from gui.widgets.basic import OneLine, icon, quiet_button, stack, tooltip
 from gui.widgets.choice import Choice
 
 _PROJECTIONS = {"components": "Axes: principal components", "tsne": "Axes: t-SNE", "columns": "Axes: columns"}
@@ -91,12 +91,12 @@ class ReplayBar(QWidget):
         self.play.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.back = quiet_button("", "One step back", lambda: replay.go_to(replay.step - 1))
         self.forward = quiet_button("", "One step on", lambda: replay.go_to(replay.step + 1))
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
         self.slider.setAccessibleName("Step of the replay")
         self.slider.setFixedWidth(130)
         self.slider.valueChanged.connect(lambda step: replay.go_to(step))
-        self.caption = label(look="muted")
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.caption = OneLine()
         self.to_result = quiet_button("Back to the result", "", controls.runs.back_to_result)
         self.selected = quiet_button("", "Clear the selection", lambda: self._state.update(selection=None))
         parts = (self.play, self.back, self.slider, self.forward, self.caption, self.to_result, self.selected)
@@ -118,7 +118,7 @@ class ReplayBar(QWidget):
     def _refresh(self) -> None:
         state = self._state
         caption = state.picture.caption if state.picture else ""
-        self.caption.setText(caption)
+        self.caption.say(caption)
         self.to_result.setVisible(bool(caption) and not state.running)
         for widget in (self.play, self.back, self.slider, self.forward):
             widget.setVisible(bool(state.recording) and not state.running)

@@ -84,7 +84,7 @@ class TablePage(Card):
 
     def _show_selection(self) -> None:
         selection = self._state.selection
-        self.hint.setText("" if selection is None else f"{counted(int(selection.sum()), 'row')} selected")
+        self.hint.say("" if selection is None else f"{counted(int(selection.sum()), 'row')} selected")
         self.only_selected.setEnabled(selection is not None)
         if selection is not self._own_selection:
             self.view.selectionModel().reset()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -30,7 +30,8 @@ def styled(widget: Widget, look: str) -> Widget:
     if widget.property("look") != look:
         widget.setProperty("look", look)
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
-            for each in (widget, *widget.findChildren(QLabel)):
+            parts: list[QWidget] = [widget, *widget.findChildren(QLabel)]
+            for each in parts:
                 each.style().unpolish(each)
                 each.style().polish(each)
     return widget
@@ -56,6 +57,24 @@ class Paragraph(QLabel):
     def say(self, text: str) -> None:
         self.setText(text)
         self.setVisible(bool(text))
+
+
+class OneLine(QLabel):
+    """Text that is cut short to fit, and whole in its tooltip."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        styled(self, "muted")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.say(text)
+
+    def say(self, text: str) -> None:
+        self.whole_text = text
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+        self.setToolTip(tooltip(text) if text != self.text() else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.say(self.whole_text)
 
 
 def tooltip(text: str) -> str:
@@ -125,11 +144,10 @@ class Card(QFrame):
         styled(self, "card")
         self.setAccessibleName(title)
         self.title = label(title, "title")
-        self.hint = label(hint, "muted")
+        self.hint = OneLine(hint)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.header = row(self.title)
         self.header.addWidget(self.hint, 1)
         self.body = stack(QVBoxLayout(self), self.header)
         self.body.setContentsMargins(12, 9, 12, 10)
-        self.body.setSpacing(6)
+        self.body.setSpacing(5)

@@ -1,11 +1,15 @@
 """Content that stays out of the way until it is asked for."""
 
+from html import escape
+from itertools import accumulate
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QToolButton, QVBoxLayout, QWidget
 
-from gui.widgets.basic import Paragraph, quiet_button, stack, styled
+from gui.widgets.basic import Paragraph, stack, styled
 
-_SHORT_NOTES = 170
+_SHORT_NOTES = 150
+_MOST_NOTES = 40
 
 
 def form_layout(parent: QWidget | None = None) -> QFormLayout:
@@ -34,31 +38,25 @@ class Fold(QWidget):
         self._content.setVisible(unfolded)
 
 
-class NoteBox(QFrame):
+class NoteBox(Paragraph):
     """Shows the first few notes, and the rest on request."""
 
     def __init__(self, look: str = "note") -> None:
-        super().__init__()
-        styled(self, look)
-        self._notes: list[str] = []
+        super().__init__(look)
+        self.notes: list[str] = []
         self._whole = False
-        self.text = Paragraph("")
-        self._more = quiet_button("More", "", self._toggle)
-        layout = stack(QVBoxLayout(self), self.text, margin=7)
-        layout.setSpacing(0)
-        layout.addWidget(self._more, alignment=Qt.AlignmentFlag.AlignRight)
-        self.hide()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.linkActivated.connect(self._toggle)
 
-    def say(self, notes: list[str]) -> None:
-        self._notes = notes = list(dict.fromkeys(filter(None, notes)))
-        first = max(
-            [1, *(count for count in range(len(notes) + 1) if len(" ".join(notes[:count])) < _SHORT_NOTES)]
-        )
-        self.text.say("\n".join(notes[:40]) if self._whole else " ".join(notes[:first]))
-        self._more.setText("Less" if self._whole else f"{len(notes) - first} more")
-        self._more.setVisible(len(notes) > first)
-        self.setVisible(bool(notes))
+    def list_notes(self, notes: list[str]) -> None:
+        self.notes = notes = list(dict.fromkeys(filter(None, notes)))
+        first = max(1, sum(length < _SHORT_NOTES for length in accumulate(map(len, notes))))
+        texts = [escape(note) for note in notes[: _MOST_NOTES if self._whole else first]]
+        text = ("<br>" if self._whole else " ").join(texts)
+        link = "Less" if self._whole else f"{len(notes) - first:,}&nbsp;more"
+        self.say(text + f' <a href="#" style="color: #3d7fdc">{link}</a>' * (len(notes) > first))
 
     def _toggle(self) -> None:
         self._whole = not self._whole
-        self.say(self._notes)
+        self.list_notes(self.notes)

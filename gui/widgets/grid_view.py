@@ -26,20 +26,21 @@ class PlainTable(QTableView):
     """A table without lines or row numbers, in which whole lines are selected."""
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         model.setParent(self)
         self.setModel(model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.line_height = self.fontMetrics().height() + 6
+        self.line_height = self.fontMetrics().height() + 5
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(self.line_height)
         self.verticalHeader().setDefaultSectionSize(self.line_height)
         self.horizontalHeader().setHighlightSections(False)
 
     def width_for(self, texts: list[str]) -> int:
-        return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, _WIDEST_COLUMN)
+        return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, _WIDEST_COLUMN)
 
 
 def copy_grid(grid: Grid) -> None:
