@@ -68,11 +68,12 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
     filler.fill(lines, np.flatnonzero(gaps[rows]))
     logs = Logs.fit(lines[: len(features.numeric) if preparation.log_skewed else 0])
     steps = Steps(filler, logs, fit_scaling(logs.apply(lines), features, preparation.scale))
+    warnings = account.warnings(steps, preparation, lines)
     matrix, values = steps.scaled(lines)
     if preparation.components is not None:
         reduction = Reduction.fit(matrix, preparation.components)
         steps, matrix = replace(steps, reduction=reduction), reduction.apply(matrix)
-    notes = [*account.step_sentences(steps), *account.warnings(steps, preparation, lines)]
+    notes = [*account.step_sentences(steps), *warnings]
     return _dataset(table, preparation, steps, matrix, values, gaps, rows, notes)
 
 

@@ -69,17 +69,23 @@ class Steps:
         )
 
     def scaled(self, lines: Floats) -> tuple[Floats, Floats]:
-        """From filled lines, as rows x features: the matrix before any reduction, and the numeric values."""
-        numeric = len(self.features.numeric)
-        matrix, values = np.empty(lines.shape[::-1]), np.empty((lines.shape[1], numeric))
+        """From filled lines, as rows x features: the matrix before any reduction, and the numeric values.
+
+        The matrix takes over the memory of `lines`, since fresh memory costs more than the arithmetic.
+        """
+        values = np.empty(lines.shape[::-1])
+        matrix, size = lines.reshape(values.shape), max(16, _BLOCK_CELLS // len(lines))
 
         def turn(start: int, stop: int) -> None:
-            block = lines[:, start:stop]
-            values[start:stop] = block[:numeric].T
+            values[start:stop] = lines[:, start:stop].T
+
+        def scale(start: int, stop: int) -> None:
+            block = np.ascontiguousarray(values[start:stop].T)
             matrix[start:stop] = self.scaling.apply(self.logs.apply(block)).T
 
-        map_chunks(turn, len(matrix), max(16, _BLOCK_CELLS // len(lines)))
-        return matrix, values
+        map_chunks(turn, len(values), 4 * size)
+        map_chunks(scale, len(values), size)
+        return matrix, np.ascontiguousarray(values[:, : len(self.features.numeric)])
 
 
 def fit_scaling(lines: Floats, features: Features, scale: str) -> Scaling:

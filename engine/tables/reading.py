@@ -142,6 +142,7 @@ def _source(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
     encoding = options.encoding or find_encoding(data)
     pieces = decode(data, encoding)
     data_is_plain = sum(map(len, pieces)) == len(data) and all(map(str.isascii, pieces))
+    del data  # a large file would otherwise be held twice
     if row_limit is not None:
         pieces = _enough(pieces, row_limit + TOP_ROWS + (options.header_row or 0))
     source = _text_source(pieces, options)
