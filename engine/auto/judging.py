@@ -17,8 +17,10 @@ from engine.mixtures import gaussians_of
 FIT_AGAINST_LEAK = 3.0
 """Among partitions with the same k: what a unit of fit is worth against the logarithms of the leaks."""
 JUMP_WEIGHT = 6.0
-FIT_WEIGHT = 0.7
-"""Between values of k: the weights of the jump in leak, and of fit, against agreement."""
+SHORTFALL_WEIGHT = 1.3
+"""Between values of k: the weights of the jump in leak, and of the shortfall in fit, against agreement."""
+CLEAN_SHARE = 0.3
+"""How much of the shortfall counts when no link leaves any cluster."""
 WITNESSES = 3
 """A partition's agreement is its mean adjusted Rand index with this many of the most similar others."""
 
@@ -78,13 +80,15 @@ def _measured(sample: Sample, proposal: Proposal, agreement: float) -> Judged:
 
 
 def scores_of_k(levels: Mapping[int, list[Judged]]) -> dict[int, float]:
-    """A score for each k whose successor has been judged too. A good k is one on which methods agree, that
-    fits well, and after which a further cut must go through many more links."""
+    """A score for each k whose successor has been judged too. A good k is one on which methods agree, after
+    which a further cut must go through many more links, and whose fit two more clusters would not improve."""
     best = {k: judged[0] for k, judged in sorted(levels.items())}
-    return {
-        k: own.agreement
-        + JUMP_WEIGHT * (math.sqrt(best[k + 1].leak) - math.sqrt(own.leak))
-        + FIT_WEIGHT * (own.fit - best[min(best)].fit)
-        for k, own in best.items()
-        if k + 1 in best
-    }
+    scores = {}
+    for k, own in best.items():
+        if k + 1 in best:
+            jump = math.sqrt(best[k + 1].leak) - math.sqrt(own.leak)
+            shortfall = max(other.fit for count, other in best.items() if count <= k + 2) - own.fit
+            # A curved cluster always fits better in pieces, so fit counts less where there are clean gaps.
+            doubt = min(1.0, CLEAN_SHARE + 10 * math.sqrt(own.leak))
+            scores[k] = own.agreement + JUMP_WEIGHT * jump - SHORTFALL_WEIGHT * doubt * shortfall
+    return scores

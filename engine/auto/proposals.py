@@ -67,7 +67,10 @@ class Proposer:
             roundness.append(np.mean(1 - own / np.maximum(np.maximum(own, other), 1e-300)))
             leak.append(leaks(self._sample.plain.graph, self._merged[k][self._pieces]).max())
         jumps = np.diff(np.sqrt(leak), append=0)
-        return {counts[np.argmax(roundness)], counts[np.argmax(jumps)], int(self._dense.labels.max()) + 1}
+        roundest = counts[np.argmax(roundness)]
+        # Roundness creeps up with k in any data, so a peak at the far end is no hint.
+        peaks = {roundest} if roundest < 0.9 * self._most else set()
+        return peaks | {counts[np.argmax(jumps)], int(self._dense.labels.max()) + 1}
 
     def prepare(self, k: int) -> None:
         """Call this before `propose` with the largest k of the calls to come."""

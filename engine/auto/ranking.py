@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from engine.analysis.agreement import adjusted_rand
-from engine.auto.judging import FIT_AGAINST_LEAK, FIT_WEIGHT, Judged, scores_of_k
+from engine.auto.judging import Judged, scores_of_k
 from engine.auto.proposals import Proposal
 
 LISTED = 10
 _SAME = 0.95
 """Two partitions with one k and an adjusted Rand index above this are listed once."""
 _PER_K = 2
+_MERIT_TO_SCORE = 0.25
+"""Places a k's second partition in the list. It has no say in which one wins."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ def ranked(levels: Mapping[int, list[Judged]]) -> list[Entry]:
     """Each k's best partition has that k's score; the others fall short of it as they do in merit."""
     scores = scores_of_k(levels) or {k: judged[0].agreement for k, judged in levels.items()}
     scored = [
-        (scores[k] - (levels[k][0].merit - each.merit) * FIT_WEIGHT / FIT_AGAINST_LEAK, each)
+        (scores[k] - (levels[k][0].merit - each.merit) * _MERIT_TO_SCORE, each)
         for k in scores
         for each in levels[k]
     ]

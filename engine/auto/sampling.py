@@ -6,10 +6,16 @@ import numpy as np
 
 from engine.analysis.sampling import sample_rows
 from engine.arrays import Floats
+from engine.checks import distinct_rows
 from engine.graphs import NEIGHBOURS, landmarks_of
 from engine.kernels.duplicates import distinct_points
-from engine.kernels.neighbours import neighbour_distance
+from engine.kernels.neighbours import nearest_neighbours, neighbour_distance
 from engine.mixtures import least_spreads
+
+FEWEST_ROWS = 20
+"""Below this, neighbour graphs and covariances say nothing, and k-means is judged by its silhouette."""
+_STRAY = 2.5
+"""A stray's second neighbour is this many times farther than nine in ten rows' tenth."""
 
 
 def sample_size(columns: int, k: int | None) -> int:
@@ -37,3 +43,15 @@ def _is_grid(points: Floats) -> bool:
     """Whether the usual point has a neighbour within about one step in each column."""
     cell = math.sqrt(12) * np.linalg.norm(least_spreads(points))
     return bool(np.median(neighbour_distance(points, 2)) <= 1.5 * cell)
+
+
+def without_strays(drawn: Floats, k: int | None) -> Floats:
+    """Leaves out lone rows and pairs far from all others, which would stretch clouds or become clusters."""
+    if len(drawn) <= 2 * FEWEST_ROWS:
+        return drawn
+    distances = nearest_neighbours(drawn, NEIGHBOURS + 1)[1]
+    limit = _STRAY * np.quantile(distances[:, -1], 0.9)
+    kept = drawn[distances[:, 2] <= limit]
+    return (
+        kept if limit > 0 and distinct_rows(kept, (k or 1) + NEIGHBOURS) == (k or 1) + NEIGHBOURS else drawn
+    )

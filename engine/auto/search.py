@@ -11,6 +11,7 @@ from engine.auto.clarity import Clarity, Level, clarity_of, is_featureless
 from engine.auto.judging import Judged, judge, scores_of_k
 from engine.auto.proposals import Proposal, Proposer
 from engine.auto.ranking import LISTED, Entry, ranked
+from engine.auto.sampling import FEWEST_ROWS
 from engine.auto.views import Sample, view_sample
 from engine.checks import distinct_rows
 from engine.graphs import NEIGHBOURS
@@ -20,8 +21,6 @@ from engine.kernels.silhouette import silhouette_values
 
 ALWAYS_TRIED = 10
 LARGEST_K = 50
-FEWEST_ROWS = 20
-"""Below this, neighbour graphs and covariances say nothing, and k-means is judged by its silhouette."""
 _ROWS_PER_CLUSTER = 5
 _BATCH = 2
 

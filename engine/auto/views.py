@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Flags, Floats
 from engine.graphs import NEIGHBOURS, neighbour_graph
 from engine.jobs import check_cancelled
+from engine.kernels.duplicates import distinct_points
 from engine.kernels.graph_spectrum import Graph
 from engine.kernels.pool import map_tasks
 from engine.mixtures import fit_mixture, least_spreads
@@ -28,40 +29,61 @@ class View:
 @dataclass(frozen=True, eq=False)
 class Sample:
     rows: Floats
-    """Centred, and divided by one common unit."""
+    """Centred, and divided by `units`."""
     centre: Floats
-    unit: float
+    units: Floats
     axes: Floats | None
     """The main axes of a table that is too wide for covariances; columns x axes."""
     reduced: Floats
     floor: Floats
     """The least spread of a Gaussian cluster in each column of `reduced`."""
     stretch: Floats
-    """Takes `reduced` to the local view, in which small groups of rows are round whatever the correlations."""
+    """Takes `reduced` to the local view, in which small groups of rows are round."""
     plain: View
     local: View
 
     def reduce(self, matrix: Floats) -> Floats:
         """Any rows of the table, in the terms of `reduced`."""
-        rows = (matrix - self.centre) / self.unit
+        rows = (matrix - self.centre) / self.units
         return rows if self.axes is None else rows @ self.axes
 
 
 def view_sample(drawn: Floats, seed: int) -> Sample:
     centre = np.median(drawn, axis=0)
-    unit = float(np.abs(drawn - centre).mean())
-    rows = (drawn - centre) / unit
-    blur = _blur(rows)
+    two_valued = ((drawn == drawn.min(axis=0)) | (drawn == drawn.max(axis=0))).all(axis=0)
+    flags = two_valued & _forms_cells(drawn[:, two_valued])
+    units = _units(drawn - centre, flags)
+    rows = (drawn - centre) / units
+    half_steps = two_valued * np.ptp(rows, axis=0) / 2
+    blur = np.where(flags, half_steps, _blur(rows))
+    least = np.maximum(blur, half_steps)
     # Spreading tied values over their step keeps the empty space between steps from passing for a gap.
     blurred = rows + np.random.default_rng(seed).uniform(-1, 1, rows.shape) * math.sqrt(3) * blur
     axes = _main_axes(rows, min(MOST_AXES, max(2, len(rows) // 10)))
     reduced = rows if axes is None else rows @ axes
-    floor = blur if axes is None else np.maximum(np.sqrt(blur**2 @ axes**2), least_spreads(reduced))
-    floor = np.maximum(floor, 1e-6)
 
-    stretch = _local_stretch(reduced, floor, seed)
+    def floor_for(spreads: Floats) -> Floats:
+        return np.maximum(spreads if axes is None else np.sqrt(spreads**2 @ axes**2), 1e-6)
+
+    stretch = _local_stretch(reduced, floor_for(least * (1 + flags)), seed)
     plain, local = map_tasks(view_of, [blurred, (blurred if axes is None else blurred @ axes) @ stretch])
-    return Sample(rows, centre, unit, axes, reduced, floor, stretch, plain, local)
+    return Sample(rows, centre, units, axes, reduced, floor_for(least), stretch, plain, local)
+
+
+def _forms_cells(flags: Floats) -> bool:
+    """Whether two-valued columns have so few combinations that each would be a piece of the graph."""
+    if not flags.size:
+        return False
+    pattern = distinct_points(np.ascontiguousarray(flags))[2]
+    return bool(np.median(np.bincount(pattern)[pattern]) > NEIGHBOURS / 2)
+
+
+def _units(centred: Floats, flags: Flags) -> Floats:
+    """One unit for all columns, except that a flag's step is made no longer than half of it."""
+    spreads = np.abs(centred).mean(axis=0)
+    others = spreads[~flags & (spreads > 0)]
+    unit = np.sqrt(np.mean(others**2)) if len(others) else spreads.max()
+    return np.where(flags, np.maximum(2 * np.ptp(centred, axis=0), unit), unit)
 
 
 def view_of(points: Floats) -> View:

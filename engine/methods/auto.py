@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Labels
 from engine.auto.extension import extend
 from engine.auto.ranking import LISTED, Entry
-from engine.auto.sampling import draw_rows, sample_size
+from engine.auto.sampling import draw_rows, sample_size, without_strays
 from engine.auto.search import LARGEST_K, Outcome, search
 from engine.auto.verdict import verdict
 from engine.declaration import Method, Parameter, Settings
@@ -29,7 +29,8 @@ _last_search: dict[_Key, Outcome] = {}
 
 
 def _run(matrix: Floats, k: int | None, rank: int, seed: int) -> Frames:
-    drawn = draw_rows(matrix, k, seed)
+    sampled = draw_rows(matrix, k, seed)
+    drawn = without_strays(sampled, k)
     key = (hashlib.sha256(drawn.data).digest(), drawn.shape, k, seed)
     outcome = _last_search.get(key) if rank > 1 else None
     if outcome is None:
@@ -46,6 +47,10 @@ def _run(matrix: Floats, k: int | None, rank: int, seed: int) -> Frames:
     notes = []
     if not is_whole and entry.k > 1:
         notes.append(f"Groupings were compared on a sample of {len(drawn):,} rows, then extended to all.")
+    if len(drawn) < len(sampled) and entry.k > 1:
+        notes.append(
+            "A few rows lie far from all others. They joined clusters but did not help to shape them."
+        )
     if not k and entry.k == LARGEST_K:
         notes.append(f"No k above {LARGEST_K} was tried. Set k yourself to try more.")
     return Result(

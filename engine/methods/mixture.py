@@ -97,7 +97,7 @@ def _watched_fits(
 
 
 def _affordable_shapes(start: Labels, columns: int) -> list[str]:
-    """A covariance from fewer rows than columns is flat in some direction, and its likelihood means nothing."""
+    """A covariance from too few rows is flat in some direction, and its likelihood means nothing."""
     sizes = np.bincount(start)
     enough = {"full": np.median(sizes) > 2 * columns, "tied": len(start) - len(sizes) > 2 * columns}
     return [
@@ -172,8 +172,8 @@ def _memory(rows: int, columns: int, settings: Settings) -> int:
 METHOD = Method(
     name="mixture",
     label="Gaussian mixture",
-    summary="For overlapping, oval clusters of different sizes; each row gets a probability for each cluster.",
-    citation="Dempster, Laird and Rubin (1977), Maximum likelihood from incomplete data via the EM algorithm.",
+    summary="For overlapping, oval clusters of different sizes; each row gets its chance of being in each.",
+    citation="The EM algorithm of Dempster, Laird and Rubin (1977); the BIC of Schwarz (1978).",
     parameters=(
         replace(
             CLUSTER_COUNT,

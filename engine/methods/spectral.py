@@ -51,7 +51,7 @@ def _run(matrix: Floats, k: int | None, neighbours: int, landmarks: int, seed: i
 
 
 def _before_widest_gap(values: Floats) -> int:
-    """The k, of at least 2, after which the root of the eigenvalue rises most: along a line it rises evenly."""
+    """The k, from 2, after which the root of the eigenvalue rises most: along a line it rises evenly."""
     return 2 + int(np.diff(np.sqrt(values[1:])).argmax()) if len(values) > 2 else len(values)
 
 
