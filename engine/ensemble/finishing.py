@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -20,9 +20,10 @@ from engine.ensemble.consensus import (
 from engine.ensemble.panel import Panel, votes_of
 from engine.ensemble.pictures import (
     coassociation_image,
+    member_quality,
     rows_by_cluster,
     rows_by_leaf,
-    with_quality,
+    sketched,
 )
 from engine.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
 from engine.errors import InputError
@@ -66,14 +67,14 @@ def tree_consensus(
 def tree_frames(
     votes: Votes, ensemble: Ensemble, association: Association, link: str = "average"
 ) -> Generator[Frame, None, ConsensusTree]:
-    shown = -1
+    shown, sketch = -1, cache(partial(sketched, ensemble))
     for tree in grow_tree(votes, association, link):
         done = len(tree.merges.first) / tree.leaf_count
         if int(done * _TREE_FRAMES) > shown:
             shown = int(done * _TREE_FRAMES)
             progress = MEMBERS_DONE + 0.25 * done
             yield Frame(
-                "Joining the rows that the members put together", progress, partial(_growing, tree, ensemble)
+                "Joining the rows that the members put together", progress, partial(_growing, tree, sketch)
             )
         check_cancelled()
     return tree
@@ -149,7 +150,7 @@ def described(result: Result, votes: Votes, association: Association) -> Result:
         within = rows_by_leaf(result.linkage, result.leaf_of_row)
     check_cancelled()
     image = coassociation_image(association, votes.pattern_of_row[rows_by_cluster(labels, within)])
-    ensemble = with_quality(replace(result.ensemble, coassociation=image), labels)
+    ensemble = replace(result.ensemble, coassociation=image, quality=member_quality(votes.members, labels))
     return replace(result, memberships=shares, ensemble=ensemble)
 
 
@@ -163,7 +164,7 @@ def after_cut(weighing: Weighing) -> Callable[[Result, Labels, Floats], Result]:
     return rebuild
 
 
-def _growing(tree: ConsensusTree, ensemble: Ensemble) -> Snapshot:
+def _growing(tree: ConsensusTree, sketch: Callable[[], Ensemble]) -> Snapshot:
     linkage, leaf_of_row = tree.linkage, tree.leaf_of_row
     labels = partition_so_far(linkage, tree.leaf_count)[leaf_of_row]
-    return Snapshot(labels=labels, linkage=linkage, leaf_of_row=leaf_of_row, ensemble=ensemble)
+    return Snapshot(labels=labels, linkage=linkage, leaf_of_row=leaf_of_row, ensemble=sketch())

@@ -18,18 +18,18 @@ from engine.results import Ensemble, Frame, Snapshot
 
 _PIXELS = 256
 _IMAGE_ROWS = 16 * _PIXELS
-_PREVIEW_ROWS = 768
+_SKETCH_ROWS = 768
 _QUALITY_ROWS = 20_000
 
 
 def member_frames(
     members: Array, names: tuple[str, ...], first: int, size: int, k: int | None
 ) -> Iterator[Frame]:
-    """A frame for each member from `first` on. They share one preview of the consensus so far."""
-    preview = cache(partial(_preview, members, names, k))
+    """A frame for each member from `first` on. They share one sketch of the consensus so far."""
+    sketch = cache(partial(sketched, Ensemble(members=members, member_names=names), k))
 
     def snapshot(index: int) -> Snapshot:
-        return Snapshot(labels=members[index].astype(np.int32), ensemble=preview())
+        return Snapshot(labels=members[index].astype(np.int32), ensemble=sketch())
 
     for index in range(first, len(members)):
         message = f"Member {index + 1} of {size}: {names[index]}"
@@ -64,23 +64,22 @@ def rows_by_leaf(linkage: Floats, leaf_of_row: Labels | None) -> Ints:
     return order if leaf_of_row is None else np.argsort(x[leaf_of_row])
 
 
-def with_quality(ensemble: Ensemble, labels: Labels) -> Ensemble:
-    """A member's quality is its agreement (NMI) with the consensus."""
+def member_quality(members: Array, labels: Labels) -> Floats:
+    """Each member's agreement (NMI) with the consensus."""
     rows = sample_rows(len(labels), _QUALITY_ROWS)
     consensus = labels[rows]
-    quality = [nmi(member[rows], consensus, "geometric") for member in ensemble.members]
-    return replace(ensemble, quality=np.array(quality))
+    return np.array([nmi(member[rows], consensus, "geometric") for member in members])
 
 
-def _preview(members: Array, names: tuple[str, ...], k: int | None) -> Ensemble:
-    votes = gather_votes(members[:, sample_rows(members.shape[1], _PREVIEW_ROWS)])
+def sketched(ensemble: Ensemble, k: int | None = None) -> Ensemble:
+    """The ensemble with a rough image, quality and diversity, from the plain consensus of a few rows."""
+    votes = gather_votes(ensemble.members[:, sample_rows(ensemble.members.shape[1], _SKETCH_ROWS)])
     tree = build_tree(votes, votes.association())
     labels = tree.cut(k or tree.longest_lived())
     rows = rows_by_cluster(labels, rows_by_leaf(tree.linkage, tree.leaf_of_row))
-    ensemble = Ensemble(
-        members=votes.members,
-        member_names=names,
+    return replace(
+        ensemble,
+        quality=member_quality(votes.members, labels),
         diversity=diversity_of(measure_overlaps(votes).member_nmi()),
         coassociation=coassociation_image(tree.association, votes.pattern_of_row[rows]),
     )
-    return replace(with_quality(ensemble, labels), members=members)

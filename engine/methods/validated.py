@@ -1,5 +1,6 @@
 """The consensus of the whole ensemble, or of a part of it, that six quality indexes rank best."""
 
+from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,18 +9,19 @@ import numpy as np
 
 from engine.analysis.indexes import INDEXES, index_values
 from engine.analysis.sampling import sample_rows
-from engine.arrays import Array, Flags, Floats
+from engine.arrays import Array, Flags, Floats, Ints
 from engine.declaration import Method, Parameter
-from engine.ensemble.consensus import ConsensusTree, build_tree
-from engine.ensemble.finishing import after_cut, equally, tree_result
+from engine.ensemble.consensus import THETA_DEFAULT, ConsensusTree, build_tree, lifetime_power
+from engine.ensemble.finishing import after_cut, by_weight, dependable_count, tree_result
 from engine.ensemble.overlaps import diversity_of
 from engine.ensemble.panel import Panel, assemble_panel
 from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.ensemble.pictures import sketched
 from engine.ensemble.selection import best, ranks
 from engine.ensemble.votes import MEMBERS_DONE
 from engine.errors import InputError
 from engine.kernels.pool import map_tasks
-from engine.results import Candidate, Frame, Frames, Snapshot
+from engine.results import Candidate, Ensemble, Frame, Frames, Snapshot
 
 _KEYS = (
     "simplified_silhouette",
@@ -43,46 +45,62 @@ def run(matrix: Floats, *, part: str, **settings: Any) -> Frames:
     if not matrix.shape[1]:
         raise InputError("The validated ensemble needs features to judge by. Give it the data as well.")
     panel = yield from assemble_panel(matrix, settings)
-    k, rows = settings["k"], sample_rows(len(matrix), _SCORED_ROWS)
-    scored = matrix[rows]
+    k, lifetimes, notes = settings["k"], None, tuple[str, ...]()
+    if k is None:  # the indexes compare candidates fairly only at one k
+        k, lifetimes, notes = yield from dependable_count(panel, panel.labelled)
+    rows = sample_rows(len(matrix), _SCORED_ROWS)
+    scored, weights = matrix[rows], panel.overlaps.exponential_weights(THETA_DEFAULT)
     yield Frame("Scoring the members", MEMBERS_DONE)
-    parts = _parts(panel, ranks(_upward(_scores(scored, panel.labels(rows)))))
-
-    trees: dict[bytes, ConsensusTree] = {}
-    cuts = []
-    for step, (name, kept) in enumerate(parts.items()):
-        ensemble = panel.ensemble(kept)
-        if kept.tobytes() not in trees:
-            trees[kept.tobytes()] = build_tree(panel.votes, equally(panel.votes, ensemble))
-        tree = trees[kept.tobytes()]
-        labels = tree.cut(k or tree.longest_lived())
-        cuts.append(labels[rows])
-        progress = MEMBERS_DONE + (0.95 - MEMBERS_DONE) * (step + 1) / len(parts)
-        yield Frame(
-            f"Consensus: {_PARTS[name]}", progress, partial(Snapshot, labels=labels, ensemble=ensemble)
+    parts = {
+        name: replace(
+            panel.ensemble(kept), cluster_weights=weights, weight_name="Dependability", lifetimes=lifetimes
         )
-
-    scores = _scores(scored, cuts)
-    short = np.array([trees[kept.tobytes()].leaf_count < (k or 1) for kept in parts.values()])
-    scores[short] = np.nan
-    totals = ranks(_upward(scores)).sum(axis=1)
-    order, names = np.lexsort((totals, short)), list(parts)
-    chosen = names[order[0]] if part == "best" else part
-    candidates = tuple(
-        Candidate(
-            name=_PARTS[names[index]],
-            clusters=int(cuts[index].max()) + 1,
-            criteria={"Sum of ranks": float(totals[index])} | _by_label(scores[index]),
-            settings={} if short[index] else {"part": names[index]},
-            chosen=names[index] == chosen,
-        )
-        for index in order
-    )
-    result = tree_result(panel, panel.ensemble(parts[chosen]), trees[parts[chosen].tobytes()], k)
-    note = f"The result is the consensus of {parts[chosen].sum()} members: {_PARTS[chosen]}."
+        for name, kept in _parts(panel, ranks(_upward(_scores(scored, panel.labels(rows))))).items()
+    }
+    trees = yield from _consensus_trees(panel, parts, k)
+    candidates = _ranked(trees, scored, rows, k)
+    chosen = next(iter(candidates)) if part == "best" else part
+    candidates[chosen] = replace(candidates[chosen], chosen=True)
+    tree = replace(trees[chosen], lifetime_power=lifetime_power(THETA_DEFAULT))
+    result = tree_result(panel, parts[chosen], tree, settings["k"] or min(k, tree.leaf_count))
+    note = f'The result is the candidate "{_PARTS[chosen]}".'
     if len(rows) < len(matrix):
         note += f" The candidates were scored on a sample of {len(rows):,} rows."
-    return replace(result, candidates=candidates, notes=(*result.notes, note))
+    return replace(result, candidates=tuple(candidates.values()), notes=(*notes, *result.notes, note))
+
+
+def _consensus_trees(
+    panel: Panel, parts: dict[str, Ensemble], k: int
+) -> Generator[Frame, None, dict[str, ConsensusTree]]:
+    """Parts that have the same members share a tree."""
+    trees: dict[str, ConsensusTree] = {}
+    for name, ensemble in parts.items():
+        twins = (trees[other] for other in trees if np.all(parts[other].kept == ensemble.kept))
+        trees[name] = next(twins, None) or build_tree(panel.votes, by_weight(panel.votes, ensemble))
+        progress = MEMBERS_DONE + 0.25 * len(trees) / len(parts)
+        yield Frame(f"Consensus: {_PARTS[name]}", progress, partial(_picture, trees[name], ensemble, k))
+    return trees
+
+
+def _picture(tree: ConsensusTree, ensemble: Ensemble, k: int) -> Snapshot:
+    return Snapshot(labels=tree.cut(k), ensemble=sketched(ensemble, k))
+
+
+def _ranked(trees: dict[str, ConsensusTree], scored: Floats, rows: Ints, k: int) -> dict[str, Candidate]:
+    """Best first. A part whose members make fewer than `k` groups comes last, and cannot be asked for."""
+    names, counts = list(trees), np.array([min(k, tree.leaf_count) for tree in trees.values()])
+    scores = _scores(scored, map_tasks(lambda tree: tree.cut(k)[rows], trees.values()))
+    scores[counts < k] = np.nan
+    totals = ranks(_upward(scores)).sum(axis=1)
+    return {
+        names[index]: Candidate(
+            name=_PARTS[names[index]],
+            clusters=int(counts[index]),
+            criteria={"Sum of ranks": float(totals[index])} | _by_label(scores[index]),
+            settings={"part": names[index]} if counts[index] == k else {},
+        )
+        for index in np.lexsort((totals, counts < k))
+    }
 
 
 def _scores(matrix: Floats, partitions: list[Array]) -> Floats:
@@ -130,5 +148,5 @@ METHOD = Method(
     run=run,
     memory=lambda rows, columns, settings: 3 * ensemble_memory(rows, columns, settings) // 2,
     lighter=LIGHTER,
-    after_cut=after_cut(equally),
+    after_cut=after_cut(by_weight),
 )
