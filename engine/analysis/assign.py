@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.run import Run, make_run
-from engine.analysis.wording import counted
 from engine.arrays import Floats, Labels
 from engine.checks import checked_matrix
 from engine.errors import InputError
@@ -20,6 +19,7 @@ from engine.mixtures import fit_mixture
 from engine.prepare.dataset import transform
 from engine.results import NOISE, Result
 from engine.tables.table import Table
+from engine.wording import counted
 
 ASSIGNED = "These rows were assigned to the clusters of"
 """How the first note of an assigned result begins."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.geometry import Geometry
-from engine.analysis.wording import listed, score_text
 from engine.kernels.neighbours import nearest_neighbours
+from engine.wording import listed, score_text
 
 _STABLE = 0.8
 _NEIGHBOURS = 10

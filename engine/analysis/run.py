@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from engine.analysis.geometry import Geometry
 from engine.analysis.profiles import Profiles, describe
 from engine.analysis.scores import Scores, evaluate
-from engine.analysis.wording import counted
 from engine.declaration import Settings
 from engine.errors import InputError
 from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,10 @@ from engine.analysis.cross_table import CrossTable, cross_table
 from engine.analysis.geometry import Geometry
 from engine.analysis.indexes import INDEXES, METHOD_SCORES
 from engine.analysis.structure import structure_warning
-from engine.analysis.wording import counted, score_text
 from engine.arrays import Floats, Ints
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.wording import counted, score_text
 
 _KNOWN_GROUP_SCORES = (
     (

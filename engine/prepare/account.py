@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.analysis.wording import counted, percent_text
 from engine.arrays import Floats, Ints
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Steps
 from engine.tables.source import some_of
+from engine.wording import counted, percent_text
 
 _FILLED = {"nearest": "from the nearest rows", "median": "with the median"}
 _SCALED = {

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from engine.analysis.wording import counted
 from engine.arrays import Flags, Floats
 from engine.jobs import report_progress
 from engine.kernels.pool import map_chunks
@@ -16,6 +15,7 @@ from engine.tables.cells import CHUNK_CELLS, as_text, spread_sample
 from engine.tables.numerals import OTHER_DECIMAL, is_missing_mark, is_number, read_numbers
 from engine.tables.source import RawColumn, excerpt, some_of
 from engine.tables.table import Column, Kind
+from engine.wording import counted
 
 _SAMPLE_CELLS = 2000
 _MOST_NOTES = 8

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import polars as pl
 
-from engine.analysis.wording import counted
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
 from engine.kernels.pool import map_tasks
@@ -19,6 +18,7 @@ from engine.tables.layout import Layout, lay_out
 from engine.tables.limits import check_shape
 from engine.tables.source import RawColumn, Source
 from engine.tables.table import ReadOptions
+from engine.wording import counted
 
 _LINE_END = r"\r\n|\r|\n"
 _ARABIC_COMMAS = re.compile(r"(?:[^،,;\t|\n]*،[^,;\t|\n]*(?:\n|$)){2}")

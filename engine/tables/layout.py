@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from engine.analysis.wording import counted
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.jobs import check_cancelled
@@ -15,6 +14,7 @@ from engine.tables.header import Top, find_start
 from engine.tables.numerals import is_missing_mark, is_number
 from engine.tables.source import RawColumn, excerpt
 from engine.tables.table import Hint
+from engine.wording import counted
 
 _FOOTER_ROWS = 40
 _FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)

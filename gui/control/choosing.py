@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine.analysis.sweep import Sweep, sweep_k
-from engine.analysis.wording import counted
 from engine.arrays import Floats
 from engine.declaration import Method, Settings
 from engine.errors import InputError
@@ -13,6 +12,7 @@ from engine.partitions import with_partitions
 from engine.prepare.dataset import Dataset
 from engine.results import NOISE
 from engine.running import run_method
+from engine.wording import counted
 from gui.control.base import Control
 from gui.state import Notice, State
 from gui.worker import Job, Worker

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engine.analysis.wording import counted
 from engine.column_names import find_columns
 from engine.methods import get_method
 from engine.partitions import partition_columns
@@ -16,6 +15,7 @@ from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe, load_recipe
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions, Table
+from engine.wording import counted
 from gui import preferences
 from gui.control.base import TABLE_LANES, Control
 from gui.control.runs import RunControl

@@ -4,12 +4,12 @@ from dataclasses import replace
 from time import perf_counter
 
 from engine.analysis.run import Run, make_run
-from engine.analysis.wording import counted
 from engine.methods import get_method
 from engine.partitions import with_partitions
 from engine.prepare.dataset import Dataset, prepare
 from engine.results import Candidate, Frame
 from engine.running import recut, run_method
+from engine.wording import counted
 from gui.control.base import Control
 from gui.control.choosing import ChoiceControl, without
 from gui.scene.colours import default_colour

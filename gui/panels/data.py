@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from engine.analysis.wording import counted
 from engine.prepare.settings import MISSING_RULES, SCALES
+from engine.wording import counted
 from gui.control import Controls
 from gui.panels.columns import ColumnList
 from gui.panels.fields import WholeNumber

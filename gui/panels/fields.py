@@ -8,8 +8,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QSpinBox, QWidget
 
-from engine.analysis.wording import counted
 from engine.declaration import Parameter
+from engine.wording import counted
 from gui.dialogs.columns import ColumnPicker
 from gui.state import State
 from gui.widgets.choice import Choice

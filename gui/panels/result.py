@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QVBoxLayout, QWidget
 
 from engine.analysis.run import Run
-from engine.analysis.wording import counted
 from engine.results import NOISE
+from engine.wording import counted
 from gui.control import Controls
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.run_grids import size_text

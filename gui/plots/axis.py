@@ -1,15 +1,13 @@
 """An axis with round numbers, or with the names of clusters, features or rows."""
 
-import html
 import math
 from collections.abc import Callable
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 
-from engine.analysis.wording import number_text
+from engine.wording import number_text
 from gui.plots.painting import pen
 from gui.theme import Theme
 

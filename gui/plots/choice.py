@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from engine.analysis.sweep import Curve, Sweep
-from engine.analysis.wording import score_text
+from engine.wording import score_text
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_curve, paint_markers, pen
 from gui.plots.plot import Plot

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from engine.analysis.wording import number_text
+from engine.wording import number_text
 from gui.plots.painting import paint_heat, paint_markers
 from gui.scene.colouring import Key
 from gui.theme import LIGHT

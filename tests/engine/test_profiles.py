@@ -6,8 +6,8 @@ from engine.analysis import features
 from engine.analysis.categories import MOST_CATEGORIES
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.narrative import methods_paragraph, references
-from engine.analysis.wording import number_text, percent_text
 from engine.errors import InputError
+from engine.wording import number_text, percent_text
 from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run
 
 
