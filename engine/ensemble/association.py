@@ -37,6 +37,10 @@ class Association:
     def among(self, patterns: Array) -> "Association":
         return Association(self.indicator[patterns], self.coupling, self.member_of_feature)
 
+    def with_itself(self) -> Floats:
+        """Each pattern's co-association with itself, which no other can pass."""
+        return np.asarray(self.indicator @ self.coupling.diagonal())
+
     def with_groups(self, groups: Array, counts: Floats) -> Floats:
         """Patterns x groups: the mean co-association with the rows of each group."""
         sizes = np.bincount(groups, counts)

@@ -68,8 +68,12 @@ class ConsensusTree:
     def lifetimes(self) -> Floats:
         """At index k, the range of cut heights that gives k clusters, for k from 2 to the rows' root."""
         most = max(2, min(math.isqrt(len(self.votes.pattern_of_row)), MOST_CLUSTERS_BY_LIFETIME))
-        from_top = np.append(self.merges.similarity[::-1], 1.0)[:most] ** self.lifetime_power
-        return np.concatenate([[0, 0], np.maximum(np.diff(from_top), 0)])
+        from_top = self.merges.similarity[::-1][:most]
+        if len(from_top) < most:  # the leaves themselves last until their own rows part
+            from_top = np.append(
+                from_top, np.average(self.association.with_itself(), weights=self.votes.counts)
+            )
+        return np.concatenate([[0, 0], np.maximum(np.diff(from_top**self.lifetime_power), 0)])
 
     def longest_lived(self) -> int:
         lifetimes = self.lifetimes()
@@ -96,8 +100,9 @@ def lifetime_power(theta: float) -> float:
 
 def memberships(votes: Votes, association: Association, labels: Labels) -> Floats:
     """Each row's mean co-association with each cluster of `labels`, scaled to add to 1."""
-    count, counts, case_of_row = int(labels.max()) + 1, votes.counts, votes.pattern_of_row
-    label = np.empty(len(counts), np.int32)
+    count, counts = int(labels.max()) + 1, votes.counts
+    case_of_row: Array = votes.pattern_of_row
+    label: Array = np.empty(len(counts), np.int32)
     label[case_of_row] = labels
     if (label[case_of_row] != labels).any():  # the labels divide rows that share a pattern
         cases, case_of_row, rows = np.unique(
@@ -127,7 +132,7 @@ def grow_tree(votes: Votes, association: Association, link: str = "average") -> 
     check_cancelled()
     examples, leaf_of_pattern = _leaves(votes, association)
     check_cancelled()
-    counts = np.bincount(leaf_of_pattern, votes.counts)
+    counts = votes.rows_in(leaf_of_pattern)
     merges = Merges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     for merges in LINKS[link](association.among(examples), counts):
         yield ConsensusTree(votes, association, leaf_of_pattern, len(counts), merges)
@@ -158,13 +163,13 @@ def _with_pieces_joined(merges: Merges, votes: Votes, leaf_of_pattern: Labels) -
     The clusters left out then decide the order, by average link. Where none does, the smallest join first.
     """
     piece, leaves = _pieces(merges, leaf_of_pattern)
-    sizes = np.bincount(piece, votes.counts)
+    sizes = votes.rows_in(piece)
     everything = votes.association()
     means = (grouping(piece, votes.counts / sizes[piece]) @ everything.indicator).sorted_indices()
     later = deque(average_link(replace(everything, indicator=means), sizes), maxlen=1)[0]
     merges = _extended(merges, leaves[later.first], leaves[later.second], _TIE_BREAK * later.similarity)
     piece, leaves = _pieces(merges, leaf_of_pattern)
-    leaves = leaves[rising_order(np.bincount(piece, votes.counts))]
+    leaves = leaves[rising_order(votes.rows_in(piece))]
     return _extended(merges, leaves[:-1], leaves[1:], np.zeros(len(leaves) - 1))
 
 

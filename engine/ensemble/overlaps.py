@@ -92,7 +92,7 @@ def measure_overlaps(votes: Votes) -> Overlaps:
         cell = (owner[other] - start) * np.int64(len(sizes)) + pieces.indices
         piece, other_size, own_size = pieces.data, sizes[other], np.tile(sizes, stop - start)
 
-        def total(values: Array) -> Floats:
+        def total(values: Array) -> Array:
             return np.bincount(cell, values, len(own_size))
 
         inside = 2 * piece > other_size

@@ -46,7 +46,7 @@ def coassociation_image(association: Association, patterns: Array) -> Floats:
     pixel = np.arange(count) * min(count, _PIXELS) // count
     means = grouping(pixel, 1 / np.bincount(pixel)[pixel]) @ shown.indicator
     image = (means @ shown.coupling @ means.T).toarray()
-    highest = (shown.indicator @ shown.coupling.diagonal()).max()
+    highest = shown.with_itself().max()
     return np.asarray(np.clip(image / highest, 0, 1) if highest > 0 else image)
 
 

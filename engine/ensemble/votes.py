@@ -55,6 +55,9 @@ class Votes:
         """Patterns x members, numbered through all the members."""
         return self.numbered(self.patterns)
 
+    def rows_in(self, group_of_pattern: Array) -> Floats:
+        return np.asarray(np.bincount(group_of_pattern, self.counts), np.float64)
+
     def numbered(self, labels: Array) -> Labels:
         return np.add(labels.T, self.first_cluster[:-1], dtype=np.int32, order="C", casting="unsafe")
 

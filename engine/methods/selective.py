@@ -38,7 +38,7 @@ def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) ->
     fitness = np.maximum(balance * quality + (1 - balance) * diversity, 1e-12)
     kept = best(fitness, keep or math.ceil(len(fitness) / 2))
     ensemble = panel.ensemble(kept)
-    shares = np.where(ensemble.cluster_kept, fitness[panel.votes.member_of_cluster] / fitness[kept].sum(), 0)
+    shares = fitness[panel.votes.member_of_cluster] / fitness[kept].sum() * np.asarray(ensemble.cluster_kept)
     ensemble = replace(ensemble, cluster_weights=shares, weight_name="Member's weight")
     result = yield from graph_consensus(
         panel, ensemble, shares, similarity_cut, settings["k"], settings["seed"]

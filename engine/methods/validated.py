@@ -111,7 +111,7 @@ def _scores(matrix: Floats, partitions: list[Array]) -> Floats:
 
 
 def _upward(scores: Floats) -> Floats:
-    return scores * np.array([INDEXES[key].direction for key in _KEYS], float)
+    return np.asarray(scores * [INDEXES[key].direction for key in _KEYS])
 
 
 def _by_label(scores: Floats) -> dict[str, float | None]:

@@ -156,6 +156,13 @@ def test_unusable_settings_are_refused_with_the_cause(method, settings, message)
         engine.cluster(np.arange(16.0), method, **settings)
 
 
+@pytest.mark.parametrize("method", ["dependability", "evidence", "graph"])
+def test_a_few_rough_partitions_of_many_rows_suggest_their_true_k(method):
+    random, truth = np.random.default_rng(0), np.arange(3000) % 3
+    rough = np.where(random.random((3, 3000)) < 0.2, random.integers(3, size=(3, 3000)), truth)
+    assert engine.cluster(None, method, members=rough.T).cluster_count == 3
+
+
 def test_without_features_validated_refuses_and_selective_says_what_it_did():
     with pytest.raises(engine.InputError, match="needs features"):
         engine.cluster(None, "validated", members=WORKED)
