@@ -17,6 +17,7 @@ def application() -> QApplication:
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName("Cluster Studio")
     app.setStyle("Fusion")
+    sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
     if sys.platform == "linux" and app.font().pointSize() > 11:  # what Qt falls back on without a desktop
         font = app.font()
         font.setPointSize(9)
@@ -26,7 +27,6 @@ def application() -> QApplication:
 
 def launch(path: Path | None) -> int:
     app = application()
-    sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window()
     show_errors_in(window)

@@ -1,48 +1,47 @@
-"""Compiling the kernels ahead of need. Another process does it, so that the window stays fluid."""
+"""Compiling the kernels ahead of need. Other processes do it, so that the window stays fluid."""
 
 import sys
 
 from PySide6.QtCore import QProcess
 
 from engine.kernels.compiler import warmed_marker
+from engine.kernels.pool import core_count
 from gui.control.base import Control
 from gui.theme import RESOURCES
 
-_MESSAGE = "Preparing fast code for this computer (first launch only)"
+_MESSAGE = "Preparing fast code for this computer; the first runs take longer"
 
 
 class WarmUp(Control):
-    _process: QProcess | None = None
-
     def start(self) -> None:
         marker = warmed_marker()
-        if marker is None or marker.exists():
-            self._load()
-            return
-        process = self._process = QProcess(self)
-        process.setWorkingDirectory(str(RESOURCES.parent))
-        process.setStandardErrorFile(QProcess.nullDevice())
-        process.readyReadStandardOutput.connect(self._show_progress)
-        process.finished.connect(self._done)
-        process.errorOccurred.connect(self._done)
-        self.state.update(compiling=_MESSAGE)
-        process.start(sys.executable, ["-m", "gui.scene.rehearsal"])
+        if marker is not None and not marker.exists():
+            self.state.update(compiling=_MESSAGE)
+            if core_count() > 1:
+                self._rehearse("from-the-other-end")
+            process = self._rehearse()
+            process.finished.connect(self._done)
+            process.errorOccurred.connect(self._done)
+        elif marker is not None:
+            self.worker.start("rehearsal", _load_default_method, lambda _: None)
 
     def stop(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.waitForFinished()
+        for process in self.findChildren(QProcess):
+            process.kill()
+            process.waitForFinished()
 
-    def _load(self) -> None:
-        """Even compiled kernels take a moment to load, so load the default method's now."""
-        from gui.scene.rehearsal import rehearse_default
-
-        self.worker.start("rehearsal", lambda job: rehearse_default(), lambda _: None)
-
-    def _show_progress(self) -> None:
-        assert self._process is not None
-        *_, step = ["", *bytes(self._process.readAllStandardOutput().data()).decode().splitlines()]
-        self.state.update(compiling=f"{_MESSAGE}: {step}")
+    def _rehearse(self, *arguments: str) -> QProcess:
+        process = QProcess(self)
+        process.setWorkingDirectory(str(RESOURCES.parent))
+        process.start(sys.executable, ["-m", "gui.scene.rehearsal", *arguments])
+        return process
 
     def _done(self) -> None:
         self.state.update(compiling="")
+
+
+def _load_default_method(job: object) -> None:
+    """Even compiled kernels take a moment to load."""
+    from gui.scene.rehearsal import rehearse_default
+
+    rehearse_default()

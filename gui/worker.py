@@ -15,7 +15,7 @@ from engine.errors import Cancelled, InputError
 from gui.state import Activity, Notice, State
 
 Answer = TypeVar("Answer")
-FRAME_INTERVAL_MS = 30
+FRAME_INTERVAL_MS = 20
 
 
 @dataclass(eq=False)

@@ -55,8 +55,17 @@ class Workspace(QWidget):
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
         self._state.watch(self, self._offer_tabs, "picture", "sweep", "distance_curve")
-        self._state.watch(self, lambda: QTimer.singleShot(0, self, self.method.run_button.setFocus), "table")
+        self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
+
+    def _start_afresh(self) -> None:
+        """Pages out of sight would keep the last table in memory."""
+        for page in self.pages.values():
+            page.hide()
+            page.deleteLater()
+        self.pages = {}
+        self._show_tab()
+        QTimer.singleShot(0, self, self.method.run_button.setFocus)
 
     def _show_tab(self) -> None:
         """A page is built when it is first looked at."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from time import perf_counter
+from weakref import WeakSet
 
 from engine.analysis.run import Run, make_run
 from engine.methods import get_method
@@ -23,7 +24,7 @@ class RunControl(Control):
     def __init__(self, state: State, worker: Worker, choice: ChoiceControl) -> None:
         super().__init__(state, worker)
         self._choice = choice
-        self._last_cut: Run | None = None
+        self._cuts: WeakSet[Run] = WeakSet()
 
     def run(self) -> None:
         state = self.state
@@ -88,9 +89,9 @@ class RunControl(Control):
 
         def finish(answer: tuple[Run, Picture]) -> None:
             cut, picture = answer
-            kept = tuple(each for each in state.runs if not (each is run is self._last_cut))
+            kept = tuple(each for each in state.runs if each is not run or run not in self._cuts)
             settings = state.settings if state.mismatch(run) else given
-            self._last_cut = cut
+            self._cuts.add(cut)
             status = f"Cut into {counted(k, 'cluster')}"
             self._settle(cut, picture, runs=(*kept, cut), settings=settings, status=status, unsaved=True)
 

@@ -1,6 +1,5 @@
 """Drawing in pixels. Data is mapped in double precision first, so far-off values keep their places."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,13 +8,11 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
-from engine.arrays import Array, Floats, Labels
+from engine.arrays import Array, Floats
 from gui.scene.colouring import blend
-from gui.scene.markers import Marker, Shape, marker_opacity, marker_radius
-from gui.scene.plane import RASTER_FROM
+from gui.scene.markers import Marker, Shape
 
 Values = TypeVar("Values", float, Floats)
-_VECTOR_POINTS_IN_FILES = 20_000
 
 
 @dataclass(frozen=True)
@@ -88,28 +85,6 @@ def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radiu
             painter.drawEllipse(centre, arm, arm)
 
 
-def paint_points(
-    painter: QPainter, view: Viewport, x: Floats, y: Floats, codes: Labels, markers: Sequence[Marker]
-) -> None:
-    """A few points are drawn as shapes, and many as one image."""
-    if len(x) > (_VECTOR_POINTS_IN_FILES if view.exporting else RASTER_FROM):
-        from gui.scene.raster import rasterise  # small tables do without the compiler
-
-        size = (max(1, round(view.width * view.pixel_ratio)), max(1, round(view.height * view.pixel_ratio)))
-        edges = (view.left, view.right, view.top, view.bottom)
-        pixels = rasterise(x, y, codes, markers, edges, size, view.pixel_ratio)
-        painter.drawImage(QRectF(0, 0, view.width, view.height), _image(pixels))
-        return
-    x, y = view.x(x), view.y(y)
-    visible = (x > -5) & (x < view.width + 5) & (y > -5) & (y < view.height + 5)
-    x, y, codes = x[visible], y[visible], codes[visible]
-    painter.save()
-    painter.setOpacity(painter.opacity() * marker_opacity(len(x)))
-    for code in np.unique(codes).tolist():
-        paint_markers(painter, x[codes == code], y[codes == code], markers[code], marker_radius(len(x)))
-    painter.restore()
-
-
 def paint_heat(painter: QPainter, box: QRectF, values: Floats, shades: tuple[str, ...], ratio: float) -> None:
     """Fill `box` with a cell for each value from 0 to 1."""
     paint_cells(painter, box, blend(shades, 256)[(values.clip(0, 1) * 255).astype(np.uint8)], ratio)
@@ -119,10 +94,10 @@ def paint_cells(painter: QPainter, box: QRectF, pixels: Array, ratio: float) -> 
     """The image is enlarged here, since a PDF or SVG viewer would blur it."""
     size = (box.size() * ratio).toSize()
     if not size.isEmpty():
-        painter.drawImage(box, _image(pixels).scaled(size))
+        painter.drawImage(box, image_of(pixels).scaled(size))
 
 
-def _image(pixels: Array) -> QImage:
+def image_of(pixels: Array) -> QImage:
     height, width = pixels.shape
     data = np.ascontiguousarray(pixels).data
     return QImage(data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPolygonF
 
 from engine.analysis.sampling import sample_rows
 from engine.arrays import Floats, Ints, Labels
-from gui.plots.painting import Viewport, paint_points, pen
+from gui.plots.cloud import Cloud
+from gui.plots.painting import Viewport, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Colouring, cluster_colouring
 from gui.scene.picture import Picture
@@ -27,6 +28,7 @@ class ScatterPlot(Plot):
 
     lasso_is_on = False
     _lasso: list[QPointF] | None = None
+    _cloud: Cloud | None = None
     picture: Picture
     plane: Plane
     colouring: Colouring
@@ -44,6 +46,8 @@ class ScatterPlot(Plot):
     def load(self) -> None:
         assert self.state.plane is not None
         self.plane = self.state.plane
+        if self._cloud is None or self._cloud.x is not self.plane.x:
+            self._cloud = Cloud(self.plane.x, self.plane.y)
         self.picture, colouring = self.shown()
         if colouring is None or colouring.dataset is not self.picture.dataset:
             colouring = cluster_colouring(
@@ -60,10 +64,12 @@ class ScatterPlot(Plot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         painter.setOpacity(1 if self._selected is None else 0.14)
-        paint_points(painter, view, self.plane.x, self.plane.y, self.colouring.codes, self.colouring.markers)
+        assert self._cloud is not None
+        self._cloud.paint(painter, view, self.colouring.codes, self.colouring.markers)
         painter.setOpacity(1)
         if self._selected is not None:
-            paint_points(painter, view, *self._selected, self.colouring.markers)
+            cloud, codes = self._selected
+            cloud.paint(painter, view, codes, self.colouring.markers)
         self._paint_badges(painter, view)
         if self._lasso:
             painter.setPen(pen(self.theme.accent, 1.2, dashed=True))
@@ -105,8 +111,8 @@ class ScatterPlot(Plot):
             self.select_rows(self.picture, rows_in_outline(x, y, np.array(outline)))
         return True
 
-    def _points_of(self, rows: Ints) -> tuple[Floats, Floats, Labels]:
-        return self.plane.x[rows], self.plane.y[rows], self.colouring.codes[rows]
+    def _points_of(self, rows: Ints) -> tuple[Cloud, Labels]:
+        return Cloud(self.plane.x[rows], self.plane.y[rows]), self.colouring.codes[rows]
 
     def _row_at(self, point: QPointF, view: Viewport) -> Ints:
         """The nearest row within reach, or none."""

@@ -12,34 +12,31 @@ from gui.scene.markers import Marker, Shape, marker_opacity, marker_radius
 _PILE_DEPTH = 15
 
 
-def rasterise(
-    x: Floats,
-    y: Floats,
-    codes: Labels,
-    markers: Sequence[Marker],
-    view: tuple[float, float, float, float],
-    size: tuple[int, int],
-    pixel_ratio: float,
-) -> Array:
-    """Premultiplied ARGB pixels. `view` is left, right, top, bottom; a code is an index into `markers`."""
-    (left, right, top, bottom), (width, height) = view, size
-    cells = np.zeros((height, width), np.int32)
-    x_scale, y_scale = width / (right - left), height / (bottom - top)
-    visible = _count_points(x, y, codes, len(markers), left, x_scale, top, y_scale, cells)
-    stamps = _stamps(marker_radius(visible) * pixel_ratio)
-    opacities = 256 * (1 - (1 - marker_opacity(visible)) ** np.arange(_PILE_DEPTH + 1))
-    colours = np.array([0xFF000000 | int(marker.colour[1:], 16) for marker in markers])
-    shapes = np.array([marker.shape for marker in markers], np.int64)
-    reach = stamps.shape[1] // 2
-    image = np.zeros((height + 2 * reach, width + 2 * reach), np.uint32)
-    _stamp_cells(cells, colours, shapes, stamps, opacities.astype(np.int64), image)
-    return np.ascontiguousarray(image[reach : reach + height, reach : reach + width])
+class Raster:
+    """Points counted by pixel. They can then be coloured in a time that does not depend on their number."""
+
+    def __init__(self, x: Floats, y: Floats, edges: tuple[float, ...], size: tuple[int, int]) -> None:
+        """`edges` are the data at the left, right, top and bottom; `size` is the width and height."""
+        (left, right, top, bottom), (width, height) = edges, size
+        self._cells = np.zeros((height, width), np.uint32)
+        x_scale, y_scale = width / (right - left), height / (bottom - top)
+        self._visible = _count_points(x, y, left, x_scale, top, y_scale, self._cells)
+
+    def pixels(self, codes: Labels, markers: Sequence[Marker], pixel_ratio: float) -> Array:
+        """Premultiplied ARGB. Each point's code is an index into `markers`."""
+        stamps = _stamps(marker_radius(self._visible) * pixel_ratio)
+        opacities = 256 * (1 - (1 - marker_opacity(self._visible)) ** np.arange(_PILE_DEPTH + 1))
+        colours = np.array([0xFF000000 | int(marker.colour[1:], 16) for marker in markers], np.int64)
+        shapes = np.array([marker.shape for marker in markers], np.int64)
+        reach, (height, width) = stamps.shape[1] // 2, self._cells.shape
+        image = np.zeros((height + 2 * reach, width + 2 * reach), np.uint32)
+        _stamp_cells(self._cells, codes, colours, shapes, stamps, opacities.astype(np.int64), image)
+        return image[reach : reach + height, reach : reach + width]
 
 
 def compile_raster() -> None:
-    rasterise(
-        np.zeros(1), np.zeros(1), np.zeros(1, np.int32), [Marker("#000000")], (0.0, 1, 0.0, 1), (1, 1), 1
-    )
+    raster = Raster(np.zeros(1), np.zeros(1), (0.0, 1.0, 0.0, 1.0), (1, 1))
+    raster.pixels(np.zeros(1, np.int32), [Marker("#000000")], 1)
 
 
 @lru_cache(maxsize=16)
@@ -59,45 +56,40 @@ def _stamps(radius: float) -> Array:
 
 @kernel
 def _count_points(
-    x: Floats,
-    y: Floats,
-    codes: Labels,
-    marker_count: int,
-    left: float,
-    x_scale: float,
-    top: float,
-    y_scale: float,
-    cells: Array,
+    x: Floats, y: Floats, left: float, x_scale: float, top: float, y_scale: float, cells: Array
 ) -> int:
-    """Each cell gets its last point's code, above four bits that count its points."""
+    """Each cell gets the number of its last point, above four bits that count its points."""
     height, width = cells.shape
     visible = 0
     for point in range(len(x)):
         across, down = (x[point] - left) * x_scale, (y[point] - top) * y_scale
         if 0 <= across < width and 0 <= down < height:
             line, column = np.uint32(down), np.uint32(across)
-            code = codes[point] + (marker_count if codes[point] < 0 else 0)
-            cells[line, column] = code << 4 | min((cells[line, column] & _PILE_DEPTH) + 1, _PILE_DEPTH)
+            cells[line, column] = point << 4 | min((cells[line, column] & _PILE_DEPTH) + 1, _PILE_DEPTH)
             visible += 1
     return visible
 
 
 @kernel
 def _stamp_cells(
-    cells: Array, colours: Array, shapes: Array, stamps: Array, opacities: Array, image: Array
+    cells: Array, codes: Labels, colours: Array, shapes: Array, stamps: Array, opacities: Array, image: Array
 ) -> None:
     side = stamps.shape[1]
+    line_codes = np.empty(cells.shape[1], np.int32)
     for line in range(cells.shape[0]):
+        for column in range(cells.shape[1]):  # on their own, these scattered reads overlap
+            line_codes[column] = codes[cells[line, column] >> 4]
         for column in range(cells.shape[1]):
-            cell = cells[line, column]
-            if cell == 0:
+            pile, code = cells[line, column] & _PILE_DEPTH, line_codes[column]
+            if pile == 0:
                 continue
-            colour, shape, opacity = colours[cell >> 4], shapes[cell >> 4], opacities[cell & _PILE_DEPTH]
+            colour, shape, opacity = colours[code], np.uint32(shapes[code]), opacities[pile]
             for down in range(side):
                 for across in range(side):
                     share = stamps[shape, down, across] * opacity >> 8
-                    old = np.int64(image[line + down, column + across])
+                    at = np.uint32(line + down), np.uint32(column + across)
+                    old = np.int64(image[at])
                     # Two channels are blended in each multiplication.
                     low = (colour & 0xFF00FF) * share + (old & 0xFF00FF) * (256 - share)
                     high = (colour >> 8 & 0xFF00FF) * share + (old >> 8 & 0xFF00FF) * (256 - share)
-                    image[line + down, column + across] = (low >> 8 & 0xFF00FF) | (high & 0xFF00FF00)
+                    image[at] = (low >> 8 & 0xFF00FF) | (high & 0xFF00FF00)

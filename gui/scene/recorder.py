@@ -12,7 +12,7 @@ from gui.scene.picture import Picture, picture_of
 
 MOST_MOMENTS = 64
 _MOST_BYTES = 200 * 2**20
-_LIVE_INTERVAL = 0.028
+_LIVE_INTERVAL = 0.036
 _TIME_SHARE = 0.12
 """Of the run's time, what pictures may take."""
 _FREE_SECONDS = 0.03

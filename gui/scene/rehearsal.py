@@ -1,13 +1,14 @@
 """Going through the program's work on a tiny table, in the order of need, which compiles every kernel."""
 
 import os
+import sys
 from functools import cache
 
 import numpy as np
 
 from engine.analysis.run import make_run
 from engine.kernels.compiler import warmed_marker
-from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
+from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Preparation
 from engine.running import run_method
@@ -23,6 +24,12 @@ def rehearse_default() -> None:
     _rehearse(DEFAULT_METHOD, _SHAPES[0], {})
 
 
+def rehearse_from_the_other_end() -> None:
+    """The parts that the default method comes to last, for a second core to compile meanwhile."""
+    for name in reversed(METHOD_GROUPS["Single methods"]):
+        _rehearse(name, _SHAPES[0], {})
+
+
 def rehearse_everything() -> None:
     steps: list[tuple[str, tuple[int, int], dict[str, str]]] = []
     for shape in _SHAPES:
@@ -30,8 +37,7 @@ def rehearse_everything() -> None:
     for name in METHOD_NAMES:
         choices = (p for p in get_method(name).parameters if p.kind == "choice" and not p.advanced)
         steps += [(name, _SHAPES[0], {p.name: value}) for p in choices for value in p.choices]
-    for done, step in enumerate(steps):
-        print(f"{done / len(steps):.0%}", flush=True)
+    for step in steps:
         _rehearse(*step)
         compile_raster()
     if (marker := warmed_marker()) is not None:
@@ -54,4 +60,4 @@ def _dataset(rows: int, columns: int) -> Dataset:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)  # the user's own job comes first
-    rehearse_everything()
+    (rehearse_from_the_other_end if sys.argv[1:] else rehearse_everything)()

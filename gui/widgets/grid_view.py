@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from engine.tables.export import _guarded as guarded
+from engine.tables.export import guarded
 from gui.scene.grid import Grid, grid_of
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip

@@ -1,7 +1,6 @@
 import csv
 
 import numpy as np
-from PySide6.QtTest import QTest
 
 from tests.gui.user import pause, sample_path
 

@@ -9,7 +9,7 @@ from gui import libraries
 from gui.scene.colours import PALETTE, following_colours
 from gui.scene.markers import Marker
 from gui.scene.membership import membership_map
-from gui.scene.raster import rasterise
+from gui.scene.raster import Raster
 from gui.scene.recorder import MOST_MOMENTS, Recorder
 from gui.scene.rows import rows_in_outline
 from gui.scene.tree import tree_of
@@ -35,9 +35,7 @@ def test_a_lasso_holds_what_plain_geometry_says():
 def test_the_raster_puts_each_point_in_its_place_and_colour():
     x, y = 1e9 + np.array([10.5, 30.5, 500, np.nan]), np.array([5.5, 25.5, 5, 5])
     markers = [Marker("#ff0000"), Marker("#0000ff")]
-    image = rasterise(
-        x, y, np.array([0, -1, 0, 0], np.int32), markers, (1e9, 1e9 + 40, 0.0, 40.0), (40, 40), 1
-    )
+    image = Raster(x, y, (1e9, 1e9 + 40, 0.0, 40.0), (40, 40)).pixels(np.int32([0, -1, 0, 0]), markers, 1)
     assert image[5, 10] & 0xFFFFFF > 0xC00000 and 0xC0 < image[25, 30] & 0xFFFFFF <= 0xFF
     lines, columns = np.nonzero(image)
     assert np.minimum(np.hypot(lines - 5, columns - 10), np.hypot(lines - 25, columns - 30)).max() < 5
