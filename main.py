@@ -96,6 +96,8 @@ def _run(words: list[str]) -> int:
         _fail(str(error))
     except MemoryError:
         _fail("The memory ran out. Use fewer rows or features, or close other programs.")
+    except OSError as error:
+        _fail(f"The system refused a file that the run needs: {error}.")
     except Cancelled:
         raise KeyboardInterrupt from None
     return _show(summary)

@@ -109,7 +109,7 @@ def _method(name, **settings):
 
 
 def _sweep(name):
-    return Feature(f"Sweep of k: {name}", lambda i: (sweep_k, i.dataset.matrix, get_method(name), {}))
+    return Feature(f"Sweep of k: {name}", lambda i: (sweep_k, i.dataset.matrix, name, {}))
 
 
 def _export(suffix):
@@ -184,7 +184,7 @@ def _cell(timer, feature, inputs):
     except engine.InputError as error:
         print(f"{feature.name}: {error}", file=sys.stderr)
         return "refused"
-    return f"{seconds:.3f}" if seconds < 1 else f"{seconds:.1f}"
+    return "<0.001" if seconds < 0.001 else f"{seconds:.{3 if seconds < 1 else 1}f}"
 
 
 def print_table(features, sizes, with_commands):

@@ -57,6 +57,12 @@ def test_a_score_that_is_not_defined_is_null(source, options):
     assert "not defined" in call("run", source, "--method", *options)[1].lower()
 
 
+def test_a_suggested_known_group_can_be_set_aside(source):
+    write_groups(source, heading="width,height,weight,class")
+    assert summary_of(source, *KMEANS)["scores"]["ari"] == pytest.approx(1)
+    assert summary_of(source, *KMEANS, "--known", "")["scores"]["ari"] is None
+
+
 def test_a_person_gets_a_readable_summary(source):
     status, output, errors = call("run", source, *KMEANS, "--out", "out.xlsx")
     assert (status, errors) == (0, "")

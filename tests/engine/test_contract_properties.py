@@ -11,7 +11,7 @@ from engine import memory
 from engine.ensemble.panel import forget_panels
 from engine.errors import Cancelled
 from engine.jobs import job
-from engine.methods import get_method
+from engine.methods import METHOD_NAMES, get_method
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
 from engine.running import run_method
@@ -51,6 +51,14 @@ def test_sorting_the_table_changes_nothing(name):
     data = data_for(name)
     order = np.random.default_rng(3).permutation(len(data))
     assert same_partition(labels_of(data, name)[order], labels_of(data[order], name))
+
+
+@pytest.mark.parametrize("name", [name for name in METHOD_NAMES if not get_method(name).parameter("seed")])
+def test_ties_are_not_settled_by_the_order_of_the_rows(name):
+    rng = np.random.default_rng(4)
+    for _ in range(5):
+        data, order = rng.integers(0, 8, (70, 2)).astype(float), rng.permutation(70)
+        assert same_partition(labels_of(data, name)[order], labels_of(data[order], name))
 
 
 @every_method

@@ -88,6 +88,17 @@ def test_a_reopened_run_can_be_cut_again_and_take_new_rows(path, project):
         )
 
 
+def test_logs_and_categories_come_back_and_apply_to_new_rows(path):
+    rows = [f"{1.6**row:.2f}\t{('red', 'green', 'blue')[row % 3]}" for row in range(18)]
+    table = read_pasted("\n".join(["income\tcolour", *rows]))
+    run = run_on(prepare(table, Preparation(("feature",) * 2, log_skewed=True)), "kmeans", k=2)
+    (loaded,) = reopened(path, Project(table, run.dataset.preparation, "kmeans", {}, (run,), 0)).runs
+    assert loaded.dataset.matrix_names == run.dataset.matrix_names
+    assert "log income" in loaded.dataset.matrix_names
+    newcomers = read_pasted("income\tcolour\n5.5\tblue\n\tred\n900.5\tpink")
+    assert_same_run(assign_rows(loaded, newcomers), assign_rows(run, newcomers))
+
+
 def test_rows_assigned_from_a_second_table_come_back(path, project):
     assigned = assign_rows(project.runs[0], read_pasted(NEWCOMERS))
     loaded = reopened(path, replace(project, runs=(project.runs[0], assigned)))
