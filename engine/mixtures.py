@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Labels
+from engine.jobs import check_cancelled
 from engine.kernels.centres import cluster_means
 from engine.kernels.gaussians import Gaussians, Moments, gather_moments, memberships_in
 from engine.kernels.lloyd import fit_kmeans
@@ -17,7 +18,7 @@ COVARIANCES = {
     "diagonal": "Own shape, no tilt",
     "spherical": "Round",
 }
-_FLOOR_ROWS = 2_000
+_STEP_ROWS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +48,26 @@ class MixtureFit:
         return memberships, memberships.argmax(axis=1).astype(np.int32)
 
 
+def column_steps(matrix: Floats) -> Floats:
+    """The step in which each column seems to be recorded; for a smooth one, a small part of its spread."""
+    ordered = np.sort(matrix[:: -(-len(matrix) // _STEP_ROWS)], axis=0)
+    gaps = np.diff(ordered, axis=0)
+    steps = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)
+    for column in np.flatnonzero(np.isinf(steps)):
+        check_cancelled()
+        steps[column] = np.ptp(matrix[:, column])
+    middle_half = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]
+    return np.maximum(steps, 1e-3 * middle_half)
+
+
 def least_spreads(matrix: Floats) -> Floats:
     """The smallest standard deviation that a cluster may have in each column.
 
-    A value recorded in steps stands for anything within half a step. Without this floor, a cluster that
-    sits on one tied value would have an infinite likelihood.
+    At this spread a cluster that sits on one tied value has a density of one per step, which is all that the
+    data can show. Without a floor its likelihood would be infinite.
     """
-    ordered = np.sort(matrix[:: -(-len(matrix) // _FLOOR_ROWS)], axis=0)
-    gaps = np.diff(ordered, axis=0)
-    step = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)
-    if (unseen := np.isinf(step)).any():
-        step[unseen] = np.ptp(matrix, axis=0)[unseen]
-    middle_half = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]
-    spreads = np.maximum(step / math.sqrt(12), 1e-3 * middle_half)
-    constant_spread = spreads[spreads > 0].min() if spreads.any() else 1.0
-    return np.where(spreads > 0, spreads, constant_spread)
+    steps = column_steps(matrix)
+    return np.where(steps > 0, steps, steps[steps > 0].min() if steps.any() else 1.0) / math.sqrt(2 * math.pi)
 
 
 def fit_mixture(

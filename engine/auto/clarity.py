@@ -18,6 +18,8 @@ Level: TypeAlias = Literal["clear", "fair", "weak", "none"]
 CLEAR = 5.0
 FAIR = 2.5
 """How many times fewer links must leave the clusters than in evenly spread data."""
+AGREED = 0.9
+"""Clusters without gaps are still fair if methods agree this well, and one cloud will not do."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,9 @@ def clarity_of(sample: Sample, judged: Judged, featureless: bool, seed: int) -> 
     # Each is raised by a few links' worth, since the thinnest place in a small sample is partly luck.
     slack = 1e-3 + 0.5 / len(sample.rows)
     ratio = math.sqrt(math.prod((a + slack) / (b + slack) for a, b in zip(even, judged.leaks, strict=True)))
-    level: Level = (
-        "clear" if ratio >= CLEAR else "fair" if ratio >= FAIR else "none" if featureless else "weak"
-    )
+    level: Level = "none" if featureless else "fair" if judged.agreement >= AGREED else "weak"
+    if ratio >= FAIR:
+        level = "clear" if ratio >= CLEAR else "fair"
     return Clarity(level, sum(even) / 2)
 
 
@@ -50,7 +52,7 @@ def is_featureless(sample: Sample, partitions: list[Judged]) -> bool:
     """Whether one Gaussian cloud, or an evenly filled box, describes the rows as well as any partition."""
     rows, (count, columns) = sample.reduced, sample.reduced.shape
     cloud = fit_mixture(rows, 1, floor=sample.floor).log_likelihood / count
-    box = -float(np.log(np.ptp(rows, axis=0) + math.sqrt(12) * sample.floor).sum())
+    box = -float(np.log(np.ptp(rows, axis=0) + 2 * sample.floor).sum())
     # Each further cloud is charged as by BIC for its mean and weight, and as by AIC for its shape.
     charge = ((columns + 1) * math.log(count) + columns * (columns + 1)) / (2 * count)
     return all(each.log_likelihood - (each.k - 1) * charge <= max(cloud, box) for each in partitions)

@@ -17,6 +17,8 @@ from engine.kernels.pool import map_chunks
 from engine.mixtures import gaussians_of
 
 _CELLS_PER_CHUNK = 2**18
+_NEGLIGIBLE = 0.003
+"""Clouds are far quicker than votes on a large table, so they win near ties."""
 
 
 def extend(
@@ -43,7 +45,7 @@ def extend(
 def _sharing_rule(
     drawn: Floats, sample: Sample | None, proposal: Proposal, k: int
 ) -> Callable[[Floats], Floats]:
-    """Gaussian clouds, unless the votes of neighbours give back more of the sample's own labels."""
+    """Gaussian clouds, unless the votes of neighbours give back the sample's own labels better."""
     labels = proposal.labels
     if sample is None:
         centers = cluster_means(drawn, labels, k)
@@ -51,17 +53,19 @@ def _sharing_rule(
     reduced = sample.reduced
     model = proposal.model or gaussians_of(reduced, labels, "full", sample.floor, reduced.shape[1])
     rule: Callable[[Floats], Floats] = partial(memberships_in, model)
-    fewest_errors = np.count_nonzero(rule(reduced).argmax(axis=1) != labels)
+    least = _mismatch(rule(reduced), labels) - _NEGLIGIBLE
     for stretch in (np.eye(reduced.shape[1]), sample.stretch):
-        if fewest_errors:
+        if least > 0:
             others = nearest_neighbours(reduced @ stretch, NEIGHBOURS + 1)[0][:, 1:]
-            errors = np.count_nonzero(_votes(others, labels, k).argmax(axis=1) != labels)
-            if errors < fewest_errors:
-                fewest_errors, rule = (
-                    errors,
-                    partial(_neighbours_votes, reduced @ stretch, stretch, labels, k),
-                )
+            if (mismatch := _mismatch(_votes(others, labels, k), labels)) < least:
+                least, rule = mismatch, partial(_neighbours_votes, reduced @ stretch, stretch, labels, k)
     return lambda rows: rule(sample.reduce(rows))
+
+
+def _mismatch(memberships: Floats, labels: Labels) -> float:
+    """The share of rows put in another cluster, plus a little for doubt about the rest."""
+    own = memberships[np.arange(len(labels)), labels]
+    return float(np.mean(memberships.argmax(axis=1) != labels) + np.mean(1 - own) / 4)
 
 
 def _neighbours_votes(points: Floats, stretch: Floats, labels: Labels, k: int, rows: Floats) -> Floats:

@@ -19,7 +19,7 @@ FIT_AGAINST_LEAK = 3.0
 JUMP_WEIGHT = 6.0
 SHORTFALL_WEIGHT = 1.3
 """Between values of k: the weights of the jump in leak, and of the shortfall in fit, against agreement."""
-CLEAN_SHARE = 0.3
+CLEAN_SHARE = 0.1
 """How much of the shortfall counts when no link leaves any cluster."""
 WITNESSES = 3
 """A partition's agreement is its mean adjusted Rand index with this many of the most similar others."""

@@ -1,7 +1,5 @@
 """The bounded sample that Auto works on."""
 
-import math
-
 import numpy as np
 
 from engine.analysis.sampling import sample_rows
@@ -10,7 +8,7 @@ from engine.checks import distinct_rows
 from engine.graphs import NEIGHBOURS, landmarks_of
 from engine.kernels.duplicates import distinct_points
 from engine.kernels.neighbours import nearest_neighbours, neighbour_distance
-from engine.mixtures import least_spreads
+from engine.mixtures import column_steps
 
 FEWEST_ROWS = 20
 """Below this, neighbour graphs and covariances say nothing, and k-means is judged by its silhouette."""
@@ -41,7 +39,7 @@ def draw_rows(matrix: Floats, k: int | None, seed: int) -> Floats:
 
 def _is_grid(points: Floats) -> bool:
     """Whether the usual point has a neighbour within about one step in each column."""
-    cell = math.sqrt(12) * np.linalg.norm(least_spreads(points))
+    cell = np.linalg.norm(column_steps(points))
     return bool(np.median(neighbour_distance(points, 2)) <= 1.5 * cell)
 
 

@@ -1,9 +1,9 @@
 """Auto's choice in plain words."""
 
-from engine.analysis.wording import counted, percent_text
-from engine.auto.clarity import Clarity
+from engine.auto.clarity import AGREED, Clarity
 from engine.auto.judging import Judged
 from engine.auto.search import Outcome
+from engine.wording import counted, percent_text
 
 _CLOSE_SCORES = 0.1
 
@@ -64,7 +64,7 @@ def _links(judged: Judged, clarity: Clarity) -> str:
 
 
 def _support(judged: Judged) -> str:
-    if judged.agreement >= 0.9:
+    if judged.agreement >= AGREED:
         return "Several other methods found nearly the same clusters."
     if judged.agreement >= 0.65:
         return "Other methods found similar clusters, but placed some rows differently."

@@ -11,9 +11,10 @@ from engine.jobs import check_cancelled
 from engine.kernels.duplicates import distinct_points
 from engine.kernels.graph_spectrum import Graph
 from engine.kernels.pool import map_tasks
-from engine.mixtures import fit_mixture, least_spreads
+from engine.mixtures import column_steps, fit_mixture
 
 MOST_AXES = 40
+_FEWEST_AXES = 4
 _LOCAL_CLOUDS = 12
 _LOCAL_RIDGE = 0.03
 
@@ -54,12 +55,13 @@ def view_sample(drawn: Floats, seed: int) -> Sample:
     flags = two_valued & _forms_cells(drawn[:, two_valued])
     units = _units(drawn - centre, flags)
     rows = (drawn - centre) / units
-    half_steps = two_valued * np.ptp(rows, axis=0) / 2
-    blur = np.where(flags, half_steps, _blur(rows))
-    least = np.maximum(blur, half_steps)
+    steps = column_steps(rows)
+    least = steps / 2  # two bells a step apart then have no dip between them
     # Spreading tied values over their step keeps the empty space between steps from passing for a gap.
-    blurred = rows + np.random.default_rng(seed).uniform(-1, 1, rows.shape) * math.sqrt(3) * blur
-    axes = _main_axes(rows, min(MOST_AXES, max(2, len(rows) // 10)))
+    # Where nearly all rows share one value there is little to spread.
+    widths = steps * np.where(flags, math.sqrt(3), np.minimum(1, 2 * (rows != 0).mean(axis=0)))
+    blurred = rows + np.random.default_rng(seed).uniform(-0.5, 0.5, rows.shape) * widths
+    axes = _main_axes(rows, min(MOST_AXES, max(_FEWEST_AXES, len(rows) // 10)))
     reduced = rows if axes is None else rows @ axes
 
     def floor_for(spreads: Floats) -> Floats:
@@ -96,13 +98,6 @@ def _local_stretch(rows: Floats, floor: Floats, seed: int) -> Floats:
     variances, directions = np.linalg.eigh(factor @ factor.T)
     stretch: Floats = directions / np.sqrt(variances + _LOCAL_RIDGE * variances.mean())
     return stretch
-
-
-def _blur(rows: Floats) -> Floats:
-    """The spread that each column's steps hide. A rare flag hides little: nearly all rows agree on it."""
-    off_middle = (rows != 0).mean(axis=0)
-    blur: Floats = least_spreads(rows) * np.minimum(1, 2 * off_middle)
-    return blur
 
 
 def _main_axes(rows: Floats, count: int) -> Floats | None:
