@@ -94,7 +94,7 @@ def _write_text(
     path: Path, frame: pl.DataFrame, headings: list[str], table: Table, separator: str
 ) -> list[str]:
     harmless = _without_formulas(table)
-    header, guarded = guarded(pl.Series(headings, dtype=pl.String))
+    header, guarded = disarm_formulas(pl.Series(headings, dtype=pl.String))
     step = max(200, 4 * CHUNK_CELLS // frame.width)
     with path.open("wb") as file:
         file.write("\ufeff".encode())  # without it, Excel does not take the file for UTF-8
@@ -109,7 +109,7 @@ def _write_text(
                         texts.str.replace(".", ",", literal=True) if table.options.decimal == "," else texts
                     )
                 elif not cells.dtype.is_integer() and cells.name not in harmless:
-                    columns[at], count = guarded(as_text(cells))
+                    columns[at], count = disarm_formulas(as_text(cells))
                     guarded += count
             file.write(_csv(frame_of(columns), separator))
     note = (
@@ -126,7 +126,7 @@ def _without_formulas(table: Table) -> set[str]:
             gappy[str(at)] = column.cells.filter(np.isnan(column.numbers))
         elif column.numbers is not None:
             whole.add(str(at))
-    return whole if gappy and guarded(pl.concat(gappy.values()))[1] else whole | set(gappy)
+    return whole if gappy and disarm_formulas(pl.concat(gappy.values()))[1] else whole | set(gappy)
 
 
 def _csv(frame: pl.DataFrame, separator: str) -> memoryview:
@@ -135,7 +135,7 @@ def _csv(frame: pl.DataFrame, separator: str) -> memoryview:
     return buffer.getbuffer()
 
 
-def guarded(texts: pl.Series) -> tuple[pl.Series, int]:
+def disarm_formulas(texts: pl.Series) -> tuple[pl.Series, int]:
     """The texts with an apostrophe before each formula, and how many there were."""
     rows = texts.str.contains(f"(?s){_FORMULA}").arg_true()
     if len(rows):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from engine.tables.export import guarded
+from engine.tables.export import disarm_formulas
 from gui.scene.grid import Grid, grid_of
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
@@ -45,7 +45,7 @@ class PlainTable(QTableView):
 
 def copy_grid(grid: Grid) -> None:
     columns = range(len(grid.headings))
-    texts, _ = guarded(pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line]))
+    texts, _ = disarm_formulas(pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line]))
     lines = texts.reshape((-1, len(columns))).to_list()
     content = QMimeData()
     content.setText("\n".join(map("\t".join, lines)))
