@@ -1,3 +1,20 @@
 import os
 
+from gui.libraries import missing_libraries
+
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "offscreen")
+
+QT_ADVICE = missing_libraries(needs_display=False)
+"""Where Qt cannot load, the engine is still tested, and the summary says what was not."""
+
+collect_ignore = ["gui"] if QT_ADVICE else []
+
+
+def pytest_addoption(pluginmanager):
+    if QT_ADVICE:
+        pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if QT_ADVICE:
+        terminalreporter.write_line(f"THE WINDOW AND FIGURES WERE NOT TESTED. {QT_ADVICE}", yellow=True)

@@ -16,6 +16,10 @@ _HEADINGS = ("Column", "Role", "Missing")
 _ItemRole = Qt.ItemDataRole
 
 
+def _short_name(role: Role) -> str:
+    return f"{ROLES[role].split()[0]} ▾"
+
+
 class _ColumnModel(QAbstractTableModel):
     def __init__(self, controls: Controls) -> None:
         super().__init__()
@@ -43,7 +47,7 @@ class _ColumnModel(QAbstractTableModel):
             return None
         column, its_role = state.table.columns[at], state.preparation.roles[at]
         if role == _ItemRole.DisplayRole:
-            return (column.name, f"{ROLES[its_role]} ▾", f"{column.missing:,}" if column.missing else "")[
+            return (column.name, _short_name(its_role), f"{column.missing:,}" if column.missing else "")[
                 part
             ]
         if role == _ItemRole.CheckStateRole and part == 0:
@@ -123,7 +127,7 @@ class ColumnList(PlainTable):
 
     def _show_roles(self) -> None:
         if preparation := self._controls.state.preparation:
-            self.setColumnWidth(1, self.width_for([f"{ROLES[role]} ▾" for role in set(preparation.roles)]))
+            self.setColumnWidth(1, self.width_for([_short_name(role) for role in set(preparation.roles)]) - 6)
         self.viewport().update()
 
     def _height_of(self, lines: int) -> int:

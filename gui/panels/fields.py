@@ -47,7 +47,8 @@ class WholeNumber(QSpinBox):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        QTimer.singleShot(0, self, self.selectAll)  # so that typing replaces "Automatic"
+        if self.value() == self.minimum() and self.specialValueText():
+            QTimer.singleShot(0, self, self.selectAll)  # so that typing replaces "Automatic"
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -83,7 +83,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         """Straight onto the device, as plain text: pyqtgraph records a picture, which a file would rescale."""
         across = self.orientation == "bottom"
         length, depth = (self.width(), self.height()) if across else (self.height(), self.width())
-        first, last = self.range if across or self.linkedView().yInverted() else self.range[::-1]
+        first, last = self.range if across else self.range[::-1]
         [(step, values)] = self.tickValues(first, last, length)
         places = [(value - first) / (last - first) * length for value in values]
         painter.setFont(self._font)

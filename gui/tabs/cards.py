@@ -22,7 +22,7 @@ class PlotCard(Card, Generic[Shown]):
         self.plot.follow_state()
         self.body.addWidget(self.plot, 1)
         self.body.setSpacing(2)
-        self.body.setContentsMargins(12, 9, 8, 6)
+        self.body.setContentsMargins(12, 7, 8, 6)
 
     def refresh(self) -> bool:
         """Whether there is anything to show."""

@@ -144,10 +144,11 @@ class Card(QFrame):
         styled(self, "card")
         self.setAccessibleName(title)
         self.title = label(title, "title")
+        self.title.setMinimumHeight(self.fontMetrics().height() + 6)  # as tall as a control beside it
         self.hint = OneLine(hint)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.header = row(self.title)
         self.header.addWidget(self.hint, 1)
         self.body = stack(QVBoxLayout(self), self.header)
-        self.body.setContentsMargins(12, 9, 12, 10)
+        self.body.setContentsMargins(12, 7, 12, 10)
         self.body.setSpacing(5)

@@ -13,6 +13,7 @@ from gui import actions
 from gui.export.figures import Figure
 from gui.plots.catalogue import ALL_PLOTS
 from gui.plots.dendrogram import DendrogramPlot
+from gui.plots.profiles import ProfilePlot
 from gui.plots.scatter import ScatterPlot
 from tests.gui.user import sample_path
 
@@ -76,6 +77,14 @@ def test_markers_keep_their_places_far_from_zero(user):
         places.append([[float(dot.get("cx")), float(dot.get("cy"))] for dot in dots])
     assert len(places[0]) == 3 and len({x for x, _ in places[0]}) == 3
     assert np.allclose(places[0], places[1], atol=0.01)
+
+
+def test_the_names_on_an_axis_stand_beside_what_they_name(customers):
+    profiles = customers.run("kmeans", k=4).profiles
+    drawing = ElementTree.fromstring(Figure(customers.state, ProfilePlot).svg())
+    heights = {text.text: float(text.get("y")) for text in drawing.iter(f"{SVG}text")}
+    ranked = [profiles.feature_names[feature] for feature in profiles.feature_order]
+    assert sorted(ranked, key=heights.get) == ranked
 
 
 def test_a_chain_of_3000_rows_draws_and_exports(user):

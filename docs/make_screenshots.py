@@ -1,0 +1,44 @@
+"""Take the manual's screenshots by working through the tutorial: `python -m docs.make_screenshots`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from gui import actions
+from tests.gui.user import User
+
+
+def follow_the_tutorial(user: User, folder: Path) -> None:
+    def picture(name: str) -> None:
+        user.settle()
+        user.window.grab().save(str(folder / f"{name}.png"))
+
+    user.window.show_icons()
+    user.window.resize(1440, 860)
+    user.click(user.window.welcome.tiles["customers"])
+    picture("opened")
+    user.run("auto")
+    picture("auto")
+    user.type(user.workspace.result.entries[0].name, "Core customers")
+    user.go_to("Profiles")
+    picture("profiles")
+    user.choose("kmeans")
+    user.click(user.workspace.method.suggest_button)
+    picture("choose")
+    user.run("kmeans", k=3)
+    user.run("dependability", k=4)
+    picture("overview")
+    user.window.submenus[actions.THEMES].actions()[2].trigger()
+    user.go_to("Compare")
+    picture("compare")
+    user.press("Ctrl+E", user.folder / "segments.csv")
+    user.press("Ctrl+P", user.folder / "report.pdf")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, pytest.MonkeyPatch.context() as patch:
+        reader = User(scratch, patch)
+        follow_the_tutorial(reader, Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "images")
+        reader.leave()

@@ -1,0 +1,21 @@
+import re
+from pathlib import Path
+
+from docs.make_screenshots import follow_the_tutorial
+from gui import actions
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_the_tutorial_can_be_followed_and_gives_each_of_its_pictures(user):
+    follow_the_tutorial(user, user.folder)
+    assert [run.result.cluster_count for run in user.state.runs] == [4, 3, 4]
+    assert (user.folder / "segments.csv").exists() and (user.folder / "report.pdf").exists()
+    shown = set(re.findall(r"images/(\w+\.png)", (DOCS / "tutorial.md").read_text(encoding="utf-8")))
+    assert shown == {path.name for path in user.folder.glob("*.png")}
+
+
+def test_the_manual_lists_every_shortcut():
+    page = (DOCS / "window.md").read_text(encoding="utf-8")
+    entries = [entry for menu in actions.MENUS.values() for entry in menu if isinstance(entry, actions.Entry)]
+    assert [entry.shortcut for entry in entries if entry.shortcut and f"| {entry.shortcut} " not in page] == []
