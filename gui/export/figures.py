@@ -74,7 +74,6 @@ class Figure:
         plot.show()
         for _ in range(2):  # how much fits on an axis depends on the room that the first pass leaves
             plot.refresh()
-            plot.centralWidget.layout.activate()
         area = QRectF(0, 0, size.width(), size.height())
         with QPainter(device) as painter:
             painter.fillRect(area.adjusted(0, 0, 2, 2), Qt.GlobalColor.white)

@@ -94,6 +94,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def make_room(self) -> None:
         self.x_axis.make_room()
         self.y_axis.make_room()
+        self.centralWidget.layout.invalidate()  # left to the event loop, a first picture can miss it
+        self.centralWidget.layout.activate()
 
     def set_extent(self, x: Span, y: Span, padding: tuple[float, float] = (0, 0)) -> None:
         """Say what the whole plot spans. The user's zoom stays until that changes."""
