@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
-from engine.kernels.compiler import kernel, vector_kernel
+from engine.arrays import Array, Floats, Labels
+from engine.kernels.compiler import inline_kernel, kernel, vector_kernel
 from engine.kernels.pool import map_chunks
 
 _BLOCK = 128
-_NEGLIGIBLE = -25.0
+_NEGLIGIBLE = -20.0
 """A cluster this far below a row's best one, in log density, has no share of the row."""
 
 
@@ -34,26 +34,49 @@ class Moments(NamedTuple):
 @vector_kernel
 def _log_densities(block: Floats, mean: Floats, factor: Floats, whitened: Floats, out: Floats) -> None:
     """Subtract half the squared Mahalanobis distance from `out`. `block` is columns x rows."""
-    width = block.shape[1]
-    for i in range(len(mean)):
-        line, centre = whitened[i], mean[i]
-        for r in range(width):
-            line[r] = block[i, r] - centre
-        earlier = i if factor.shape[1] > 1 else 0
-        for j in range(0, earlier - 3, 4):
-            a, b, c, d = factor[i, j], factor[i, j + 1], factor[i, j + 2], factor[i, j + 3]
-            p, q, s, t = whitened[j], whitened[j + 1], whitened[j + 2], whitened[j + 3]
+    columns, width = block.shape
+    if factor.shape[1] == 1:
+        for i in range(columns):
+            centre, scale = mean[i], 0.5 / factor[i, 0] ** 2
             for r in range(width):
-                line[r] -= a * p[r] + b * q[r] + c * s[r] + d * t[r]
-        for j in range(earlier - earlier % 4, earlier):
-            a, p = factor[i, j], whitened[j]
+                out[r] -= scale * (block[i, r] - centre) ** 2
+        return
+    for first in range(0, columns, 4):
+        last = min(first + 4, columns)
+        for i in range(first, last):
+            centre = mean[i]
             for r in range(width):
-                line[r] -= a * p[r]
-        inverse = 1.0 / factor[i, earlier]
-        for r in range(width):
-            value = line[r] * inverse
-            line[r] = value
-            out[r] -= 0.5 * value * value
+                whitened[i, r] = block[i, r] - centre
+        solved = first if last == first + 4 else 0
+        for j in range(0, solved, 4):
+            _eliminate(factor, whitened[j : j + 4], whitened[first:last], first, j)
+        for i in range(first, last):
+            line = whitened[i]
+            for j in range(solved, i):
+                weight, earlier = factor[i, j], whitened[j]
+                for r in range(width):
+                    line[r] -= weight * earlier[r]
+            inverse = 1.0 / factor[i, i]
+            for r in range(width):
+                value = line[r] * inverse
+                line[r] = value
+                out[r] -= 0.5 * value * value
+
+
+@inline_kernel
+def _eliminate(factor: Floats, known: Floats, lines: Floats, i: int, j: int) -> None:
+    """One four-by-four tile of forward substitution: each value loaded is used four times."""
+    a = (factor[i, j], factor[i, j + 1], factor[i, j + 2], factor[i, j + 3])
+    b = (factor[i + 1, j], factor[i + 1, j + 1], factor[i + 1, j + 2], factor[i + 1, j + 3])
+    c = (factor[i + 2, j], factor[i + 2, j + 1], factor[i + 2, j + 2], factor[i + 2, j + 3])
+    d = (factor[i + 3, j], factor[i + 3, j + 1], factor[i + 3, j + 2], factor[i + 3, j + 3])
+    source, target = known.ravel(), lines.ravel()
+    for r in range(_BLOCK):
+        p, q, s, t = source[r], source[r + _BLOCK], source[r + 2 * _BLOCK], source[r + 3 * _BLOCK]
+        target[r] -= a[0] * p + a[1] * q + a[2] * s + a[3] * t
+        target[r + _BLOCK] -= b[0] * p + b[1] * q + b[2] * s + b[3] * t
+        target[r + 2 * _BLOCK] -= c[0] * p + c[1] * q + c[2] * s + c[3] * t
+        target[r + 3 * _BLOCK] -= d[0] * p + d[1] * q + d[2] * s + d[3] * t
 
 
 @kernel
@@ -84,20 +107,28 @@ def _normalise(shares: Floats, count: int, best: Floats, total: Floats) -> float
 
 @vector_kernel
 def _add_moments(
-    rows: Floats, share: Floats, mean: Floats, scratch: Floats, sums: Floats, squares: Floats
+    block: Floats, share: Floats, mean: Floats, places: Array, scratch: Floats, sums: Floats, squares: Floats
 ) -> float:
     """Add the rows that have a share in one cluster to its moments. Returns their total share."""
     columns, held, size = len(mean), 0, 0.0
     kept, weighted = scratch[columns], scratch[columns + 1]
-    for r in range(len(rows)):
-        if share[r] > 0:
-            for i in range(columns):
-                scratch[i, held] = rows[r, i] - mean[i]
-            kept[held] = share[r]
-            size += share[r]
-            held += 1
+    for r in range(len(share)):
+        places[held], kept[held] = r, share[r]
+        held += share[r] > 0
+    if held > len(share) // 2:  # picking them out would cost more than it saves
+        held = len(share)
+        for r in range(held):
+            kept[r] = share[r]
+    for r in range(held):
+        size += kept[r]
     for i in range(columns if held else 0):
-        line, first, second = scratch[i], 0.0, 0.0
+        line, centre, first, second = scratch[i], mean[i], 0.0, 0.0
+        if held == len(share):
+            for r in range(held):
+                line[r] = block[i, r] - centre
+        else:
+            for r in range(held):
+                line[r] = block[i, places[r]] - centre
         for r in range(held):
             value = kept[r] * line[r]
             weighted[r] = value
@@ -136,17 +167,17 @@ def _pass_over_rows(
     """Shares come from `labels` unless it is empty. Fills `memberships`, or the moments if that is empty."""
     k, columns = means.shape
     block, scratch = np.zeros((columns, _BLOCK)), np.zeros((columns + 2, _BLOCK))
-    shares, likelihood = np.zeros((k, _BLOCK)), 0.0
+    shares, places, likelihood = np.zeros((k, _BLOCK)), np.zeros(_BLOCK, np.uint32), 0.0
     for start in range(0, len(rows), _BLOCK):
         part = rows[start : start + _BLOCK]
+        for r in range(len(part)):
+            for i in range(columns):
+                block[i, r] = part[r, i]
         if len(labels):
             for c in range(k):
                 for r in range(len(part)):
                     shares[c, r] = labels[start + r] == c
         else:
-            for r in range(len(part)):
-                for i in range(columns):
-                    block[i, r] = part[r, i]
             for c in range(k):
                 for r in range(_BLOCK):
                     shares[c, r] = levels[c]
@@ -158,7 +189,8 @@ def _pass_over_rows(
                     memberships[start + r, c] = shares[c, r]
         else:
             for c in range(k):
-                sizes[c] += _add_moments(part, shares[c], means[c], scratch, sums[c], squares[c])
+                share = shares[c, : len(part)]
+                sizes[c] += _add_moments(block, share, means[c], places, scratch, sums[c], squares[c])
     return likelihood
 
 

@@ -18,7 +18,7 @@ from engine.mixtures import COVARIANCES, MixtureFit, fit_mixture, gaussians_of, 
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
 
 SEARCH_ROWS = 5_000
-"""Models are compared on this many rows, or on 100 for each cluster if that is more."""
+"""On a table over twice as long, models are compared on this many rows, or on 100 for each cluster."""
 LARGEST_AUTOMATIC_K = 30
 PATIENCE = 3
 """The search for k ends after this many values in a row that do not lower BIC."""
@@ -36,7 +36,7 @@ def _run(
             f"{matrix.shape[1]:,}. Choose another cluster shape, or reduce the features."
         )
     sample, size = matrix, max(SEARCH_ROWS, 100 * (k or 0))
-    if len(matrix) > size:
+    if len(matrix) > 2 * size:
         sample = matrix[np.random.default_rng(seed).choice(len(matrix), size, replace=False)]
         if k and distinct_rows(sample, k) < k:
             sample = matrix
