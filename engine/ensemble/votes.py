@@ -113,7 +113,9 @@ def _thinned(votes: Votes, limit: int) -> Votes:
 
     def association(patterns: Ints) -> Association:
         check_cancelled()
-        return associate(votes.numbered(votes.patterns[:, patterns]), votes.member_of_cluster, weights)
+        clusters = votes.numbered(votes.patterns.take(patterns, axis=1))
+        check_cancelled()
+        return associate(clusters, votes.member_of_cluster, weights)
 
     find, stand_in = nearest_finder(association(sample)), np.arange(len(kept))
     for start in range(0, len(rest), 20_000):

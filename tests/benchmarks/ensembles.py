@@ -20,6 +20,7 @@ from engine.ensemble.overlaps import measure_overlaps
 from engine.ensemble.votes import gather_votes
 from engine.methods import METHOD_GROUPS
 from tests.benchmarks.harness import blobs
+from tests.benchmarks.jobs_ensembles import members_of
 
 FUNCTIONS = {
     "LWEA": ("dependability", {}),
@@ -94,16 +95,20 @@ def labelled(folder):
 
 
 def sampled(rows):
-    print_head("Data", "Distinct rows", "ARI of sampled with exact")
+    """The last column shows how far the exact result itself moves when the members are drawn again."""
+    print_head("Data", "Distinct rows", "Sampled against exact", "Exact against exact, another seed")
     for columns, groups in ((4, 8), (8, 10), (16, 10)):
-        members = engine.cluster(blobs(rows, columns, groups), "evidence", k=groups, size=20).ensemble.members
-        cuts = []
-        for votes in (gather_votes(members), gather_votes(members, limit=rows)):
-            weights = measure_overlaps(votes).exponential_weights(THETA_DEFAULT)
-            cuts.append(build_tree(votes, votes.association(weights)).cut(groups))
-        print_row(
-            f"{rows:,} x {columns}, k = {groups}", f"{len(votes.counts):,}", f"{adjusted_rand(*cuts):.3f}"
-        )
+        matrix = blobs(rows, columns, groups)
+        first, second = (members_of(matrix, seed) for seed in (0, 1))
+        all_votes = (gather_votes(first, limit=rows), gather_votes(first), gather_votes(second, limit=rows))
+        exact, *others = (dependable_cut(votes, groups) for votes in all_votes)
+        agreements = (f"{adjusted_rand(exact, other):.3f}" for other in others)
+        print_row(f"{rows:,} x {columns}, k = {groups}", f"{len(all_votes[0].counts):,}", *agreements)
+
+
+def dependable_cut(votes, k):
+    weights = measure_overlaps(votes).exponential_weights(THETA_DEFAULT)
+    return build_tree(votes, votes.association(weights)).cut(k)
 
 
 def main():

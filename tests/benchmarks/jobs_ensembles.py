@@ -12,15 +12,12 @@ GROUPS = 10
 SIZE = 20
 
 
-def plan_for(matrix):
-    return plan_members(len(matrix), get_method("dependability").checked({"size": SIZE}))
+def plan_for(matrix, seed=0):
+    return plan_members(len(matrix), get_method("dependability").checked({"size": SIZE, "seed": seed}))
 
 
-def partitions(rows):
-    matrix = blobs(rows, 16, GROUPS)
-    return np.column_stack(
-        [labels for batch in make_members(matrix, plan_for(matrix)) for _, labels in batch]
-    )
+def members_of(matrix, seed=0):
+    return np.array([labels for batch in make_members(matrix, plan_for(matrix, seed)) for _, labels in batch])
 
 
 def sparse_consensus(members):
@@ -73,7 +70,7 @@ JOBS = [
     Job(
         "Ensemble consensus 20,000 rows, 20 members",
         15,
-        lambda: partitions(20_000),
+        lambda: members_of(blobs(20_000, 16, GROUPS)).T.copy(),
         sparse_consensus,
         {"dense matrix and fastcluster": dense_consensus},
         same_partition,
