@@ -6,23 +6,10 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
+from gui.toolkit import application
 from gui.window import Window
 from gui.worker import notice_of
-
-
-def application() -> QApplication:
-    running = QApplication.instance()
-    app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
-    app.setApplicationName("Cluster Studio")
-    app.setStyle("Fusion")
-    sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
-    if sys.platform == "linux" and app.font().pointSize() > 11:  # what Qt falls back on without a desktop
-        font = app.font()
-        font.setPointSize(9)
-        app.setFont(font)
-    return app
 
 
 def launch(path: Path | None) -> int:

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QWidget
 
 from gui.dialogs.base import Dialog
 from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure
-from gui.panels.fields import WholeNumber
 from gui.plots.catalogue import ALL_PLOTS
 from gui.plots.plot import Plot
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, row
 from gui.widgets.choice import Choice
 from gui.widgets.fold import form_layout
+from gui.widgets.whole_number import WholeNumber
 
 _PREVIEW = (640, 460)
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from engine.analysis.run import Run
 from engine.errors import InputError
 from engine.prepare.roles import suggest_roles
-from gui.application import application
 from gui.export.figures import FIGURE_SUFFIXES, Figure
 from gui.export.report import REPORT_SUFFIXES, Report
 from gui.plots.catalogue import RUN_PLOTS
 from gui.scene.picture import run_picture
 from gui.scene.plane import plane_of
 from gui.state import State
+from gui.toolkit import application
 
 
 def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> None:

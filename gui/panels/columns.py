@@ -47,9 +47,7 @@ class _ColumnModel(QAbstractTableModel):
             return None
         column, its_role = state.table.columns[at], state.preparation.roles[at]
         if role == _ItemRole.DisplayRole:
-            return (column.name, _short_name(its_role), f"{column.missing:,}" if column.missing else "")[
-                part
-            ]
+            return (column.name, _short_name(its_role), f"{column.missing:,}" if column.missing else "")[part]
         if role == _ItemRole.CheckStateRole and part == 0:
             return Qt.CheckState.Checked if its_role == "feature" else Qt.CheckState.Unchecked
         if role == _ItemRole.ForegroundRole and part and its_role != "feature":

@@ -8,10 +8,10 @@ from engine.prepare.settings import MISSING_RULES, SCALES
 from engine.wording import counted
 from gui.control import Controls
 from gui.panels.columns import ColumnList
-from gui.panels.fields import WholeNumber
 from gui.widgets.basic import Card, OneLine, Paragraph, quiet_button, tooltip
 from gui.widgets.choice import Choice
 from gui.widgets.fold import Fold, NoteBox, form_layout
+from gui.widgets.whole_number import WholeNumber
 
 _FILTER_FROM = 25
 

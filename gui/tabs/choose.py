@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gui.control import Controls
-from gui.panels.fields import WholeNumber
 from gui.plots.choice import SWEEP_PLOTS, EpsilonPlot, SweepPlot
 from gui.tabs.cards import AnyCard, CardPage, Line, PlotCard
 from gui.widgets.basic import Card, Paragraph, button, label, stack
+from gui.widgets.whole_number import WholeNumber
 
 
 class ChoosePage(CardPage):

@@ -45,7 +45,9 @@ class PlainTable(QTableView):
 
 def copy_grid(grid: Grid) -> None:
     columns = range(len(grid.headings))
-    texts, _ = disarm_formulas(pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line]))
+    texts, _ = disarm_formulas(
+        pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line])
+    )
     lines = texts.reshape((-1, len(columns))).to_list()
     content = QMimeData()
     content.setText("\n".join(map("\t".join, lines)))

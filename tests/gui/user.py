@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.methods import get_method
-from gui.application import application
 from gui.dialogs import asking
+from gui.toolkit import application
 from gui.window import Window
 from resources import SAMPLES
 

@@ -1,0 +1,47 @@
+"""A box for a whole number."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
+from PySide6.QtWidgets import QSpinBox
+
+_LARGEST_WHOLE = 2**31 - 1
+
+
+class WholeNumber(QSpinBox):
+    """With `unset`, the step below the minimum, or an emptied box, stands for None."""
+
+    edited = Signal(object)
+
+    def __init__(self, name: str, minimum: float, maximum: float, unset: str = "") -> None:
+        super().__init__()
+        self.setRange(int(minimum) - bool(unset), int(min(maximum, _LARGEST_WHOLE)))
+        self.setSpecialValueText(unset)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumWidth(70)
+        self.valueChanged.connect(self._tell)
+
+    def show_value(self, value: int | None) -> None:
+        number = self.minimum() if value is None else value
+        if number != self.value():
+            with QSignalBlocker(self):
+                self.setValue(number)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        if not text and self.specialValueText():
+            return QValidator.State.Acceptable, text, position
+        return super().validate(text, position)
+
+    def valueFromText(self, text: str) -> int:
+        return super().valueFromText(text) if text else self.minimum()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if self.value() == self.minimum() and self.specialValueText():
+            QTimer.singleShot(0, self, self.selectAll)  # so that typing replaces "Automatic"
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _tell(self, value: int) -> None:
+        self.edited.emit(None if self.specialValueText() and value == self.minimum() else value)
