@@ -88,9 +88,9 @@ def _run(words: list[str]) -> int:
 
                 check_outputs(request.figures, request.report)
             outcome = analyse(request)
-            notes = write_files(request, outcome)
-            if draws:
+            if draws:  # first, so that a view that does not apply leaves no files
                 write_outputs(outcome.run, request.figures, request.report)
+            notes = write_files(request, outcome)
             summary = (as_json if request.as_json else as_text)(request, outcome, notes)
     except InputError as error:
         _fail(str(error))

@@ -85,7 +85,7 @@ class Commands:
     def change_import(self) -> None:
         table, pasted = self._state.table, self.controls.data.pasted_text
         if table is not None and (source := table.path or pasted):
-            self._import_dialog(source, table.options)
+            self._import_dialog(source, self._state.read_options or table.options)
         else:
             self._state.update(notice=Notice("This table has no source file to read again.", "note"))
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # the window opens before these are loaded
     from engine.prepare.dataset import Dataset
     from engine.prepare.roles import RoleChoice
     from engine.prepare.settings import Preparation
-    from engine.tables.table import Table
+    from engine.tables.table import ReadOptions, Table
     from gui.scene.colouring import ColourBy, Colouring
     from gui.scene.pairing import Pairing
     from gui.scene.picture import Picture
@@ -54,6 +54,8 @@ class State(QObject):
     compiling: str = ""
 
     table: Table | None = None
+    read_options: ReadOptions | None = None
+    """What the user chose about reading the table; None if it came from a project."""
     role_choices: tuple[RoleChoice, ...] = ()
     preparation: Preparation | None = None
     dataset: Dataset | None = None

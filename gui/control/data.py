@@ -39,7 +39,7 @@ class DataControl(Control):
 
     def open(self, path: Path, options: ReadOptions = _FIND_ALL) -> None:
         def finish(opened: Opened) -> None:
-            self._adopt(opened, path if is_project else None)
+            self._adopt(opened, path if is_project else None, None if is_project else options)
             if all(path != sample.path for sample in SAMPLES):
                 preferences.remember_file(path)
 
@@ -56,7 +56,7 @@ class DataControl(Control):
 
     def paste(self, text: str, options: ReadOptions = _FIND_ALL) -> None:
         def finish(opened: Opened) -> None:
-            self._adopt(opened, None)
+            self._adopt(opened, None, options)
             self.pasted_text = text
 
         self.worker.start(
@@ -65,7 +65,7 @@ class DataControl(Control):
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         def finish(opened: Opened) -> None:
-            self._adopt(opened, None)
+            self._adopt(opened, None, None)
             self.state.update(unsaved=True, status="Your work is back. Save it as a project to keep it.")
             then()
 
@@ -94,6 +94,8 @@ class DataControl(Control):
             self.state.update(table=used, method=recipe.method, settings=settings)
             self._prepare(preparation)
             self._runs.run()
+            if notes := recipe.notes_for(used):
+                self.state.update(notice=Notice(" ".join(notes), "note"))
 
         self.worker.start("open", read, finish, title="Reading the recipe")
 
@@ -122,12 +124,13 @@ class DataControl(Control):
         choices = suggest_roles(table)
         return Project(table, Preparation(tuple(c.role for c in choices)), self.state.method, {}), choices
 
-    def _adopt(self, opened: Opened, path: Path | None) -> None:
+    def _adopt(self, opened: Opened, path: Path | None, options: ReadOptions | None) -> None:
         project, choices = opened
         self.worker.cancel(*TABLE_LANES)
         self.pasted_text = None
         self.state.forget_table(
             table=project.table,
+            read_options=options,
             role_choices=choices,
             preparation=project.preparation,
             method=project.method,

@@ -93,7 +93,9 @@ class StorageControl(Control):
 
     def save_recipe(self, path: Path) -> None:
         state, project = self.state, project_of(self.state)
-        recipe = recipe_of(project.table, project.preparation, state.method, state.settings)
+        recipe = recipe_of(
+            project.table, project.preparation, state.method, state.settings, state.read_options
+        )
         self.write(path, lambda: save_recipe(path, recipe))
 
     def export_table(self, path: Path, only_selected: bool = False) -> None:

@@ -22,7 +22,7 @@ from gui.widgets.sheet_view import SheetView
 from gui.worker import Job, Worker
 
 _PREVIEW_ROWS = 100
-_FOUND: dict[Any, str] = {None: "Find out"}
+_FOUND: dict[Any, str] = {None: "Automatic"}
 _HEADER_ROWS = {**_FOUND, 0: "No header", **{line: f"Row {line}" for line in range(1, 201)}}
 
 
@@ -85,15 +85,12 @@ class ImportDialog(Dialog):
         self._change(missing_codes=tuple(filter(None, (code.strip() for code in text.split(";")))))
 
     def _change(self, **changes: Any) -> None:
-        if changes.keys() & {"sheet", "separator", "transpose"}:
-            changes["header_row"] = None  # the header that was found belongs to the other reading
-            self.choices["header_row"].show_value(None)
         options = self.options = replace(self.options, **changes)
         source = self._source
 
         def read(job: Job) -> Table:
             if isinstance(source, str):
-                return read_pasted(source, options)
+                return read_pasted(source, options, row_limit=_PREVIEW_ROWS)
             return read_table(source, options, row_limit=_PREVIEW_ROWS)
 
         self._worker.start("preview", read, self._show_table, failed=self._show_problem)

@@ -80,7 +80,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [self._name(int(value)) for value in values]
 
     def paint(self, painter: QPainter, *rest: object) -> None:
-        """Straight onto the device, as plain text: pyqtgraph records a picture, which a file would rescale."""
+        """Straight onto the device: pyqtgraph records a picture, which a file would rescale."""
         across = self.orientation == "bottom"
         length, depth = (self.width(), self.height()) if across else (self.height(), self.width())
         first, last = self.range if across else self.range[::-1]
