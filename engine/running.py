@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints, Labels
 from engine.checks import checked_matrix, require_distinct_rows
 from engine.declaration import Method, Settings
 from engine.errors import InputError
 from engine.jobs import check_cancelled
-from engine.kernels.pool import serial_blas
+from engine.kernels.pool import map_chunks, serial_blas, take_rows
 from engine.memory import require_memory
 from engine.methods import DEFAULT_METHOD, get_method
 from engine.results import NOISE, Frame, Result
+
+_VALUES_PER_TASK = 2**18
 
 
 def cluster(data: ArrayLike | None, method: str = DEFAULT_METHOD, **settings: Any) -> Result:
@@ -106,19 +108,36 @@ def _finished(result: Result) -> Result:
         0 if result.centers is None else len(result.centers),
         0 if result.memberships is None else result.memberships.shape[1],
     )
-    sizes = np.bincount(labels + 1, minlength=slots + 1)[1:]
-    first_row = np.zeros(slots + 1, np.int64)
-    if len(np.unique(sizes)) < slots:
-        np.minimum.at(first_row, labels, np.arange(-len(labels), 0))
-    order = np.lexsort((first_row[:slots], -sizes))
+    order = _by_falling_size(labels, slots)
     rank = np.full(slots + 1, NOISE, np.int32)  # noise, as index -1, finds itself at the end
     rank[order] = np.arange(slots)
-    labels = rank.take(labels)
+    labels = take_rows(rank, labels)
     memberships, confidence = result.memberships, result.confidence
     if memberships is not None and (order != np.arange(slots)).any():
-        memberships = memberships.take(order, axis=1)
+        memberships = _with_columns_in(order, memberships)
     if confidence is None and memberships is not None and slots:
-        own = memberships.take(np.arange(0, memberships.size, slots) + np.maximum(labels, 0))
+        own = take_rows(memberships.ravel(), np.arange(0, memberships.size, slots) + np.maximum(labels, 0))
         confidence = np.where(labels == NOISE, 0.0, own)
     centers = None if result.centers is None else result.centers[order]
     return replace(result, labels=labels, centers=centers, memberships=memberships, confidence=confidence)
+
+
+def _by_falling_size(labels: Labels, slots: int) -> Ints:
+    check_cancelled()
+    sizes = np.bincount(labels + 1, minlength=slots + 1)[1:]
+    tie_breaks = np.arange(slots + 1)
+    if not np.diff(np.sort(sizes)).all():
+        check_cancelled()
+        np.minimum.at(tie_breaks, labels, np.arange(-len(labels), 0))  # each cluster's first row
+    check_cancelled()
+    return np.argsort(tie_breaks[:slots] - sizes * (len(labels) + slots))
+
+
+def _with_columns_in(order: Ints, memberships: Floats) -> Floats:
+    ordered = np.empty(memberships.shape, memberships.dtype)
+
+    def copy(start: int, stop: int) -> None:
+        memberships[start:stop].take(order, 1, ordered[start:stop], "clip")
+
+    map_chunks(copy, len(memberships), _VALUES_PER_TASK // len(order))
+    return ordered

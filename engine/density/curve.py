@@ -5,6 +5,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.declaration import Settings
 from engine.kernels.neighbours import neighbour_distance
+from engine.kernels.sorting import rising_order
 from engine.metrics import embed, to_metric_distance
 
 CURVE_ROWS = 4_096
@@ -51,5 +52,5 @@ def even_sample(points: Floats, count: int) -> Floats:
     if count >= len(points):
         return points
     direction = np.random.default_rng(0).standard_normal(points.shape[1])
-    ranked = np.argsort(np.einsum("ij,j->i", points, direction))
+    ranked = rising_order(np.einsum("ij,j->i", points, direction))
     return points[ranked[(2 * np.arange(count) + 1) * len(points) // (2 * count)]]

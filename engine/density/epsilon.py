@@ -1,7 +1,7 @@
 """Suggesting Epsilon: the knee of the neighbour curve, moved to where the clusters near it hold steady."""
 
 import math
-from itertools import pairwise
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ _OUTLYING_SHARE = 0.01
 _STEP = 1.1
 _STEPS_DOWN, _STEPS_UP = 6, 14
 _LEAST_MERIT = 0.05
+_LEAST_SHARE = 0.5
 _SIZEABLE_SHARE = 0.005
 _TRIAL_MIN_POINTS = 8
 _FEW_DISTINCT_ROWS = 10
@@ -25,12 +26,14 @@ _DIGITS = 3
 
 
 class _Trial(NamedTuple):
-    """What one Epsilon gives, as shares of all the pairs of rows."""
+    """What one Epsilon gives."""
 
+    clustered: float
+    """The share of the rows that are in a cluster."""
     together: float
-    """In the same cluster."""
+    """The share of all pairs of rows that are in the same cluster."""
     apart: float
-    """In two different clusters of some size; 0 if those hold less than half of the rows."""
+    """Their share in two different clusters of some size; 0 if those hold less than half of the rows."""
 
 
 def suggest_epsilon(matrix: Floats, settings: Settings) -> float:
@@ -70,17 +73,22 @@ def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: fl
     if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)):
         return knee  # MinPts was set too low to thin the rows, and the trials would cost many runs
     index = build_index(even_sample(points, trial_rows), manhattan)
-    radii = [max(least, knee * _STEP**step) for step in range(-_STEPS_DOWN - 1, _STEPS_UP + 2)]
+
+    def radius(step: int) -> float:
+        return max(least, knee * _STEP**step)
+
+    trial = cache(lambda step: _try(index, radius(step), needed))
+    lowest = 0
+    while lowest > -_STEPS_DOWN and trial(lowest).clustered >= _LEAST_SHARE:  # clusters only shrink below
+        lowest -= 1
     best, best_merit = knee, _LEAST_MERIT
-    lower, trial = _try(index, radii[0], needed), _try(index, radii[1], needed)
-    for radius, above in pairwise(radii[1:]):
-        if 1 - trial.together <= best_merit:  # clusters only grow from here on
+    for step in range(lowest, _STEPS_UP + 1):
+        if 1 - trial(step).together <= best_merit:  # clusters only grow from here on
             break
-        higher = _try(index, above, needed)
-        merit = trial.apart and trial.apart * (lower.together / higher.together) ** 2
-        if merit > best_merit:
-            best, best_merit = radius, merit
-        lower, trial = trial, higher
+        if trial(step).apart > best_merit:
+            merit = trial(step).apart * (trial(step - 1).together / trial(step + 1).together) ** 2
+            if merit > best_merit:
+                best, best_merit = radius(step), merit
     return best
 
 
@@ -91,8 +99,8 @@ def _try(index: Index, radius: float, min_points: int) -> _Trial:
     sizes = np.sort(np.bincount(labels + 1)[1:])  # sums in the same order for any order of the rows
     shares = sizes / len(labels)
     sizeable = shares[(sizes >= 2 * min_points) & (shares >= _SIZEABLE_SHARE)]
-    apart = sizeable.sum() ** 2 - sizeable @ sizeable if sizeable.sum() >= 0.5 else 0.0
-    return _Trial(float(shares @ shares), float(apart))
+    apart = sizeable.sum() ** 2 - sizeable @ sizeable if sizeable.sum() >= _LEAST_SHARE else 0.0
+    return _Trial(float(sizes.sum() / len(labels)), float(shares @ shares), float(apart))
 
 
 def _rounded_up(distance: float) -> float:

@@ -13,8 +13,9 @@ from engine.ensemble.linking import LINKS, Merges, average_link
 from engine.ensemble.overlaps import measure_overlaps
 from engine.ensemble.votes import Votes, distinct_columns, gather_votes
 from engine.jobs import check_cancelled
-from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, rising_order
+from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far
 from engine.kernels.pool import map_chunks
+from engine.kernels.sorting import rising_order
 
 THETA_DEFAULT = 0.4
 MOST_CLUSTERS_BY_LIFETIME = 100

@@ -8,6 +8,7 @@ from engine.hierarchy.spanning import in_metric
 from engine.kernels.condensed import stable_clusters
 from engine.kernels.dendrogram import Merges, linkage_from_merges
 from engine.kernels.neighbours import neighbour_distance
+from engine.kernels.pool import take_rows
 from engine.metrics import to_metric_distance
 
 
@@ -32,4 +33,4 @@ def dense_clusters(leaves: Leaves, edges: Merges, cores: Floats, min_size: int) 
         labels, confidence = stable_clusters(
             linkage, sizes, to_metric_distance(cores, leaves.metric), min_size
         )
-    return labels.take(leaves.point_of_row), confidence.take(leaves.point_of_row)
+    return take_rows(labels, leaves.point_of_row), take_rows(confidence, leaves.point_of_row)

@@ -9,6 +9,7 @@ from engine.kernels.centres import cluster_means
 from engine.kernels.dendrogram import Merges, linkage_from_merges
 from engine.kernels.duplicates import distinct_points
 from engine.kernels.neighbours import nearest_neighbours
+from engine.kernels.pool import take_rows
 from engine.metrics import embed
 
 
@@ -40,7 +41,7 @@ class Leaves:
         """The tree of merges between points, in SciPy's format. Equal rows join first, at height 0."""
         first, second, heights = merges
         if self.first_rows is not None:
-            first, second = self.first_rows.take(first), self.first_rows.take(second)
+            first, second = take_rows(self.first_rows, first), take_rows(self.first_rows, second)
             if len(self.points) < self.leaf_count:
                 original = self.first_rows.take(self.point_of_row)
                 copies = np.flatnonzero(original != np.arange(len(original)))

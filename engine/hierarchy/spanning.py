@@ -9,9 +9,10 @@ import numpy as np
 from engine.arrays import Floats
 from engine.hierarchy.leaves import Leaves, distinct_leaves
 from engine.kernels.boruvka import boruvka_edges
-from engine.kernels.dendrogram import Merges, rising_order
+from engine.kernels.dendrogram import Merges
 from engine.kernels.genie import genie_order
 from engine.kernels.leaf_search import build_index
+from engine.kernels.sorting import rising_order
 from engine.metrics import to_metric_distance
 
 GINI_THRESHOLD = 0.3

@@ -31,7 +31,7 @@ def boruvka_edges(index: Index, floors: Floats) -> Iterator[Merges]:
     while len(sizes) > 1:
         map_leaves(partial(_search_leaves, search, resting), 0, len(tree.leaves), columns)
         sets, renamed = new_sets(len(sizes)), np.empty(len(sizes), np.int64)
-        _join_groups(search, resting, sets, renamed, edges)
+        _join_groups(search, resting, _contenders(search), sets, renamed, edges)
         group_count = number_sets(sets, renamed)
         sizes = _new_sizes(sizes, renamed, np.zeros(group_count, np.int64))
         yield edges.head(count - group_count)
@@ -41,6 +41,25 @@ def boruvka_edges(index: Index, floors: Floats) -> Iterator[Merges]:
             map_chunks(partial(_rename_points, search, renamed), len(tree.leaves), _LEAVES_PER_TASK)
             map_chunks(partial(_review_partners, search), count, _LEAVES_PER_TASK * LANES)
             _group_inner_nodes(tree.right, search.node_group)
+
+
+def _contenders(search: Search) -> Ints:
+    """The few points whose edge may be their group's shortest. In the first round, none is listed."""
+    count = len(search.cost) if len(search.group_limit) else 0
+    parts = map_chunks(partial(_within_limits, search), count, _LEAVES_PER_TASK * LANES)
+    return np.concatenate(parts or [np.empty(0, np.int64)])
+
+
+@kernel
+def _within_limits(search: Search, first: int, end: int) -> Ints:
+    group, group_limit, partner, cost = search.group, search.group_limit, search.partner, search.cost
+    points, count = np.empty(end - first, np.int64), np.uint64(0)
+    for point in range(np.uint64(first), np.uint64(end)):
+        points[count] = point
+        count += np.uint64(
+            (partner[point] != NOBODY) & (cost[point] <= group_limit[np.uint64(int(group[point]))])
+        )
+    return points[:count]
 
 
 @kernel
@@ -62,7 +81,9 @@ def _search_leaves(search: Search, resting: int, first: int, end: int) -> int:
 
 
 @kernel
-def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: Merges) -> None:
+def _join_groups(
+    search: Search, resting: int, contenders: Ints, sets: Ints, chosen: Ints, edges: Merges
+) -> None:
     """Add each group's shortest edge. Edges that would close a ring are all equal, so one is dropped.
 
     In the first round there are no limits, and each point is its own group's choice.
@@ -70,9 +91,9 @@ def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: 
     group, shortest, partner, cost = search.group, search.group_limit, search.partner, search.cost
     for own in range(len(shortest)):
         shortest[own] = np.inf
-    for member in range(len(cost) if len(shortest) else 0):
+    for member in contenders:
         slot = np.uint64(int(group[member]))
-        if (partner[member] != NOBODY) & (cost[member] < shortest[slot]):
+        if cost[member] < shortest[slot]:
             shortest[slot], chosen[slot] = cost[member], member
     done, order = len(cost) - len(sets), search.space.tree.order
     for own in range(len(sets)):
@@ -82,11 +103,8 @@ def _join_groups(search: Search, resting: int, sets: Ints, chosen: Ints, edges: 
             first, second = find(sets, own), find(sets, int(group[other]))
             sets[max(first, second)] = min(first, second)
             # Writing every edge and counting the new ones is faster than a branch that guesses.
-            edges.first[done], edges.second[done], edges.heights[done] = (
-                order[point],
-                order[other],
-                cost[point],
-            )
+            edges.first[done], edges.second[done] = order[point], order[other]
+            edges.heights[done] = cost[point]
             done += first != second
 
 

@@ -1,22 +1,27 @@
-"""The one decorator that compiles a loop, and where its machine code is kept."""
+"""The decorators that compile a loop, and where its machine code is kept."""
 
 import hashlib
 import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be regrouped and fused, so that they vectorise; infinities and NaN keep their meaning.
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_ALWAYS = {"nogil": True, "error_model": "numpy"}
 _configuring = Lock()
 
 
@@ -35,6 +40,24 @@ def inline_kernel(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+def helper_kernel(function: Function) -> Function:
+    """As `kernel`, but merged into its callers and unable to make arrays. Only kernels may call it.
+
+    It counts no references to the arrays that it is given, which would take longer than its work. Leaving
+    out the entry from Python saves a quarter of the time to compile. Its code is cached with its callers'.
+    """
+    no_entry = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    helper = numba.njit(function, _nrt=False, forceinline=True, fastmath=False, **no_entry, **_ALWAYS)
+    helper.__class__ = _Helper
+    return cast(Function, helper)
+
+
+class _Helper(CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *arguments: object, **named: object) -> NoReturn:
+        """Numba would jump to the missing entry, and so end the process."""
+        raise TypeError(f"{self.__name__} is a helper kernel, which only other kernels can call.")
+
+
 def warmed_marker() -> Path | None:
     """A file that stands for "all kernels of this installation are compiled"; None without a cache."""
     root = _cache_root()
@@ -44,17 +67,24 @@ def warmed_marker() -> Path | None:
 
 
 def _compile(function: Function, **options: object) -> Function:
-    root = _cache_root()
-    with _configuring:
-        previous = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(root / _imports_digest(function.__module__)) if root else previous
-        try:
-            compiled = numba.njit(nogil=True, cache=root is not None, error_model="numpy", **options)(
-                function
-            )
-        finally:
-            numba.config.CACHE_DIR = previous
+    compiled = numba.njit(function, **options, **_ALWAYS)
+    if root := _cache_root():
+        with _configuring:
+            previous = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(root / _imports_digest(function.__module__))
+            try:
+                compiled._cache = _QuickCache(function)
+            finally:
+                numba.config.CACHE_DIR = previous
     return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that it needs for compiling. Finished code needs only its runtime."""
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
 
 
 @cache

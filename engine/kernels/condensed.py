@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Labels
 from engine.jobs import check_cancelled
 from engine.kernels.compiler import kernel
+from engine.kernels.pool import take_rows
 
 _ROUNDING = 1e-9
 _SMALL, _NOISE = -2, -1
@@ -19,9 +20,8 @@ def stable_clusters(linkage: Floats, sizes: Floats, cores: Floats, min_size: int
     """Each leaf's cluster, or -1, and how firmly it belongs there. A leaf stands for `sizes` equal rows."""
     heights = np.concatenate((cores, linkage[:, 2]))
     least = heights.min(where=heights > 0, initial=np.inf)
-    densities = least / np.maximum(
-        heights, least * _ROUNDING
-    )  # equal rows count as very dense, not infinitely
+    # Equal rows count as very dense, not infinitely so.
+    densities = least / np.maximum(heights, least * _ROUNDING)
     mass, cluster = np.resize(sizes, len(heights)), np.empty(len(heights), np.int32)
     most = 2 * int(sizes.sum()) // min_size + 1
     peak, kept = np.zeros(most), np.zeros(most, np.bool_)
@@ -30,9 +30,10 @@ def stable_clusters(linkage: Floats, sizes: Floats, cores: Floats, min_size: int
     labels, names = np.full(len(heights), _NOISE, np.int32), np.full(most, _NOISE, np.int32)
     check_cancelled()
     _hand_down(linkage, densities, cluster, kept, names, labels)
+    check_cancelled()
     labels, peaks = labels[: len(sizes)], np.zeros(most + 1)
     peaks[names] = peak
-    own_peak = peaks.take(labels)
+    own_peak = take_rows(peaks, labels)
     firmness = np.minimum(densities[: len(sizes)], own_peak) / np.where(own_peak > 0, own_peak, 1)
     return labels, np.where(labels == _NOISE, 0.0, np.where(own_peak > 0, firmness, 1.0))
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Labels
 from engine.kernels.compiler import kernel
-from engine.kernels.pool import map_chunks
+from engine.kernels.pool import map_chunks, take_rows
+from engine.kernels.sorting import rising_order
 from engine.kernels.union_find import find
 
 _LINES_PER_TASK = 2**16
@@ -28,7 +29,7 @@ class Merges(NamedTuple):
         return Merges(self.first[:length], self.second[:length], self.heights[:length])
 
     def reordered(self, order: Ints) -> "Merges":
-        return Merges(self.first.take(order), self.second.take(order), self.heights.take(order))
+        return Merges(*(take_rows(part, order) for part in self))
 
 
 def room_for_merges(leaf_count: int) -> Merges:
@@ -72,25 +73,6 @@ def tree_layout(linkage: Floats, leaf_count: int) -> tuple[Ints, Floats, Ints]:
     first_position = np.full(len(x), -1, np.int64)
     _lay_out(_floats(linkage).reshape(-1, 4), order, x, first_position)
     return order, x, first_position
-
-
-def rising_order(values: Floats) -> Ints:
-    """A stable argsort that is several times faster than NumPy's, where few values nearly tie."""
-    order = rough_order(np.add(values, 0.0, dtype=np.float64).view(np.uint64))  # makes -0 equal to 0
-    in_order = np.take(values, order)
-    if (in_order[1:] < in_order[:-1]).any():
-        order = order.take(np.argsort(in_order, kind="stable"))
-    return order
-
-
-def rough_order(keys: Array) -> Ints:
-    """Sort unsigned `keys` in place by their high bits, with the low bits replaced by their indices."""
-    index_bits = np.uint64(2 ** len(keys).bit_length() - 1)
-    keys &= ~index_bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    order: Ints = (keys & index_bits).view(np.int64)
-    return order
 
 
 def _floats(values: Array) -> Floats:

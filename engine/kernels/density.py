@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
-from engine.kernels.kdtree import STACK_SIZE, KdTree
-from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.kdtree import STACK_SIZE
+from engine.kernels.lanes import LANES, below, first_lane, lane_count, repeat_leaf
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
     Index,
@@ -21,7 +20,12 @@ from engine.kernels.leaf_search import (
     lanes_near,
     occupied_lanes,
     point_distances,
+    stack_surroundings,
 )
+from engine.kernels.screen import screened_rows
+
+_LONG_ROW = 128
+_FEW_CANDIDATES = 4
 
 
 class Findings(NamedTuple):
@@ -65,21 +69,27 @@ def slot_of(known: Findings, leaf: int) -> int:
 @helper_kernel
 def neighbours_in(index: Index, leaf: int, position: int, limit: float) -> int:
     """The mask of the position's neighbours in a leaf."""
+    if index.screen.rows.shape[1] >= _LONG_ROW:
+        candidates = screened_rows(index.screen, position, limit, leaf)
+        if lane_count(candidates) <= _FEW_CANDIDATES:
+            return _neighbours_among(index.tree.points, leaf, candidates, position, limit)
     distances = point_distances(index.blocks, leaf, index.tree.points, position, index.manhattan, limit)
-    mask: int = below(distances, spread(limit))
+    mask: int = below(distances, repeat_leaf(limit))
     return mask
 
 
 @helper_kernel
-def stack_surroundings(tree: KdTree, leaf: int, stack: Ints) -> int:
-    """Stack nodes that cover the tree: the leaf on top, then ever larger siblings. Returns how many."""
-    right, node, top = tree.right, 0, 0
-    while right[node] >= 0:
-        goes_right = leaf * LANES >= tree.start[right[node]]
-        stack[top], node = (node + 1, right[node]) if goes_right else (right[node], node + 1)
-        top += 1
-    stack[top] = node
-    return top + 1
+def _neighbours_among(points: Floats, leaf: int, rows: int, position: int, limit: float) -> int:
+    """As `neighbours_in`, a row at a time, which reads far less than the whole leaf."""
+    mask, own = 0, np.uint64(position)
+    while rows:
+        lane, squared = first_lane(rows), 0.0
+        rows &= rows - 1
+        for column in range(points.shape[1]):
+            gap = points[np.uint64(leaf * LANES + lane), column] - points[own, column]
+            squared += gap * gap
+        mask |= int(squared < limit) << lane
+    return mask
 
 
 @kernel
@@ -148,7 +158,7 @@ def _count_neighbours(
 def _lanes_covering(index: Index, leaf: int, node: int, limit: float) -> int:
     """The rows of the leaf to which all of the node's rows are neighbours."""
     farthest = box_distances(index.blocks, leaf, index.tree.high, index.tree.low, node, index.manhattan)
-    mask: int = below(farthest, spread(limit))
+    mask: int = below(farthest, repeat_leaf(limit))
     return mask
 
 

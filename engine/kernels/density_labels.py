@@ -3,16 +3,16 @@
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints, Labels
-from engine.kernels.compiler import kernel
-from engine.kernels.density import Findings, slot_of, stack_surroundings
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.density import Findings, slot_of
 from engine.kernels.kdtree import STACK_SIZE
-from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread, store
+from engine.kernels.lanes import LANES, below, first_lane, lane_count, repeat_leaf, store
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
     Index,
     lanes_near,
     point_distances,
+    stack_surroundings,
 )
 from engine.kernels.union_find import find
 
@@ -56,7 +56,7 @@ def _attach_leaf(
             near &= near - 1
             position = leaf * LANES + lane
             distances = point_distances(index.blocks, other, tree.points, position, index.manhattan, limit)
-            touched = below(distances, spread(limit)) & known.cores[other]
+            touched = below(distances, repeat_leaf(limit)) & known.cores[other]
             store(measured, 0, distances)
             while touched:
                 distance, core = measured[first_lane(touched)], other * LANES + first_lane(touched)

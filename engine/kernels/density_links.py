@@ -3,15 +3,15 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels.compiler import kernel
-from engine.kernels.density import Findings, neighbours_in, stack_surroundings
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.density import Findings, neighbours_in
 from engine.kernels.kdtree import STACK_SIZE
 from engine.kernels.lanes import LANES, first_lane, lane_count
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
     Index,
     lanes_near,
+    stack_surroundings,
     tests_box,
 )
 from engine.kernels.union_find import find, union

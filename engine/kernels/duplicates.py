@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Labels
 from engine.kernels.compiler import kernel
-from engine.kernels.dendrogram import rough_order
-from engine.kernels.pool import map_chunks
+from engine.kernels.pool import map_chunks, take_rows
+from engine.kernels.sorting import rough_order
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -23,9 +23,7 @@ def distinct_points(matrix: Floats) -> tuple[Floats, Labels, Labels]:
     hashes >>= np.uint64(rows.bit_length())
     point_of_row, first_rows = np.empty(rows, np.int32), np.empty(rows, np.int32)
     first_rows = first_rows[: _number_rows(matrix, hashes, order, point_of_row, first_rows)]
-    points = np.empty((len(first_rows), columns))
-    map_chunks(lambda a, b: matrix.take(first_rows[a:b], 0, points[a:b], "clip"), len(points), step)
-    return points, first_rows, point_of_row
+    return take_rows(matrix, first_rows), first_rows, point_of_row
 
 
 @kernel

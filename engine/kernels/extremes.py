@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Labels
 from engine.kernels.compiler import kernel
+from engine.kernels.lanes import WIDTH, gather, if_less, repeat, repeat_at, smaller, store
 from engine.kernels.pool import map_chunks
-from engine.kernels.registers import WIDTH, gather, if_less, repeat, repeat_at, smaller, store
 from engine.kernels.tiles import four_distances, row_work, tiled
 
 _WORK_PER_CHUNK = 2**25

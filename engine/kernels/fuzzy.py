@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.kernels.centres import as_floats
-from engine.kernels.compiler import kernel, vector_kernel
-from engine.kernels.registers import WIDTH, if_less, load, multiply_add, repeat, smaller, store, total
+from engine.kernels.compiler import helper_kernel, kernel, vector_kernel
+from engine.kernels.lanes import WIDTH, if_less, load, multiply_add, repeat, smaller, store, total
 from engine.kernels.tiles import Shares, fill_tile, four_distances, row_work, typical_row, workspace
 
 _GROUP = 16
@@ -101,7 +101,7 @@ def _raise(values: Floats, exponent: float, raised: Floats) -> None:
         raised[place] = series * scale if power > _LOWEST_POWER else 0.0
 
 
-@kernel
+@helper_kernel
 def _closeness(tile: Floats, centers: Floats, ratios: Floats, start: int) -> Any:
     """Each row's least squared distance. Its ratios to the squared distances go in from `start` on."""
     least, place = repeat(np.inf), start

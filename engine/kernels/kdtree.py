@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, kernel
 from engine.kernels.pool import map_tasks
 
 STACK_SIZE = 128

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.jobs import check_cancelled
-from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, kernel
 from engine.kernels.kdtree import KdTree, build_tree
-from engine.kernels.lanes import LANES, Lanes, aligned_blocks, below, larger, load, spread
+from engine.kernels.lanes import LANES, Lanes, aligned_blocks, below, larger, load_leaf, repeat_leaf
 from engine.kernels.pool import map_chunks
 from engine.kernels.screen import Screen, make_screen, screened_lanes
 
@@ -79,16 +78,30 @@ def occupied_lanes(rows: int, leaf: int) -> int:
 
 
 @helper_kernel
+def stack_surroundings(tree: KdTree, leaf: int, stack: Ints) -> int:
+    """Stack nodes that cover the tree: the leaf on top, then ever larger siblings. Returns how many."""
+    right, node, top = tree.right, 0, 0
+    while right[node] >= 0:
+        goes_right = leaf * LANES >= tree.start[right[node]]
+        stack[top], node = (node + 1, right[node]) if goes_right else (right[node], node + 1)
+        top += 1
+    stack[top] = node
+    return top + 1
+
+
+@helper_kernel
 def point_distances(
     blocks: Floats, leaf: int, points: Floats, position: int, manhattan: bool, limit: float
 ) -> Lanes:
     """From a point to each row of a leaf. The sums are left unfinished once none is below `limit`."""
     columns = points.shape[1]
-    total = spread(0.0)
+    total = repeat_leaf(0.0)
     for column in range(columns):
-        gap = load(blocks, (leaf * columns + column) * LANES) - spread(points[np.uint64(position), column])
-        total = total + (larger(gap, spread(0.0) - gap) if manhattan else gap * gap)
-        if column % _COLUMNS_PER_CHECK == _COLUMNS_PER_CHECK - 1 and not below(total, spread(limit)):
+        gap = load_leaf(blocks, (leaf * columns + column) * LANES) - repeat_leaf(
+            points[np.uint64(position), column]
+        )
+        total = total + (larger(gap, repeat_leaf(0.0) - gap) if manhattan else gap * gap)
+        if column % _COLUMNS_PER_CHECK == _COLUMNS_PER_CHECK - 1 and not below(total, repeat_leaf(limit)):
             break
     return total
 
@@ -97,11 +110,11 @@ def point_distances(
 def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: int, manhattan: bool) -> Lanes:
     """From each row of a leaf to a node's box; to its farthest corner if `low` and `high` are swapped."""
     columns = low.shape[1]
-    total = spread(0.0)
+    total = repeat_leaf(0.0)
     for column in range(columns):
-        values = load(blocks, (leaf * columns + column) * LANES)
-        least, most = spread(low[np.uint64(node), column]), spread(high[np.uint64(node), column])
-        gap = larger(larger(least - values, values - most), spread(0.0))
+        values = load_leaf(blocks, (leaf * columns + column) * LANES)
+        least, most = repeat_leaf(low[np.uint64(node), column]), repeat_leaf(high[np.uint64(node), column])
+        gap = larger(larger(least - values, values - most), repeat_leaf(0.0))
         total = total + (gap if manhattan else gap * gap)
     return total
 
@@ -118,7 +131,7 @@ def lanes_near(index: Index, node: int, asking: Index, leaf: int, lanes: int, bo
     tree = index.tree
     if tests_box(index, node):
         gaps = box_distances(asking.blocks, leaf, tree.low, tree.high, node, index.manhattan)
-        lanes &= below(gaps, load(bounds, 0))
+        lanes &= below(gaps, load_leaf(bounds, 0))
     elif tree.right[node] < 0:
         lanes = screened_lanes(asking.screen, leaf, lanes, bounds, index.screen, tree.start[node] // LANES)
     return lanes

@@ -6,19 +6,8 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.kernels.compiler import kernel
-from engine.kernels.registers import (
-    WIDTH,
-    gather,
-    if_less,
-    load,
-    multiply_add,
-    repeat,
-    repeat_at,
-    root,
-    smaller,
-    store,
-)
-from engine.kernels.tiles import fill_tile, four_distances, workspace
+from engine.kernels.lanes import WIDTH, if_less, load, multiply_add, repeat, repeat_at, root, smaller, store
+from engine.kernels.tiles import fill_tile, four_distances, turn_rows, workspace
 
 SPARE = 2 * WIDTH
 """Output arrays must be this much longer than the list of rows."""
@@ -83,9 +72,7 @@ def _sieve(matrix: Floats, rows: Ints, centers: Floats, origin: Floats, found: F
     of_norm, of_distance = repeat(np.float32(8 * rounding)), repeat(np.float32(4 * rounding))
     for first in range(0, len(rows), _NARROW_WIDTH):
         for half in range(0, _NARROW_WIDTH, WIDTH):
-            for column in range(columns):
-                shifted = gather(matrix, rows, first + half, column) - repeat_at(origin, column)
-                store(tile, column * _NARROW_WIDTH + half, shifted * repeat(scale))
+            turn_rows(matrix, rows, first + half, origin, scale, tile, half, _NARROW_WIDTH)
         norm = zero
         for column in range(columns):
             values = load(tile, column * _NARROW_WIDTH)

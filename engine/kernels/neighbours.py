@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, kernel
 from engine.kernels.kdtree import STACK_SIZE, KdTree
-from engine.kernels.lanes import LANES, below, first_lane, lane_count, spread, store
+from engine.kernels.lanes import LANES, below, first_lane, lane_count, repeat_leaf, store
 from engine.kernels.leaf_search import (
     WORK_PER_CALL,
     Index,
@@ -181,7 +180,7 @@ def _scan(index: Index, leaf: int, queries: Floats, query: int, skipped: int, sc
     """Offer a leaf's rows, but for position `skipped`, to the query's heap."""
     heaps, measured, heap = scratch.heaps, scratch.measured, query % LANES
     lanes = point_distances(index.blocks, leaf, queries, query, index.manhattan, heaps[heap, 0])
-    nearer = below(lanes, spread(heaps[heap, 0]))
+    nearer = below(lanes, repeat_leaf(heaps[heap, 0]))
     store(measured, 0, lanes)
     while nearer:
         lane = first_lane(nearer)

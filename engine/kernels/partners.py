@@ -10,12 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints, Labels
-from engine.kernels.compiler import inline_kernel, kernel
-from engine.kernels.helpers import helper_kernel
+from engine.kernels.compiler import helper_kernel, inline_kernel, kernel
 from engine.kernels.kdtree import STACK_SIZE, KdTree
-from engine.kernels.lane_choice import choose, divided, least
-from engine.kernels.lanes import LANES, Lanes, below, first_lane, lane_count, larger, load, spread, store
-from engine.kernels.leaf_search import Index, lanes_near, point_distances, tests_box
+from engine.kernels.lanes import (
+    LANES,
+    Lanes,
+    below,
+    choose,
+    first_lane,
+    lane_count,
+    larger,
+    least,
+    load_leaf,
+    repeat_leaf,
+    store,
+)
+from engine.kernels.leaf_search import Index, lanes_near, point_distances, stack_surroundings, tests_box
+from engine.kernels.pool import take_rows
 
 NOBODY = -1
 MIXED = -1.0
@@ -47,7 +58,7 @@ def new_search(index: Index, terms: Floats, ward: bool) -> Search:
     tree = index.tree
     count, nodes = len(tree.order), len(tree.start)
     term = np.ones(len(tree.leaves) * LANES)
-    term[:count] = terms.take(tree.order)
+    term[:count] = take_rows(terms, tree.order)
     search = Search(
         space=index,
         term=term,
@@ -95,21 +106,19 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
     index, tree, ward = search.space, search.space.tree, search.ward
     limits, reaches, stack = scratch
     base, home = leaf * LANES, tree.leaves[leaf]
-    store(limits, 0, spread(np.inf))
+    store(limits, 0, repeat_leaf(np.inf))
     _tighten(search, base, asking, limits)
 
-    node = top = work = found = 0
-    while node != home:  # the siblings of the path to the leaf, so that the nearest is popped first
-        right = tree.right[node]
-        stack[top], node = (right, node + 1) if base < tree.start[right] else (node + 1, right)
-        top += 1
-    stack[top] = home
-    top += 1
+    top, work, found = stack_surroundings(tree, leaf, stack), 0, 0
     while top:
         top -= 1
         node = stack[top]
-        near = asking & _unequal(load(search.group, base), spread(search.node_group[node]))
-        terms, node_term, reach = load(search.term, base), spread(search.node_term[node]), load(limits, 0)
+        near = asking & _unequal(load_leaf(search.group, base), repeat_leaf(search.node_group[node]))
+        terms, node_term, reach = (
+            load_leaf(search.term, base),
+            repeat_leaf(search.node_term[node]),
+            load_leaf(limits, 0),
+        )
         if ward:
             reach = reach * (terms + node_term)
         else:
@@ -148,7 +157,7 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
 def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, reaches: Floats) -> int:
     """Offer the leaf at position `other` to some lanes. Returns those that took a partner from it."""
     index, partner, cost, improved = search.space, search.partner, search.cost, 0
-    terms, groups = load(search.term, other), load(search.group, other)
+    terms, groups = load_leaf(search.term, other), load_leaf(search.group, other)
     while lanes:
         lane = np.uint64(first_lane(lanes))
         lanes &= lanes - 1
@@ -156,18 +165,18 @@ def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, rea
         costs = point_distances(
             index.blocks, other // LANES, index.tree.points, int(point), index.manhattan, reaches[lane]
         )
-        own_term, limit = spread(search.term[point]), limits[lane]
-        outside = _unequal(groups, spread(search.group[point]))
+        own_term, limit = repeat_leaf(search.term[point]), limits[lane]
+        outside = _unequal(groups, repeat_leaf(search.group[point]))
         if search.ward:
-            if not outside & below(costs, spread(limit) * (terms + own_term)):
+            if not outside & below(costs, repeat_leaf(limit) * (terms + own_term)):
                 continue
-            costs = divided(costs, terms + own_term)
+            costs = costs / (terms + own_term)
         else:
             costs = larger(larger(costs, terms), own_term)
-        costs = choose(costs, spread(np.inf), outside)
+        costs = choose(outside, costs, repeat_leaf(np.inf))
         lowest = least(costs)
         is_better = lowest < limit
-        best = other + first_lane(~below(spread(lowest), costs))
+        best = other + first_lane(~below(repeat_leaf(lowest), costs))
         partner[point] += (best - partner[point]) * is_better
         cost[point] = lowest if is_better else cost[point]
         limits[lane] = min(lowest, limit)

@@ -1,19 +1,27 @@
 """The one thread pool. Work is split the same way on any machine, so sums do not depend on the cores."""
 
+import ctypes
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
+from importlib.machinery import PathFinder
 from itertools import count
+from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
+
+from engine.arrays import Array
 from engine.jobs import check_cancelled
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+_VALUES_PER_TAKE = 2**17
 
 _executor = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1), thread_name_prefix="kernel")
 
@@ -61,6 +69,16 @@ def map_chunks(function: Callable[[int, int], Answer], total: int, size: int) ->
     return map_tasks(lambda start: function(start, min(start + size, total)), range(0, total, size))
 
 
+def take_rows(values: Array, rows: Array) -> Array:
+    """`values[rows]` on all cores, since scattered reads mostly wait for memory. Rows wrap round."""
+    taken = np.empty((len(rows), *values.shape[1:]), values.dtype)
+    step = _VALUES_PER_TAKE // max(1, taken[:1].size)
+    map_chunks(
+        lambda start, stop: values.take(rows[start:stop], 0, taken[start:stop], "wrap"), len(rows), step
+    )
+    return taken
+
+
 class _BlasLimit:
     """Counts the jobs under way, since the limit is global and jobs overlap."""
 
@@ -71,9 +89,13 @@ class _BlasLimit:
 
 @cache
 def _blas_controller() -> Any:
-    import scipy.linalg  # noqa: F401  (loads the second BLAS, so that the controller sees it)
+    """Loads the BLAS of SciPy, so that it is seen too, without the slow import of `scipy.linalg`."""
+    import scipy
     from threadpoolctl import ThreadpoolController
 
+    linked = PathFinder.find_spec("cython_blas", [str(Path(scipy.__file__).with_name("linalg"))])
+    assert linked is not None
+    ctypes.CDLL(linked.origin)
     return ThreadpoolController()
 
 

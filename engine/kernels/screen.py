@@ -12,9 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
-from engine.kernels.compiler import kernel
-from engine.kernels.helpers import helper_kernel
-from engine.kernels.lanes import LANES, Lanes, add_product, aligned_blocks, below, first_lane, load, spread
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.lanes import (
+    LANES,
+    Lanes,
+    aligned_blocks,
+    below,
+    first_lane,
+    load_leaf,
+    multiply_add,
+    repeat_leaf,
+)
 from engine.kernels.pool import map_chunks
 
 FEWEST_COLUMNS = 10
@@ -55,12 +63,13 @@ def make_screen(points: Floats, manhattan: bool, like: Screen | None = None) -> 
     half_squares = np.full(len(blocks) * LANES, np.inf, np.float32)
     screen = Screen(np.empty((rows, columns), np.float32), blocks, half_squares, origin, scale)
     blocks[-1:] = 0
-    map_chunks(partial(_round_rows, points, screen), rows, LANES * (1 + 2**12 // points.shape[1]))
+    map_chunks(partial(round_rows, points, screen), rows, LANES * (1 + 2**12 // points.shape[1]))
     return screen
 
 
 @kernel
-def _round_rows(points: Floats, screen: Screen, first: int, end: int) -> None:
+def round_rows(points: Floats, screen: Screen, first: int, end: int) -> None:
+    """Bring these rows of the screen up to date with `points`."""
     rows, blocks, half_squares, origin, scale = screen
     for row in range(first, end):
         square = 0.0
@@ -79,7 +88,7 @@ def screened_lanes(asking: Screen, leaf: int, lanes: int, bounds: Floats, asked:
     """Those of a leaf's `lanes` whose squared distance to some row of `other` may be below their bound."""
     rows, blocks, base = asking.rows, asked.blocks, np.uint64(leaf * LANES)
     columns, passed = rows.shape[1], 0
-    negated_squares = spread(np.float32(0)) - load(asked.half_squares, other * LANES)
+    negated_squares = repeat_leaf(np.float32(0)) - load_leaf(asked.half_squares, other * LANES)
     while lanes:
         # Four rows at a time share each load of the block. A short last group repeats a row.
         a = np.uint64(first_lane(lanes))
@@ -92,19 +101,37 @@ def screened_lanes(asking: Screen, leaf: int, lanes: int, bounds: Floats, asked:
         lanes &= lanes - 1
         sum_a = sum_b = sum_c = sum_d = negated_squares
         for column in range(columns):
-            values = load(blocks, (other * columns + column) * LANES)
-            sum_a = add_product(sum_a, values, spread(rows[base + a, column]))
-            sum_b = add_product(sum_b, values, spread(rows[base + b, column]))
-            sum_c = add_product(sum_c, values, spread(rows[base + c, column]))
-            sum_d = add_product(sum_d, values, spread(rows[base + d, column]))
+            values = load_leaf(blocks, (other * columns + column) * LANES)
+            sum_a = multiply_add(values, repeat_leaf(rows[base + a, column]), sum_a)
+            sum_b = multiply_add(values, repeat_leaf(rows[base + b, column]), sum_b)
+            sum_c = multiply_add(values, repeat_leaf(rows[base + c, column]), sum_c)
+            sum_d = multiply_add(values, repeat_leaf(rows[base + d, column]), sum_d)
         passed |= _passes(asking, base, a, bounds, sum_a) | _passes(asking, base, b, bounds, sum_b)
         passed |= _passes(asking, base, c, bounds, sum_c) | _passes(asking, base, d, bounds, sum_d)
     return passed
 
 
 @helper_kernel
+def screened_rows(screen: Screen, position: int, bound: float, leaf: int) -> int:
+    """Those rows of a leaf whose squared distance to `position` may be below `bound`."""
+    rows, blocks, row = screen.rows, screen.blocks, np.uint64(position)
+    columns, zero = rows.shape[1], repeat_leaf(np.float32(0))
+    sums, others = zero - load_leaf(screen.half_squares, leaf * LANES), zero
+    for column in range(columns):  # two sums take turns, so that neither waits for its last step
+        values = load_leaf(blocks, (leaf * columns + column) * LANES)
+        sums, others = others, multiply_add(values, repeat_leaf(rows[row, column]), sums)
+    return _high_enough(screen, row, bound, sums + others)
+
+
+@helper_kernel
 def _passes(asking: Screen, base: np.uint64, lane: np.uint64, bounds: Floats, sums: Lanes) -> int:
-    """The lane's bit, if any of `sums` (each ab - |b|^2 / 2) is high enough."""
-    half_bound = asking.scale * asking.scale * (0.5 + _ROUNDING) * bounds[lane]
-    least = np.float32(asking.half_squares[base + lane] - half_bound)
-    return int(below(spread(least), sums) != 0) << int(lane)
+    """The lane's bit, if any of its `sums` is high enough."""
+    return int(_high_enough(asking, base + lane, bounds[lane], sums) != 0) << int(lane)
+
+
+@helper_kernel
+def _high_enough(asking: Screen, row: np.uint64, bound: float, sums: Lanes) -> int:
+    """The mask of the `sums` (each ab - |b|^2 / 2) that may stand for a squared distance below `bound`."""
+    half_bound = asking.scale * asking.scale * (0.5 + _ROUNDING) * bound
+    mask: int = below(repeat_leaf(np.float32(asking.half_squares[row] - half_bound)), sums)
+    return mask

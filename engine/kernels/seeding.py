@@ -9,8 +9,8 @@ from engine.arrays import Floats, Ints
 from engine.jobs import check_cancelled
 from engine.kernels.centres import nearest_centre
 from engine.kernels.compiler import kernel
+from engine.kernels.lanes import WIDTH, load, multiply_add, repeat, smaller, store, total
 from engine.kernels.pool import map_tasks
-from engine.kernels.registers import WIDTH, load, multiply_add, repeat, smaller, store, total
 from engine.kernels.tiles import four_distances, tiled, workspace
 
 _LEAST_POOL = 4096

@@ -6,8 +6,8 @@ from engine.arrays import Floats, Ints, Labels
 from engine.jobs import check_cancelled
 from engine.kernels.centres import as_floats
 from engine.kernels.compiler import kernel
+from engine.kernels.lanes import WIDTH, if_less, load, repeat, root, smaller, store
 from engine.kernels.pool import map_chunks
-from engine.kernels.registers import WIDTH, if_less, load, repeat, root, smaller, store
 from engine.kernels.tiles import four_distances, tiled
 
 _CHUNK_WORK = 100_000_000

@@ -10,15 +10,16 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.jobs import check_cancelled
-from engine.kernels.compiler import kernel
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.lanes import WIDTH, gather, gather_four, load, multiply_add, repeat, repeat_at, store
 from engine.kernels.pool import map_tasks
-from engine.kernels.registers import WIDTH, gather, load, multiply_add, repeat, repeat_at, store
 
 _MOST_SHARES = 16
 _LEAST_WORK = 8_000_000
 _MOST_WORK = 100_000_000
 _MOST_ROWS = 2**15
 _ORIGIN_SAMPLE = 31
+_ORIGIN_VALUES = 2**16
 
 
 @kernel
@@ -32,8 +33,24 @@ def workspace(size: int) -> Floats:
 @kernel
 def fill_tile(matrix: Floats, rows: Ints, first: int, origin: Floats, tile: Floats) -> None:
     """Copy in the rows numbered from `rows[first]` on, less `origin`. The last row fills any lanes left."""
-    for column in range(matrix.shape[1]):
-        store(tile, column * WIDTH, gather(matrix, rows, first, column) - repeat_at(origin, column))
+    turn_rows(matrix, rows, first, origin, 1.0, tile, 0, WIDTH)
+
+
+@helper_kernel
+def turn_rows(
+    matrix: Floats, rows: Ints, first: int, origin: Floats, scale: float, target: Array, place: int, step: int
+) -> None:
+    """As `fill_tile`, times `scale`, with the columns `step` apart from `place` on."""
+    columns, column = matrix.shape[1], 0
+    while column + 4 <= columns:
+        four = gather_four(matrix, rows, first, column)
+        for offset in range(4):
+            store(target, place + column * step, (four[offset] - repeat_at(origin, column)) * repeat(scale))
+            column += 1
+    while column < columns:
+        values = gather(matrix, rows, first, column)
+        store(target, place + column * step, (values - repeat_at(origin, column)) * repeat(scale))
+        column += 1
 
 
 @kernel
@@ -46,7 +63,7 @@ def tiled(matrix: Floats, rows: Ints) -> Floats:
     return tiles
 
 
-@kernel
+@helper_kernel
 def four_distances(tile: Floats, points: Floats, first: int) -> tuple[Any, Any, Any, Any]:
     """Squared distances from a tile to four points from `first` on. The last point fills any places left."""
     columns, last = points.shape[1], len(points) - 1
@@ -68,7 +85,8 @@ def four_distances(tile: Floats, points: Floats, first: int) -> tuple[Any, Any, 
 
 def typical_row(matrix: Floats) -> Floats:
     """Medians of a few rows: an origin that keeps precision despite offsets and outliers."""
-    sample = np.sort(matrix[:: len(matrix) // _ORIGIN_SAMPLE + 1], axis=0)
+    count = max(3, min(_ORIGIN_SAMPLE, _ORIGIN_VALUES // matrix.shape[1]))
+    sample = np.sort(matrix[:: len(matrix) // count + 1], axis=0)
     middle: Array = sample[len(sample) // 2]
     return middle
 

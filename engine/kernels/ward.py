@@ -12,13 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels.compiler import kernel
+from engine.kernels.compiler import helper_kernel, kernel
 from engine.kernels.dendrogram import Merges, room_for_merges
-from engine.kernels.helpers import helper_kernel
 from engine.kernels.lanes import LANES
 from engine.kernels.leaf_search import WORK_PER_CALL, build_index, map_leaves
 from engine.kernels.partners import NOBODY, Search, find_partners, new_scratch, new_search
-from engine.kernels.screen import _round_rows
+from engine.kernels.screen import round_rows
 
 _REBUILD_SHARE = 0.75
 _POOR_ROUND = 1 / 200
@@ -167,7 +166,7 @@ def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point
         blocks[gone // LANES, column, gone % LANES] = np.inf
         inside &= low[home, column] <= value <= high[home, column]
     if len(search.space.screen.rows):
-        _round_rows(centres, search.space.screen, kept, kept + 1)
+        round_rows(centres, search.space.screen, kept, kept + 1)
         search.space.screen.half_squares[gone] = np.inf
     node = 0
     while not inside:

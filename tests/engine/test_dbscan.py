@@ -49,7 +49,7 @@ def by_definition(data, epsilon, min_points, metric):
 
 
 @pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize(("rows", "columns"), [(1500, 3), (700, 8), (400, 40)])
+@pytest.mark.parametrize(("rows", "columns"), [(1500, 3), (700, 8), (400, 40), (600, 130)])
 def test_core_clusters_and_noise_equal_scikit_learn(metric, rows, columns):
     data = make_blobs(rows, columns, centers=6, cluster_std=2.0, random_state=columns)[0]
     distances = cdist(data, data, metric.replace("manhattan", "cityblock"))
@@ -91,6 +91,17 @@ def test_wide_tied_data_with_far_outliers_follows_the_definition(epsilon, min_po
     data[40:43] *= 1e80
     labels, core = by_definition(data, epsilon, min_points, "euclidean")
     result = dbscan(data, epsilon, min_points)
+    assert np.array_equal(result.core, core)
+    assert same_clusters(result.labels, labels)
+
+
+@pytest.mark.parametrize("epsilon", [5, 6, 7])
+def test_very_long_tied_rows_with_far_outliers_follow_the_definition(epsilon):
+    data = (np.random.default_rng(0).random((700, 163)) < 0.15).astype(float)
+    data[:40] += 1e9
+    data[40:43] *= 1e80
+    labels, core = by_definition(data, epsilon, 4, "euclidean")
+    result = dbscan(data, epsilon, 4)
     assert np.array_equal(result.core, core)
     assert same_clusters(result.labels, labels)
 

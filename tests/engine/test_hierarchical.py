@@ -13,14 +13,9 @@ from engine.hierarchy import limits, linkage
 from engine.hierarchy.linkage import LINKAGES, build_linkage
 from engine.hierarchy.spanning import spanning_tree
 from engine.jobs import job
-from engine.kernels.dendrogram import (
-    cut_tree,
-    linkage_from_merges,
-    partition_so_far,
-    rising_order,
-    tree_layout,
-)
+from engine.kernels.dendrogram import cut_tree, linkage_from_merges, partition_so_far, tree_layout
 from engine.kernels.row_linkage import merge_by_rows, most_row_bytes
+from engine.kernels.sorting import rising_order
 from engine.results import PENDING
 from engine.running import run_method
 
