@@ -65,7 +65,8 @@ def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | No
 
     while len(crowd) < plan.size and (batch := list(islice(drafts, _BATCH))):
         yield Frame(f"Trying candidate {tried + 1}", MEMBERS_DONE * len(crowd) / plan.size)
-        everyone = crowd + map_tasks(applicant, batch)
+        # A candidate that only divides the crowd's clusters has no diversity, so the finest go first.
+        everyone = crowd + sorted(map_tasks(applicant, batch), key=_pairs_together)
         overlaps = measure_overlaps(gather_votes(np.array([each.labels for each in everyone])))
         before = len(crowd)
         verdicts = _admit(overlaps, partial(_independence, everyone), thresholds, before, plan.size)
@@ -140,6 +141,10 @@ def _fill(members: Array, applicants: list[_Applicant], matrix: Floats) -> None:
         members[index] = each.labels if len(each.labels) == len(matrix) else each.member.labels(matrix)
 
     map_tasks(label, range(len(applicants)))
+
+
+def _pairs_together(applicant: _Applicant) -> int:
+    return int(np.square(np.bincount(applicant.labels)).sum())
 
 
 def _names(applicants: list[_Applicant]) -> tuple[str, ...]:

@@ -64,6 +64,19 @@ def tree_consensus(
     return tree_result(panel, ensemble, replace(tree, lifetime_power=power), k)
 
 
+def guided_consensus(
+    panel: Panel, ensemble: Ensemble, weighing: Weighing, k: int | None, used: Flags
+) -> Frames:
+    """As `tree_consensus`, but an unset `k` comes from the dependability tree of the `used` clusters."""
+    if k is not None:
+        return (yield from tree_consensus(panel, ensemble, weighing, k))
+    k, lifetimes, notes = yield from dependable_count(panel, used)
+    ensemble = replace(ensemble, lifetimes=lifetimes)
+    tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble))
+    result = tree_result(panel, ensemble, tree, min(k, tree.leaf_count))
+    return replace(result, notes=(*notes, *result.notes))
+
+
 def tree_frames(
     votes: Votes, ensemble: Ensemble, association: Association, link: str = "average"
 ) -> Generator[Frame, None, ConsensusTree]:

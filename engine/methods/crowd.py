@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from engine.analysis.quick_k import quick_k
 from engine.arrays import Floats
 from engine.declaration import Method, Parameter
 from engine.ensemble.admission import Thresholds, gather_crowd, sift_partitions
-from engine.ensemble.finishing import after_cut, equally, tree_consensus
+from engine.ensemble.finishing import after_cut, equally, guided_consensus
 from engine.ensemble.members import plan_members
 from engine.ensemble.panel import assemble_panel, fingerprint, reused
 from engine.ensemble.parameters import ALGORITHMS, LIGHTER, ensemble_memory, ensemble_parameters
@@ -23,7 +25,8 @@ def run(matrix: Floats, *, independence: float, diversity: float, **settings: An
         panel = yield from reused(key, lambda: gather_crowd(matrix, plan, thresholds, k))
     else:
         panel = sift_partitions((yield from assemble_panel(matrix, settings)), thresholds)
-    return (yield from tree_consensus(panel, panel.ensemble(panel.admitted), equally, k))
+    ensemble = panel.ensemble(panel.admitted)
+    return (yield from guided_consensus(panel, ensemble, equally, k, np.asarray(ensemble.cluster_kept)))
 
 
 _PARAMETERS = ensemble_parameters(

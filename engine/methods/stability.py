@@ -11,9 +11,7 @@ from engine.declaration import Method, Parameter
 from engine.ensemble.finishing import (
     after_cut,
     by_extended_evidence,
-    dependable_count,
-    tree_frames,
-    tree_result,
+    guided_consensus,
 )
 from engine.ensemble.panel import assemble_panel
 from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
@@ -41,17 +39,12 @@ def run(
         cluster_kept=kept,
         weight_name="Stability",
     )
-    k, notes = settings["k"], tuple[str, ...]()
-    if k is None:
-        # Stable clusters are mostly small, so their own tree lives longest at far too many clusters.
-        k, lifetimes, notes = yield from dependable_count(panel, allowed)
-        ensemble = replace(ensemble, lifetimes=lifetimes)
-    tree = yield from tree_frames(panel.votes, ensemble, by_extended_evidence(panel.votes, ensemble))
-    result = tree_result(panel, ensemble, tree, settings["k"] or min(k, tree.leaf_count))
+    # Stable clusters are mostly small, so their own tree lives longest at far too many clusters.
+    result = yield from guided_consensus(panel, ensemble, by_extended_evidence, settings["k"], allowed)
     note = f"{stable.sum():,} of the members' {allowed.sum():,} clusters were kept as stable"
     if added := kept.sum() - stable.sum():
         note += f", and {added:,} more so that every row is in one"
-    return replace(result, notes=(*notes, *result.notes, f"{note}."))
+    return replace(result, notes=(*result.notes, f"{note}."))
 
 
 METHOD = Method(

@@ -169,6 +169,11 @@ def test_without_features_validated_refuses_and_selective_says_what_it_did():
     assert "no features" in engine.cluster(None, "selective", members=WORKED).notes[-1]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_coarse_first_candidate_does_not_shut_out_the_crowd(seed):
+    assert engine.cluster(groups(columns=5)[0], "crowd", k=3, size=12, seed=seed).ensemble.kept.sum() == 12
+
+
 def test_a_crowd_that_cannot_be_filled_says_so():
     result = engine.cluster(groups()[0], "crowd", k=3, size=4, diversity=0.9)
     assert result.ensemble.kept.tolist() == [True, False, False]
@@ -226,7 +231,7 @@ def test_a_sampled_consensus_says_so_and_labels_every_row(method, monkeypatch):
     monkeypatch.setattr(votes, "EXACT_PATTERNS", 200)
     monkeypatch.setattr(finishing, "EXACT_PATTERNS", 200)
     matrix, truth = groups((400, 300, 200), columns=8)
-    result = engine.cluster(matrix, method, k=3, size=12, min_k=3, max_k=12)
+    result = engine.cluster(matrix, method, k=3, size=12, min_k=3, max_k=20)
     assert same_partition(result.labels, truth)
     assert any("built on a sample of" in note for note in result.notes)
     if method in WITH_TREES:
