@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from engine.jobs import check_cancelled
 from engine.prepare import vocabulary
 from engine.prepare.settings import Role
 from engine.tables.cells import as_text
+from engine.tables.numerals import is_missing_mark, is_number
+from engine.tables.source import excerpt
 from engine.tables.table import Column, Table
 
 _GLANCE = 200  # most questions are settled by the first rows
@@ -27,15 +29,16 @@ class RoleChoice:
 
 
 _FEATURE = RoleChoice("feature")
-_IDENTIFIER = RoleChoice("name", "It looks like an ID, which names a row and measures nothing.")
-_CODE = RoleChoice("ignored", "It looks like a code, whose size means nothing.")
+_IDENTIFIER = RoleChoice("name", "It looks like an ID, not a measure.")
+_CODE = RoleChoice("ignored", "It looks like a code, not a measure.")
 _COUNTER = RoleChoice("ignored", "It only counts the rows.")
 _DATES = RoleChoice("ignored", "It holds dates or times.")
 _YEARS = RoleChoice("ignored", "It holds calendar years.")
 _SPARSE = RoleChoice("ignored", "Most of its cells are empty.")
-_NAMES = RoleChoice("name", "It holds a different text in nearly every row, so it names the rows.")
-_NAMED_GROUPS = RoleChoice("known", "Its name suggests known groups. They are compared with the clusters.")
+_NAMES = RoleChoice("name", "It has a different text in nearly every row.")
+_NAMED_GROUPS = RoleChoice("known", "Its name suggests known groups.")
 _LIKELY_GROUPS = RoleChoice("known", "Its few values and its place suggest known groups.")
+_CONSTANT = RoleChoice("ignored", "It has the same value in every row.")
 _CATEGORIES = RoleChoice("ignored", "It holds categories. Make it a feature to cluster on them too.")
 _DECLARED = {
     "name": RoleChoice("name", "The file marks it as the names of the rows."),
@@ -65,19 +68,18 @@ def suggest_roles(table: Table) -> tuple[RoleChoice, ...]:
             _FEATURE if column.kind == "number" and choice in (_COUNTER, _YEARS, _DATES, _SPARSE) else choice
             for column, choice in zip(table.columns, choices, strict=True)
         ]
-    _keep_one(choices, "name", (_DECLARED["name"], _NAMES, _IDENTIFIER), table)
-    _keep_one(choices, "known", (_DECLARED["known"], _NAMED_GROUPS, _LIKELY_GROUPS), table)
+    _keep_one(choices, "name", (_DECLARED["name"], _NAMES, _IDENTIFIER))
+    _keep_one(choices, "known", (_DECLARED["known"], _NAMED_GROUPS, _LIKELY_GROUPS))
     return tuple(choices)
 
 
-def _keep_one(choices: list[RoleChoice], role: Role, best_first: Sequence[RoleChoice], table: Table) -> None:
+def _keep_one(choices: list[RoleChoice], role: Role, best_first: Sequence[RoleChoice]) -> None:
     rivals = [index for index, choice in enumerate(choices) if choice.role == role]
     rivals.sort(key=lambda index: best_first.index(choices[index]))
     for index in rivals[1:]:
-        what = "known groups" if role == "known" else "IDs" if choices[index] == _IDENTIFIER else "names"
-        choices[index] = RoleChoice(
-            "ignored", f"It looks like {what}; {table.columns[rivals[0]].name} has that role."
-        )
+        choices[index] = replace(choices[index], role="ignored")
+        if role == "known":
+            choices[index] = RoleChoice("ignored", "It may hold known groups, but only one column can.")
 
 
 def _names_groups(words: Sequence[str]) -> bool:
@@ -92,17 +94,25 @@ def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
     if column.missing > len(column.cells) / 2:
         return _SPARSE
     words = vocabulary.words_of(column.name)
-    texts = as_text(column.cells.head(_GLANCE)).drop_nulls().to_list()
+    first = as_text(column.cells.head(_GLANCE)).drop_nulls()
+    texts = first.to_list()
     if column.kind == "category":
         if len(set(texts)) == 1 and len(column.categories()[1]) == 1:
-            return RoleChoice("ignored", "It has the same value in every row.")
-        if words and words[-1] in vocabulary.GROUPS and (len(words) == 1 or _names_groups(words)):
+            return _CONSTANT
+        if _names_groups(words) and not vocabulary.is_phrase(words):
             return _NAMED_GROUPS
         return _LIKELY_GROUPS if column.heading is None and column is filled[-1] else _CATEGORIES
-    wordy = sum(text.count(" ") for text in texts) >= 4 * len(texts)
-    if vocabulary.REMARKS & set(words) or wordy or len(set(texts)) < 0.9 * len(texts):
-        return RoleChoice("ignored", "It holds free text, or too many words to be a column of numbers.")
-    return _IDENTIFIER if (vocabulary.IDENTIFIERS | vocabulary.CODES) & set(words) else _NAMES
+    differ = len(set(texts)) >= 0.9 * len(texts)
+    if vocabulary.IDENTIFIERS & set(words) and differ:
+        return _IDENTIFIER
+    if (vocabulary.IDENTIFIERS | vocabulary.CODES) & set(words):
+        return _CODE
+    numbers = is_number(first)
+    if len(others := first.filter(~numbers & ~is_missing_mark(first))) and numbers.sum() > len(others) / 2:
+        return RoleChoice("ignored", f"Too many of its cells are not numbers, such as {excerpt(others[0])}.")
+    if vocabulary.REMARKS & set(words) or sum(text.count(" ") for text in texts) >= 4 * len(texts):
+        return RoleChoice("ignored", "It holds free text.")
+    return _NAMES if differ else RoleChoice("ignored", "It holds many different texts.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +126,7 @@ class _Numbers:
     def role(self) -> RoleChoice:
         first = self._values[:_GLANCE]
         if len(self.numbers) > 1 and (first == first[0]).all() and self._is_constant():
-            return RoleChoice("ignored", "It has the same value in every row.")
+            return _CONSTANT
         whole = (first == np.rint(first)).all() and (self._values == np.rint(self._values)).all()
         choice = (self._by_name() or self._by_digits() or self._by_place()) if whole else None
         return choice or (_SPARSE if self.column.missing > len(self.numbers) / 2 else _FEATURE)
@@ -144,31 +154,82 @@ class _Numbers:
     def _identifier(self) -> RoleChoice:
         return _IDENTIFIER if self._all_differ or self._values.max() >= 2**53 else _CODE
 
+    @cached_property
+    def _words(self) -> list[str]:
+        return vocabulary.words_of(self.column.name)
+
+    @cached_property
+    def _is_sorted(self) -> bool:
+        return bool((self._values[1:] >= self._values[:-1]).all())
+
+    @property
+    def _is_first(self) -> bool:
+        """Row names without a heading, as R and pandas write them, may come before it."""
+        return self.column is self.filled[0] or (
+            self.filled[0].heading == "" and self.column is self.filled[1]
+        )
+
     def _by_name(self) -> RoleChoice | None:
-        words = vocabulary.words_of(self.column.name)
+        words = self._words
         if not words or vocabulary.COUNTS & set(words[:-1]) or words[-1] in ("count", "total"):
             return None
-        last = words[-1]
+        if vocabulary.is_phrase(words):
+            return self._identifier() if words[-1] == "id" and self._values.max() > 1 else self._as_date()
         if _names_groups(words) and self._few_values(1000):
             return _NAMED_GROUPS
-        if last in vocabulary.IDENTIFIERS | vocabulary.CODES or words[0] in ("id", "شناسه", "کد"):
-            return self._identifier()
-        if last in vocabulary.SERIALS and vocabulary.IDENTIFIERS & set(words):
-            return self._identifier()
-        low, high = self._values.min(), self._values.max()
-        serial = last in vocabulary.SERIALS or vocabulary.ends_in_id(last)
-        if serial and (low >= 10_000 or (self._all_differ and self.column is self.filled[0])):
-            return self._identifier()
-        if all(word in vocabulary.COUNTERS for word in words) and self._distinct == len(self._values):
+        return self._as_identifier() or self._as_date() or self._as_categories()
+
+    def _as_identifier(self) -> RoleChoice | None:
+        words, last = self._words, self._words[-1]
+        ends = {words[0], last}
+        marks = vocabulary.IDENTIFIERS | vocabulary.CODES
+        if (
+            last in marks
+            or words[0] in vocabulary.LEADERS
+            or (last in vocabulary.SERIALS and marks & set(words))
+        ):
+            return self._identifier() if vocabulary.IDENTIFIERS & set(words) else _CODE
+        if set(words) <= vocabulary.COUNTERS and self._distinct == len(self._values):
             return _COUNTER
+        # "Number" may as well mean a count, so the values must bear the name out.
+        serial = last in vocabulary.SERIALS or words[0] == "شماره" or vocabulary.ends_in_id(last)
+        thing = bool(vocabulary.THINGS & ends) and set(words) <= vocabulary.THINGS | vocabulary.SERIALS
+        low, high = self._values.min(), self._values.max()
+        long_and_even = low >= 10_000 and high < 10 * low
+        in_runs = self._is_sorted and self._distinct > 5
+        if (serial or thing) and (long_and_even or (self._all_differ and self._is_first)):
+            return self._identifier()
+        if (thing or vocabulary.ends_in_id(last)) and (low >= 10_000 or in_runs):
+            return self._identifier()
+        return _IDENTIFIER if thing and self._all_differ else None
+
+    def _as_date(self) -> RoleChoice | None:
+        words, last = self._words, self._words[-1]
+        low, high = self._values.min(), self._values.max()
         if vocabulary.YEARS & set(words) and 1300 <= low <= high <= min(low + 400, 2200):
             return _YEARS
+        if len(words) == 1 and last in vocabulary.DATE_PARTS:
+            names = (column.name.lower() for column in self.filled[:_GLANCE])
+            if sum(name in vocabulary.DATE_PARTS for name in names) > 1 and high < 100:
+                return _DATES
+        if vocabulary.is_phrase(words):
+            return None
         if vocabulary.DATES & {words[0], last} and low >= 10_000:
             return _DATES
         as_spreadsheets_count = 15_000 <= low <= high <= 55_000  # days since 1900
         if (last in vocabulary.EVENTS and as_spreadsheets_count) or (last in ("time", "at") and low >= 10**9):
             return _DATES
-        if last in vocabulary.CATEGORIES and self._few_values(60):
+        return None
+
+    def _as_categories(self) -> RoleChoice | None:
+        """Store type runs from 1, and miles per gallon in the city do not."""
+        if self._words[-1] not in vocabulary.CATEGORIES:
+            return None
+        if (
+            self._few_values(300)
+            if len(self._words) == 1
+            else self._few_values(60) and self._values.min() <= 1
+        ):
             return RoleChoice("ignored", "Its name and its few values suggest numbered categories.")
         return None
 
@@ -182,15 +243,29 @@ class _Numbers:
         long_and_even = len(digits) == len(texts) and len(set(map(len, digits))) == 1 and len(digits[0]) > 15
         return self._identifier() if long_and_even or any(map(_LEADING_ZERO.fullmatch, digits)) else None
 
+    def _as_numbering(self) -> RoleChoice | None:
+        """1, 2, 3 down the rows, or 1, 1, 2, 2, 3, 3 where each subject has several."""
+        values, low = self._values, self._values.min()
+        steps = int(values.max() - low) + 1
+        has_unit = self.column.name.endswith((")", "]"))
+        is_measure = has_unit or vocabulary.AXES & set(self._words)
+        if len(values) % steps or (is_measure and self.column.name != "X"):  # R calls its row numbers X
+            return None
+        if steps == len(values) == self._distinct:
+            from_start = low in (0, 1) and (self._is_sorted or self._is_first)
+            return _COUNTER if from_start or (self._is_sorted and self._is_first and low > 100) else None
+        in_blocks = low == 1 and steps > 5 and self._is_first and self.column.heading
+        if in_blocks and np.array_equal(values, 1 + np.arange(len(values)) // (len(values) // steps)):
+            return RoleChoice("ignored", "It only numbers blocks of rows.")
+        return None
+
     def _by_place(self) -> RoleChoice | None:
         values, count = self._values, len(self._values)
         is_first, is_last = self.column is self.filled[0], self.column is self.filled[-1]
         unnamed = not (self.column.heading or "").strip()
-        low, high = values.min(), values.max()
-        if count >= (4 if unnamed else 10) and high == low + count - 1 and self._distinct == count:
-            in_order = bool((values[1:] > values[:-1]).all())
-            if (low in (0, 1) and (in_order or is_first)) or (in_order and is_first and low > 100):
-                return _COUNTER
+        low = values.min()
+        if count >= (4 if unnamed else 10) and (numbering := self._as_numbering()):
+            return numbering
         if is_first and unnamed and self.column.heading is not None and self._distinct == count:
             return _IDENTIFIER
         if self.column.heading is not None or len(self.filled) < 3 or count < 20 or not (is_first or is_last):
@@ -205,5 +280,5 @@ class _Numbers:
         ):
             return _IDENTIFIER
         richer = all(len(np.unique(other[:5000])) > 2 * self._distinct for other in inner[-3:])
-        grouped = is_last or bool((values[1:] >= values[:-1]).all())
+        grouped = is_last or self._is_sorted
         return _LIKELY_GROUPS if inner and richer and grouped and self._few_values(12) else None

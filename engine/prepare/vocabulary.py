@@ -8,38 +8,57 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-IDENTIFIERS = _words(
-    "id ids uid uuid guid identifier zip zipcode postcode pincode plz phone telephone tel fax ssn sku "
-    "isbn ean upc barcode fips iban شناسه کد معرف"
+IDENTIFIERS = _words("id ids uid uuid guid identifier identifiant matricule ssn iban شناسه معرف")
+CODES = _words(
+    "code codes codigo zip zipcode postcode postal pincode plz postleitzahl phone telephone telefon tel fax "
+    "sku isbn ean upc barcode fips cusip رمز کد کدپستی کدملی تلفن موبایل"
 )
-CODES = _words("code codes codigo رمز")
+LEADERS = _words("id codigo شناسه کد")
+"""Words that mark an ID or a code from the front of a name too."""
 SERIALS = _words("no nr num number numero nummer # key ref serial account شماره رقم")
+THINGS = _words(
+    "customer client respondent subject participant patient person individual employee student user member "
+    "firm company case sample specimen record order invoice ticket kunde kunden cliente "
+    "مشتری دانشجویی پرسنلی پرونده"
+)
+"""What a row stands for. In the singular, the numbers under such a word name one, and do not count them."""
 COUNTERS = _words("index idx row rowid rownames unnamed obs sno ردیف")
 COUNTS = _words("of count total per n num avg mean sum تعداد")
+AXES = _words("x y z age depth dose distance")
+"""Measures that may well be taken in even steps."""
+LINKS = _words("i you my your our the is are has have with by in on for to")
+"""Words that make a name a phrase, whose last word no longer says what the column is."""
 GROUPS = _words(
     "label labels class classes target cluster group species segment diagnosis cultivar variety outcome "
     "gt gnd truth shape classe klasse groupe gruppe grupo clase برچسب کلاس گروه خوشه"
 )
 CATEGORIES = _words(
     "region channel type category gender sex country state province county district city zone site "
-    "store branch department batch status ethnicity race brand product produit session seance "
-    "judge juge subject participant منطقه استان جنسیت نوع"
+    "store branch department departement dept batch status ethnicity race occupation brand product produit "
+    "session seance judge juge subject participant sexe sexo geschlecht منطقه استان جنسیت نوع"
 )
 YEARS = _words("year yr annee jahr ano anno سال السنة سنة")
+DATE_PARTS = YEARS | _words("quarter month day weekday mois jour monat mes ماه روز")
 DATES = _words("date datetime timestamp datum fecha تاریخ")
 EVENTS = _words("day dob born birthday joined signup registered created updated opened closed start end")
 REMARKS = _words("note notes comment comments remark remarks description text review توضیحات")
 _ENDS_IN_ID_BY_CHANCE = re.compile(r"(ac|pa|lip|val|gr|flu|liqu|sol|hum|cov|rap|o|hybr|^[abkm])id$")
+_JOINED_SERIAL = re.compile(rf"\b({'|'.join(sorted(THINGS | {'seq', 'obs'}))})(id|no|nr|num|number|nummer)\b")
 
 
 def words_of(name: str) -> list[str]:
-    """CustomerID, customer_id and "Customer ID (new)" all give customer, id."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"\(.*?\)|\[.*?\]", "", name))
+    """CustomerID, customer_id, customerid and "Customer ID (new)" all give customer, id."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"\(.*?\)|\[.*?\]", "", name).replace("°", "o "))
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower().replace("ي", "ی").replace("ك", "ک")
-    return re.findall(r"[^\W\d_]+|#", spaced)
+    return re.findall(r"[^\W\d_]+|#", _JOINED_SERIAL.sub(r"\1 \2", spaced))
 
 
 def ends_in_id(word: str) -> bool:
-    """As customerid does, and acid does not."""
+    """As townid does, and acid does not."""
     return word.endswith("id") and not _ENDS_IN_ID_BY_CHANCE.search(word)
+
+
+def is_phrase(words: list[str]) -> bool:
+    """As "sales by region" and a survey's questions are."""
+    return len(words) > 4 or (len(words) > 1 and bool(LINKS & set(words[:-1])))

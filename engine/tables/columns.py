@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from engine.tables.cells import CHUNK_CELLS, as_text, spread_sample
 from engine.tables.numerals import OTHER_DECIMAL, is_missing_mark, is_number, read_numbers
 from engine.tables.source import RawColumn, excerpt, some_of
 from engine.tables.table import Column, Kind
+from engine.tables.worded import read_worded
 from engine.wording import counted
 
 _SAMPLE_CELLS = 2000
@@ -24,7 +25,8 @@ _MISSING_TEXTS = ("", "?", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d{{4}}-\d\d|\d\d?:\d\d(:[\d.]+)?"
-    rf"|(\d\d?[- ])?{_MONTH}[- ]\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}})([ T,]+\d\d?:\d\d.*| ?[ap]m)?",
+    rf"|(\d\d?[- ])?{_MONTH}[- ]\d\d(\d\d)?|{_MONTH}[- ]\d\d?,?[- ]\d{{4}}|\d{{4}}[- ]?q[1-4])"
+    r"([ T,]+\d\d?:\d\d.*| ?[ap]m)?",
     re.IGNORECASE,
 )
 
@@ -39,6 +41,8 @@ class Reading:
     ambiguous: Sequence[int] = ()
     """Rows whose value depends on a decimal mark that the column itself does not settle."""
     mixed_marks: bool = False
+    remark: str = ""
+    """How words were turned into numbers, if they were."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ class Interpreter:
         """The columns, and notes on cells that were unreadable or ambiguous."""
         names = _unique_names([column.heading for column in raw])
 
-        def batch(start: int, stop: int) -> list[tuple[Column, list[str]]]:
+        def batch(start: int, stop: int) -> list[tuple[Column, list[str], str]]:
             readings = self._readings(raw[start:stop])
             done = list(map(self._column, names[start:stop], raw[start:stop], readings))
             self._finished.append(stop - start)
@@ -62,15 +66,26 @@ class Interpreter:
         # Short columns are read many at a time, or 20,000 of them would take a minute.
         size = min(500, CHUNK_CELLS // max(1, len(raw[0].cells)))
         done = [pair for pairs in map_chunks(batch, len(raw), max(1, size)) for pair in pairs]
-        notes = [note for _, notes in done for note in notes]
+        notes = [note for _, notes, _ in done for note in notes]
         if len(notes) > _MOST_NOTES + 1:
             notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more columns have such cells."]
-        return tuple(column for column, _ in done), tuple(notes)
+        remarked = dict[str, list[str]]()
+        for column, _, remark in done:
+            remarked.setdefault(remark, []).append(column.name)
+        remarks = [f"{some_of(names)}: {remark}" for remark, names in remarked.items() if remark]
+        return tuple(column for column, _, _ in done), (*notes, *remarks[:_MOST_NOTES])
 
     def _readings(self, raw: Sequence[RawColumn]) -> list[Reading | None]:
         texts = [column for column in raw if _may_hold_numbers(column)]
         found = dict(zip(texts, self._read_texts([column.cells for column in texts]), strict=True))
-        return [found.get(column) or self._read_typed(column) for column in raw]
+        return [found.get(column) or self._read_typed(column) or self._read_worded(column) for column in raw]
+
+    def _read_worded(self, column: RawColumn) -> Reading | None:
+        if column.cells.dtype != pl.String or column.hint:
+            return None
+        worded = read_worded(column.cells, self.missing_codes)
+        reading = worded and self._read_texts([worded[0]])[0]
+        return replace(reading, remark=worded[1]) if worded and reading else None
 
     def _read_typed(self, column: RawColumn) -> Reading | None:
         if not column.cells.dtype.is_numeric() or column.hint in ("name", "category"):
@@ -131,12 +146,12 @@ class Interpreter:
             codes = read_numbers(pl.Series(self.missing_codes, dtype=pl.String), self.decimal)
             numbers[np.isin(numbers, codes)] = np.nan
 
-    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> tuple[Column, list[str]]:
+    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> tuple[Column, list[str], str]:
         if reading is not None:
             column = Column(
                 name, raw.cells, "number", reading.numbers, reading.missing, raw.heading, raw.hint
             )
-            return column, _doubts(column, reading)
+            return column, _doubts(column, reading), reading.remark
         sample = as_text(spread_sample(raw.cells, _SAMPLE_CELLS)).drop_nulls().to_list()
         sample = [text.strip() for text in sample]
         marks = (*_MISSING_TEXTS, *self.missing_codes, *(() if _na_is_a_code(set(sample)) else ("NA",)))
@@ -144,7 +159,7 @@ class Interpreter:
         if not raw.cells.dtype.is_temporal():
             missing += int(as_text(raw.cells).str.strip_chars().is_in(list(marks)).sum())
         kind = "date" if raw.cells.dtype.is_temporal() else _kind([t for t in sample if t not in marks], raw)
-        return Column(name, raw.cells, kind, None, missing, raw.heading, raw.hint, marks), []
+        return Column(name, raw.cells, kind, None, missing, raw.heading, raw.hint, marks), [], ""
 
 
 def _may_hold_numbers(column: RawColumn) -> bool:

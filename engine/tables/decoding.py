@@ -6,6 +6,7 @@ import chardet
 
 from engine.errors import InputError
 from engine.jobs import report_progress
+from engine.tables.library_calls import call_library
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -24,11 +25,14 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 PIECE_BYTES = 2**21
-_DETECTED = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+PLAIN = "ascii"
+_DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
 
 
 def find_encoding(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED)["encoding"]
+    found = call_library(lambda: chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED))[
+        "encoding"
+    ]
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")

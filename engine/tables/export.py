@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jobs import report_progress
+from engine.kernels.pool import map_tasks
 from engine.tables.cells import CHUNK_CELLS, as_text, frame_of
+from engine.tables.library_calls import call_library
 from engine.tables.numerals import is_number
+from engine.tables.plain_numbers import typed_column
 from engine.tables.source import some_of
 from engine.tables.table import Table
 from engine.wording import counted
@@ -46,17 +49,20 @@ def export_table(
     notes = [f"The table's own columns keep their names, so the export has {some_of(renamed)}."] * bool(
         renamed
     )
+    numbers = [
+        column.numbers if column.numbers is None or only_rows is None else column.numbers[only_rows]
+        for column in table.columns
+    ]
+    # In a workbook, where each cell has its own type, cluster 1 is a number beside the text "noise".
+    numbers += [np.full(frame.height, np.nan) if suffix == ".xlsx" else None] * len(added)
     with atomic_write(path) as temporary:
         if suffix == ".parquet":
             unique = all(headings) and len(set(headings)) == len(headings)
-            _write_parquet(temporary, frame, [*(headings if unique else names), *added_names])
+            _write_parquet(temporary, frame, [*(headings if unique else names), *added_names], numbers)
         elif suffix == ".xlsx":
             from engine.tables.workbook_export import write_workbook
 
-            numbers = [column.numbers for column in table.columns]
-            if only_rows is not None:
-                numbers = [None if values is None else values[only_rows] for values in numbers]
-            write_workbook(temporary, frame, [*headings, *added_names], [*numbers, *[None] * len(added)])
+            write_workbook(temporary, frame, [*headings, *added_names], numbers)
         else:
             separator = _separator(table) if suffix == ".csv" else "\t"
             notes += _write_text(temporary, frame, [*headings, *added_names], table, separator)
@@ -82,10 +88,13 @@ def _separator(table: Table) -> str:
     return ";" if table.options.decimal == "," else ","
 
 
-def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str]) -> None:
+def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: list[Floats | None]) -> None:
     report_progress("Writing the table", 0)
+    columns = map_tasks(lambda pair: typed_column(*pair), zip(frame, numbers, strict=True))
+    typed = pl.DataFrame([cells.alias(name) for cells, name in zip(columns, names, strict=True)])
+    report_progress("Writing the table", 0.5)
     buffer = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
-    frame.rename(dict(zip(frame.columns, names, strict=True))).write_parquet(buffer)
+    call_library(lambda: typed.write_parquet(buffer))
     report_progress("Writing the table", 0.9)
     path.write_bytes(buffer.getbuffer())
 

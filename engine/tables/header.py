@@ -102,6 +102,15 @@ class Top:
             return self.fill(row) > 1 or bool(self.words[row].any())
         return bool(plain[~self.numeric].all() and self.words[row].any() and len(plain) > 1)
 
+    def describes_columns(self, row: int) -> bool:
+        """Whether a row just below the header holds units, or more words such as a survey's questions."""
+        if self.is_units(row):
+            return True
+        if row >= len(self.texts) or row >= self.body[0] or self.numbers[row].any():
+            return False
+        words = {text for text, at in zip(self.texts[row], self.words[row] & self.numeric, strict=True) if at}
+        return len(words) > 1 and self.has_names(row)
+
     def _looks_like_data(self, row: int) -> bool:
         return bool(self.numbers[row].sum() >= max(1, self.words[row].sum() - 1))
 
@@ -110,6 +119,8 @@ def find_start(top: Top) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header."""
     if not top.rows:
         return 0, False
+    if _has_blank_corner(top, top.rows[0]):
+        return top.rows[0], True
     if top.numeric.any() and (named := _row_of_names(top)) is not None:
         return named, True
     rows = [row for row in top.rows if not top.is_comment(row) and not top.is_remark(row)] or top.rows
@@ -122,6 +133,21 @@ def find_start(top: Top) -> tuple[int, bool]:
     while start and top.filled[start - 1].any() and not top.words[start - 1].any():
         start -= 1  # a first row with many gaps is data too
     return start, False
+
+
+def _has_blank_corner(top: Top, row: int) -> bool:
+    """As R and pandas write a table: nothing above the row names, and a name of its own above all else."""
+    below, names = top.below(row), top.texts[row][1 : int(top.usual_fill)]
+    if top.filled[row, 0] or not below or not names or len(set(names) - {""}) < len(names):
+        return False
+    if len({top.texts[other][0] for other in below} - {""}) < len(below) or top.has_names(below[0]):
+        return False
+    if not top.numbers[row].any():
+        return True
+    if top.numeric[0]:  # numbers for names, above numbers for row names: those must count the rows
+        counts = top.values[below, 0] - np.arange(len(below))
+        return bool((counts == 0).all() or (counts == 1).all())
+    return _is_ordered(top.values[row, 1 : len(names) + 1])
 
 
 def _row_of_names(top: Top) -> int | None:
@@ -162,8 +188,7 @@ def _is_header(top: Top, row: int) -> bool:
     if _numbers_are_names(top, row):
         return True
     words, numbers = top.words[row, top.numeric].sum(), top.numbers[row, top.numeric].sum()
-    blank_corner = not top.filled[row, 0] and top.words[below, 0].all() and _is_ordered(top.values[row, 1:])
-    return bool(numbers < 2 * words or (blank_corner and not _is_ordered(top.values[below[0], 1:])))
+    return bool(numbers < 2 * words or _has_blank_corner(top, row))
 
 
 def _numbers_are_names(top: Top, row: int) -> bool:

@@ -14,9 +14,10 @@ from engine.tables.header import Top, find_start
 from engine.tables.numerals import is_missing_mark, is_number
 from engine.tables.source import RawColumn, excerpt
 from engine.tables.table import Hint
-from engine.wording import counted
+from engine.wording import counted, listed
 
 _FOOTER_ROWS = 40
+_MOST_HEADER_ROWS = 3
 _FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)\s*)*")
@@ -46,6 +47,8 @@ def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -
     top = Top.of(grid.slice(offset), even)
     start, has_header = (0, True) if header_row or _is_orange(top) else find_start(top)
     has_header &= header_row != 0
+    if grid.width == 1 and not has_header and not _titles(grid, start):
+        start = 0  # in one column, an empty first line is a missing value like any other
     notes = (
         [f"Skipped {counted(above, 'row')} above the table."]
         if (above := _titles(grid, offset + start))
@@ -58,9 +61,13 @@ def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -
         headings = [*_headings(grid, offset + start)]
         if start == 0 and _is_orange(top):
             hints, first = list(map(_orange_hint, grid.row(offset + 1), grid.row(offset + 2))), first + 2
-        elif top.rows and top.is_units(start + 1):
-            first += 1
-            notes.append(f"Skipped row {first:,}, which holds units and no data.")
+        elif top.rows:
+            names, below = _completed(_headings(grid, offset + start), grid.slice(offset), top, start + 1)
+            headings = [*names]
+            if extra := [f"{row + 1:,}" for row in range(first, offset + below)]:
+                rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
+                notes.append(f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data.")
+            first = offset + below
     body, rows = _without_gaps_and_footer(grid.slice(first), notes)
     columns = list(map(RawColumn, headings, body.get_columns(), hints))
     return Layout(offset + start + 1 if has_header else 0, columns, rows + first, tuple(notes))
@@ -77,10 +84,38 @@ def _headings(grid: pl.DataFrame, row: int) -> list[str]:
     if sum(map(bool, groups[1:])) == 0:
         return names
     given = [name for name in names if name]
-    repeated, group, headings = len(set(given)) < len(given), "", []
+    if len(set(given)) < len(given):
+        return _joined(groups, names)
+    return [name or above for name, above in zip(names, groups, strict=True)]
+
+
+def _completed(names: list[str], grid: pl.DataFrame, top: Top, row: int) -> tuple[list[str], int]:
+    """The names, completed from the rows of words below them if they need it, and the first row of data."""
+    for _ in range(_MOST_HEADER_ROWS):
+        if _names_row_labels(names, top, row):
+            names = [name or cell or "" for name, cell in zip(names, grid.row(row), strict=True)]
+        elif not top.describes_columns(row):
+            break
+        elif len({names[at] for at in np.flatnonzero(top.numeric)} - {""}) < top.numeric.sum():
+            names = _joined(names, [cell or "" for cell in grid.row(row)])
+        row += 1
+    return names, row
+
+
+def _names_row_labels(names: list[str], top: Top, row: int) -> bool:
+    """Below a header of several rows, pandas gives the names of its row labels a row of their own."""
+    if row >= top.body[0] or not top.words[row, 0] or top.filled[row, top.numeric].any():
+        return False
+    stacked = row > 1 and bool(top.words[row - 2 : row, top.numeric].any(axis=1).all())
+    return stacked and not any(names[at] for at in np.flatnonzero(top.filled[row]))
+
+
+def _joined(groups: list[str], names: list[str]) -> list[str]:
+    """A group's name stands above the first of its columns, or above each."""
+    group, headings = "", []
     for name, above in zip(names, groups, strict=True):
         group = above or group
-        headings.append(f"{group} {name}".strip() if name and repeated else name or above)
+        headings.append(f"{group} {name}".strip() if name else above)
     return headings
 
 
@@ -111,7 +146,7 @@ def _without_gaps_and_footer(body: pl.DataFrame, notes: list[str]) -> tuple[pl.D
     keep[_blank_rows(body)] = False
     rows = np.flatnonzero(keep)
     if footer := _footer_length(body, rows):
-        text = excerpt(body[int(rows[-footer]), 0])
+        text = excerpt(" ".join(filter(None, body.row(int(rows[-footer])))))
         notes.append(f"Skipped {counted(footer, 'row')} below the table, from {text}.")
         keep[rows[-footer] :], rows = False, rows[:-footer]
     gaps = int(rows[-1] + 1 - len(rows)) if len(rows) else 0
@@ -157,4 +192,18 @@ def _footer_length(body: pl.DataFrame, rows: Ints) -> int:
         set_apart = last[at] - last[at - 1] > 1 or numbers[at - 1]
         if marked or (set_apart and body.width > 1):
             length = len(last) - at
-    return length
+    return max(length, _legend_length(tail, last))
+
+
+def _legend_length(tail: pl.DataFrame, rows: Ints) -> int:
+    """Rows such as "Source:, Census": past an empty row, without a number, and emptier than the data."""
+    gaps = np.flatnonzero(np.diff(rows) > 1)
+    if not len(gaps):
+        return 0
+    cells, shape = pl.concat(tail.get_columns()), (tail.width, tail.height)
+    counts = is_number(cells).reshape(shape).sum(axis=0)
+    filled = (~is_blank(cells)).to_numpy().reshape(shape).sum(axis=0)
+    for gap in gaps:
+        if counts[gap] and not counts[gap + 1 :].any() and filled[gap + 1 :].max() < filled[gap]:
+            return int(len(rows) - gap - 1)
+    return 0

@@ -12,6 +12,7 @@ import polars as pl
 from engine.arrays import Array
 from engine.errors import InputError
 from engine.jobs import check_cancelled
+from engine.tables.library_calls import call_library
 from engine.tables.limits import check_shape
 from engine.tables.matlab_check import check_matlab
 from engine.tables.source import RawColumn, Source, chosen_sheet, excerpt, self_described
@@ -24,16 +25,17 @@ _LABEL_NAME = re.compile(
 
 def read_parquet(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
     scan = pl.scan_parquet(io.BytesIO(data))
-    height = scan.select(pl.len()).collect().item()
-    check_shape(min(height, row_limit or height), len(scan.collect_schema()))
-    columns = [RawColumn(cells.name, cells) for cells in scan.head(row_limit or height).collect()]
+    height, width = call_library(lambda: (scan.select(pl.len()).collect().item(), len(scan.collect_schema())))
+    check_shape(min(height, row_limit or height), width)
+    frame = call_library(scan.head(row_limit or height).collect)
+    columns = [RawColumn(cells.name, cells) for cells in frame]
     return Source(columns, self_described(options), ("Parquet",))
 
 
 def read_npy(data: bytes, options: ReadOptions) -> Source:
     if b"|O" in data[:4096].partition(b"\n")[0]:
         raise InputError("It holds Python objects, which are not safe to load. Save plain numbers, or CSV.")
-    array = np.load(io.BytesIO(data), allow_pickle=False)
+    array = call_library(lambda: np.load(io.BytesIO(data), allow_pickle=False))
     if array.ndim not in (1, 2) or (array.dtype.names and array.ndim > 1):
         raise InputError(f"It has {array.ndim} dimensions. Save an array of rows and columns.")
     if array.dtype.names:
@@ -50,7 +52,7 @@ def read_matlab(data: bytes, options: ReadOptions) -> Source:
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("It is in MATLAB's format 7.3. Save it again with save(..., '-v7'), or as CSV.")
     check_matlab(data)
-    variables = _variables(loadmat(io.BytesIO(data), simplify_cells=True))
+    variables = _variables(call_library(lambda: loadmat(io.BytesIO(data), simplify_cells=True)))
     vectors = {name: value for name, value in variables.items() if value.ndim == 1}
     sizes = {name: math.prod(value.shape) for name, value in variables.items() if value.ndim == 2}
     sizes = sizes or {name: len(value) for name, value in vectors.items()}

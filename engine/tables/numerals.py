@@ -11,20 +11,22 @@ DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 OTHER_DECIMAL = {".": ",", ",": "."}
 
 _MISSING_MARK = (
-    r"(?i)^\s*(|[-–—?.*_]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
-    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?))\s*$"
+    r"(?i)^\s*(|[-–—?.…:*_]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
+    r"|#(n/a|nv|div/0!|value!|ref!|spill!|calc!|num!|null!|name\?))\s*$"
 )
 _ZEROS = "۰٠０०"  # Persian, Arabic, full-width, Devanagari
 _PLAIN_SIGNS = {
     **{chr(ord(zero) + digit): str(digit) for zero in _ZEROS for digit in range(10)},
     **dict.fromkeys("−–－", "-"),
     **dict.fromkeys("\u00a0\u202f\u2009٬'’", " "),
-    **dict.fromkeys("\u200e\u200f\u061c\u202a\u202b\u202c\ufeff\x00", ""),
+    **dict.fromkeys("\u200e\u200f\u061c\u202a\u202b\u202c\ufeff\x00\x1a", ""),
     "．": ".",
     "，": ",",
     "،": ",",
     "＋": "+",
 }
+# Persian writes 17.25 as ۱۷/۲۵. Four digits before the slash would be a year and its month.
+_PERSIAN_SLASH = r"^(-?[۰-۹]{1,3})/([۰-۹]+)$"
 _CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|INR|IRR|kr\.?|zł|Kč|Rs\.?|ریال|ريال|تومان"
 _UNIT = rf"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{{Sc}}|[%٪％]|{_CURRENCY_NAME})"
 
@@ -75,7 +77,8 @@ def _dressed(texts: pl.Series, decimal: str) -> pl.Series:
     if padded.null_count() == 0:
         return padded
     signs = {**_PLAIN_SIGNS, "٫": decimal}
-    bare = pl.col("text").str.replace_many(list(signs), list(signs.values()))
+    bare = pl.col("text").str.replace(_PERSIAN_SLASH, "${1}٫${2}")
+    bare = bare.str.replace_many(list(signs), list(signs.values()))
     bare = bare.str.strip_chars().str.replace(r"^\((.*)\)$|^([^-]+)-$", "-${1}${2}")  # accountants' negatives
     bare = bare.str.replace(rf"^-\s*{_UNIT}\s*", "-").str.replace(rf"^{_UNIT}\s*|\s*{_UNIT}$", "")
     tidy = texts.alias("text").to_frame().select(bare).to_series()

@@ -14,10 +14,11 @@ from engine.errors import Cancelled, InputError
 from engine.jobs import report_progress
 from engine.tables.arff import is_arff, read_arff
 from engine.tables.assembly import assemble
-from engine.tables.decoding import ENCODINGS, decode, encoding_notes, encoding_phrase, find_encoding
+from engine.tables.decoding import ENCODINGS, PLAIN, decode, encoding_notes, encoding_phrase, find_encoding
 from engine.tables.delimited import read_delimited
 from engine.tables.dialect import SEPARATORS
 from engine.tables.header import TOP_ROWS
+from engine.tables.library_calls import call_library
 from engine.tables.limits import check_size
 from engine.tables.matrices import read_matlab, read_npy, read_parquet
 from engine.tables.numerals import DECIMALS
@@ -102,7 +103,7 @@ def _contents(path: Path) -> bytes:
         if not (stat.S_ISREG(details.st_mode) or stat.S_ISFIFO(details.st_mode)):
             raise InputError("It is a folder or a device. Choose a file.")
         check_size(details.st_size, "Its size")
-        data = path.read_bytes()
+        data = call_library(path.read_bytes)
     except FileNotFoundError:
         raise InputError("It does not exist. Check whether it was moved or renamed.") from None
     except PermissionError:
@@ -141,14 +142,11 @@ def _source(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
             return read_matlab(data, options)
     encoding = options.encoding or find_encoding(data)
     pieces = decode(data, encoding)
-    data_is_plain = sum(map(len, pieces)) == len(data) and all(map(str.isascii, pieces))
     del data  # a large file would otherwise be held twice
     if row_limit is not None:
         pieces = _enough(pieces, row_limit + TOP_ROWS + (options.header_row or 0))
     source = _text_source(pieces, options)
-    if (
-        options.encoding is None and data_is_plain
-    ):  # no evidence, so a recipe must not fix one for other files
+    if options.encoding is None and encoding == PLAIN:  # a recipe must not fix this for other files
         return replace(source, assumed=("Plain text", *source.assumed))
     return replace(
         source,

@@ -2,11 +2,10 @@
 
 import datetime
 import io
-import math
-import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,18 +16,20 @@ from xlsxwriter.exceptions import FileCreateError
 
 from engine.arrays import Floats
 from engine.errors import InputError
-from engine.jobs import report_progress
+from engine.jobs import check_cancelled, report_progress
+from engine.kernels.pool import map_tasks
 from engine.tables.cells import as_text
+from engine.tables.plain_numbers import plain_numbers
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,]([0-9]+))?([eE][-+]?[0-9]+)?")
-_IDENTIFIER = r"^(0[0-9]+|-?[0-9]{16,})$"  # a spreadsheet would drop the zeros, or the digits after 15
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.time: "hh:mm:ss",
 }
-_BATCH_CELLS = 5000
+_BATCH_CELLS = 50_000
+_ROWS_SHARE = 0.8  # of the time; packing takes the rest
+_PACKED_CELL_BYTES = 10
 
 
 class _AllDigits(float):
@@ -36,6 +37,21 @@ class _AllDigits(float):
 
     def __format__(self, format_spec: str) -> str:
         return float.__repr__(self).removesuffix(".0")
+
+
+class _Packed(io.BytesIO):
+    """XlsxWriter packs a workbook in one long call, so progress and Stop go through its file."""
+
+    expected_size = 1
+    stopped = False
+
+    def write(self, data: Any) -> int:
+        if not self.stopped:  # after Stop, the archive still writes its ending
+            self.stopped = True
+            done = min(1, self.tell() / self.expected_size)
+            report_progress("Packing the workbook", _ROWS_SHARE + (1 - _ROWS_SHARE) * done)
+            self.stopped = False
+        return super().write(data)
 
 
 def write_workbook(
@@ -46,32 +62,62 @@ def write_workbook(
         raise InputError(
             f"An Excel sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Export as CSV."
         )
-    columns = [_storable(cells) for cells in frame]
-    readings = [
-        values if cells.dtype == pl.String and not cells.str.contains(_IDENTIFIER).any() else None
-        for cells, values in zip(columns, numbers, strict=True)
-    ]
-    buffer = io.BytesIO()
+    report_progress("Writing the workbook", 0)
+    columns = map_tasks(lambda pair: _Column.of(*pair), zip(frame, numbers, strict=True))
+    packed = _Packed()
+    packed.expected_size += _PACKED_CELL_BYTES * frame.height * frame.width
     # The rows wait in a scratch folder; an error must not leave it behind.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = _Sheet(book)
         try:
-            for at, heading in enumerate(headings):
-                sheet.write(0, at, heading, None)
-            step = max(2, _BATCH_CELLS // frame.width)
+            sheet.write_rows(0, [[heading] for heading in headings])
+            step = max(200, _BATCH_CELLS // frame.width)
             for start in range(0, frame.height, step):
-                report_progress("Writing the workbook", start / frame.height)
-                batch = zip(*(cells.slice(start, step).to_list() for cells in columns), strict=True)
-                for row, values in enumerate(batch, start):
-                    for at, (value, reading) in enumerate(zip(values, readings, strict=True)):
-                        sheet.write(row + 1, at, value, None if reading is None else reading[row])
+                report_progress("Writing the workbook", _ROWS_SHARE * start / frame.height)
+                sheet.write_rows(start + 1, [column.values(start, step) for column in columns])
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
         finally:
             sheet.release()
-    path.write_bytes(buffer.getbuffer())
+    path.write_bytes(packed.getbuffer())
+
+
+@dataclass(frozen=True, eq=False)
+class _Column:
+    """Sorted out for the whole column at once, so that an ordinary number costs little for each cell."""
+
+    cells: pl.Series
+    numbers: pl.Series
+    decimals: pl.Series
+    """Only where trailing zeros are to be shown."""
+
+    @classmethod
+    def of(cls, cells: pl.Series, read_as: Floats | None) -> "_Column":
+        cells, nothing = _storable(cells), pl.Series(dtype=pl.Float64).clear(len(cells))
+        if cells.dtype == pl.String and read_as is not None:
+            return cls(cells, *plain_numbers(cells, read_as))
+        if cells.dtype.is_numeric():
+            numbers = cells.cast(pl.Float64)
+            if numbers.is_finite().all():
+                return cls(cells, numbers, nothing)
+            return cls(as_text(cells), numbers.zip_with(numbers.is_finite(), nothing), nothing)
+        return cls(cells, nothing, nothing)
+
+    def values(self, start: int, count: int) -> list[Any]:
+        """A float for an ordinary number, a pair for one with its decimals, and else the cell."""
+        check_cancelled()
+        numbers, decimals = self.numbers.slice(start, count), self.decimals.slice(start, count)
+        values = numbers.to_list()
+        if numbers.null_count():
+            cells = self.cells.slice(start, count).to_list()
+            values = [cell if value is None else value for value, cell in zip(values, cells, strict=True)]
+        special = (decimals.is_not_null() | (as_text(numbers).str.len_bytes() > 16)) & numbers.is_not_null()
+        rows = special.arg_true()
+        for row, places in zip(rows.to_list(), decimals.gather(rows).to_list(), strict=True):
+            values[row] = _AllDigits(values[row]), places
+        return values
 
 
 def _storable(cells: pl.Series) -> pl.Series:
@@ -94,35 +140,41 @@ class _Sheet:
         self._sheet = book.add_worksheet("Data")
         self._sheet.freeze_panes(1, 0)
         self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
+        waiting_rows = self._sheet.row_data_fh
+        read = waiting_rows.read
+
+        def read_unless_stopped(size: int) -> Any:
+            check_cancelled()
+            return read(size)
+
+        waiting_rows.read = read_unless_stopped  # closing a workbook first copies all its rows
 
     def release(self) -> None:
-        with suppress(OSError):
-            self._sheet.row_data_fh.close()
+        for file in (self._sheet.row_data_fh, self._sheet.fh):
+            with suppress(OSError):
+                file.close()
 
-    def write(self, row: int, column: int, value: Any, reading: float | None) -> None:
-        if value is None or value == "":
-            return
-        if isinstance(value, str):
-            self._write_text(row, column, value, reading)
+    def write_rows(self, first: int, columns: list[list[Any]]) -> None:
+        write_number = self._sheet.write_number
+        for row, values in enumerate(zip(*columns, strict=True), first):
+            check_cancelled()
+            for column, value in enumerate(values):
+                if type(value) is float:
+                    write_number(row, column, value)
+                elif value is not None and value != "":
+                    self._write(row, column, value)
+
+    def _write(self, row: int, column: int, value: Any) -> None:
+        if isinstance(value, tuple):
+            number, decimals = value
+            self._sheet.write_number(row, column, number, decimals and self._format("0." + "0" * decimals))
         elif isinstance(value, bool):
             self._sheet.write_boolean(row, column, value)
-        elif pattern := _DATE_FORMATS.get(type(value)):
-            self._sheet.write_datetime(row, column, value, self._format(pattern))
-        elif math.isfinite(value):
-            self._sheet.write_number(row, column, _AllDigits(value))
-        else:
-            self._sheet.write_string(row, column, str(value))
-
-    def _write_text(self, row: int, column: int, text: str, reading: float | None) -> None:
-        plain = None if reading is None else _PLAIN_NUMBER.fullmatch(text)
-        # A declared missing code was read as NaN, and 1,234 may have been read as a thousand and more.
-        if plain and len(text) <= 24 and float(text.replace(",", ".")) == reading:
-            keeps_zeros = plain[1] and plain[1].endswith("0") and not plain[2]
-            shown = self._format("0." + "0" * len(plain[1])) if keeps_zeros else None
-            self._sheet.write_number(row, column, _AllDigits(reading), shown)
-        elif len(text) > _LONGEST_TEXT:
+        elif not isinstance(value, str):
+            self._sheet.write_datetime(row, column, value, self._format(_DATE_FORMATS[type(value)]))
+        elif len(value) > _LONGEST_TEXT:
             raise InputError(f"Row {row:,} has a text longer than an Excel cell can hold. Export as CSV.")
-        elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
-            self._sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+        elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take it for its markup
+            self._sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
         else:
-            self._sheet.write_string(row, column, text)
+            self._sheet.write_string(row, column, value)

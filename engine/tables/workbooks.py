@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 from dataclasses import replace
 from functools import cache
@@ -12,18 +11,16 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
-from engine.memory import require_memory
 from engine.tables.cells import as_text, frame_of
 from engine.tables.header import TOP_ROWS
 from engine.tables.layout import lay_out
+from engine.tables.library_calls import call_library
 from engine.tables.limits import check_shape, check_size
+from engine.tables.sheet_markup import Blanks, check_extent, find_blanks
 from engine.tables.source import Source, chosen_sheet, excerpt
 from engine.tables.table import ReadOptions
+from engine.wording import counted
 
-_DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
-_USED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|f|is)')
-_SURELY_FITS = 2 * 10**7
-_BYTES_PER_CELL = 64
 _STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 _DAY_OF_BARE_TIMES = "1899-12-31 "
 _TRUE_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(\.[0-9]*[1-9])?|[1-9](\.[0-9]+)?e[-+][0-9]+)$"
@@ -37,44 +34,26 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
                 raise InputError("It is a zip archive or a document, not a workbook. Unpack the table first.")
             for name in archive.namelist():
                 if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                    _check_extent(archive, name)
-    book = fastexcel.read_excel(data)
+                    check_extent(archive, name)
+    book = call_library(lambda: fastexcel.read_excel(data))
     sheets = tuple(book.sheet_names)
     sheet = chosen_sheet(options, sheets) or (sheets[0] if len(sheets) == 1 else _fullest_sheet(book))
-    layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS), options.header_row)
+    blanks = Blanks()
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            blanks = find_blanks(archive, sheet)
+    layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options.header_row)
+    unsaved = (
+        f"No result was saved for {counted(blanks.unsaved_formulas, 'formula')}. "
+        "Open the workbook in a spreadsheet program and save it again."
+    )
     return Source(
         [replace(column, cells=_typed(column.cells)) for column in layout.columns],
         replace(options, encoding=None, separator=None, header_row=layout.header_row, sheet=sheet),
         (f"Sheet {excerpt(sheet)}" + (f" of {len(sheets):,}" if len(sheets) > 1 else ""), layout.assumed),
-        layout.notes,
+        (*layout.notes, unsaved) if blanks.unsaved_formulas else layout.notes,
         sheets,
     )
-
-
-def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
-    """The library holds every cell up to the last in use, so one stray cell can exhaust the memory."""
-    with archive.open(name) as sheet:
-        block = sheet.read(2**20)
-        declared = _extent(_DECLARED_CORNER.findall(block))
-        if declared[0] * declared[1] < _SURELY_FITS:
-            return
-        rows = columns = 0
-        while block:  # formatting alone can stretch the declared extent
-            check_cancelled()
-            found = _extent(_USED_CELL.findall(block))
-            rows, columns, block = max(rows, found[0]), max(columns, found[1]), sheet.read(2**20)
-    require_memory(
-        _BYTES_PER_CELL * rows * columns,
-        f"A sheet that reaches row {rows:,} and column {columns:,}",
-        "Delete stray cells far from the table, or save it as CSV.",
-    )
-
-
-def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    """The last row and column among cells named like AB12."""
-    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
-    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-    return max((int(row) for _, row in cells), default=0), width
 
 
 def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
@@ -83,10 +62,9 @@ def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
     for name in book.sheet_names:
         report_progress("Looking for the table", 0.1)
         try:
-            sheet = book.load_sheet(name, header_row=None, n_rows=TOP_ROWS, dtypes="float")
+            sheet, top = _load(book, name, TOP_ROWS, "float")
         except fastexcel.FastExcelError:
             continue  # a chart, for instance
-        top = sheet.to_polars()
         numbers = sum(cells.count() for cells in top) + 0.01 * top.height * top.width
         sizes[name] = (
             numbers * sheet.total_height / max(1, top.height) * (1 if sheet.visible == "visible" else 1e-9)
@@ -94,18 +72,33 @@ def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
     return next(name for name, size in sizes.items() if size >= max(sizes.values()) / 2)
 
 
-def _grid(book: fastexcel.ExcelReader, name: str, rows: int | None) -> pl.DataFrame:
+def _load(
+    book: fastexcel.ExcelReader, name: str, rows: int | None, kind: fastexcel.DType
+) -> tuple[fastexcel.ExcelSheet, pl.DataFrame]:
+    sheet = call_library(
+        lambda: book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
+    )
+    check_shape(sheet.height, sheet.width)
+    return sheet, call_library(sheet.to_polars)
+
+
+def _grid(book: fastexcel.ExcelReader, name: str, rows: int | None, blanks: Blanks) -> pl.DataFrame:
     """The sheet as text. The library rounds numbers that it turns to text, so they are read again as such."""
+    report_progress("Reading the sheet", 0.2)
+    sheet, texts = _load(book, name, rows, "string")
+    places = [column.absolute_index for column in sheet.selected_columns]
+    del sheet  # it holds every cell once more
 
     @cache
     def load(kind: fastexcel.DType) -> pl.DataFrame:
-        report_progress("Reading the sheet", 0.2 if kind == "string" else 0.4)
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
-        check_shape(sheet.height, sheet.width)
-        return sheet.to_polars()
+        report_progress("Reading the sheet", 0.4)
+        return _load(book, name, rows, kind)[1]
 
     columns = []
-    for text, number in zip(load("string"), load("float"), strict=True):
+    for place, text, number in zip(places, texts, load("float"), strict=True):
+        check_cancelled()
+        if errors := {row: error for row, error in blanks.errors.get(place, {}).items() if row < len(text)}:
+            text = text.scatter(list(errors), list(errors.values()))
         rewrite = text.cast(pl.Float64, strict=False) != number
         if (huge := number.abs() >= 1e16).any():  # 6e24 is a measure; as text, its 25 digits are an ID
             rewrite |= huge & load("boolean")[text.name].is_not_null()
@@ -115,6 +108,7 @@ def _grid(book: fastexcel.ExcelReader, name: str, rows: int | None) -> pl.DataFr
 
 def _typed(cells: pl.Series) -> pl.Series:
     """A column of nothing but numbers, dates or truth values gets its type back. 007 stays text."""
+    check_cancelled()
     if cells.null_count() == len(cells):
         return cells
     if cells.str.contains(_TRUE_NUMBER).all():

@@ -52,6 +52,30 @@ def test_ids_zeros_and_namibia_come_back_as_they_were(tmp_path):
     assert first[3].number_format == "0.00"
 
 
+def test_plain_numbers_are_numbers_in_typed_files(tmp_path):
+    text = "count;size;price;rough;gappy\n1;3,0;1,50;1,50;NA\n;0,25;2,25;2,5;2\n-777;1e-07;;3;3\n"
+    table = opened(tmp_path, text, missing_codes=("-777",))
+    added = {"cluster": pl.Series(["1", "noise", None]), "far": pl.Series([0.1 + 0.2, float("inf"), None])}
+    export_table(tmp_path / "out.parquet", table, added)
+    stored = pl.read_parquet(tmp_path / "out.parquet")
+    assert stored.dtypes[:5] == [pl.Int64, pl.Float64, pl.Decimal(38, 2), pl.String, pl.String]
+    assert [str(cell) for cell in stored.row(0)[:5]] == ["1", "3.0", "1.50", "1,50", "NA"]
+    export_table(tmp_path / "out.xlsx", table, added)
+    assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1:] == [
+        (1, 3, 1.5, 1.5, "NA", 1, 0.1 + 0.2),
+        (None, 0.25, 2.25, 2.5, 2, "noise", "inf"),
+        (-777, 1e-7, None, 3, 3, None, None),
+    ]
+
+
+@pytest.mark.parametrize("step", ["Writing the workbook", "Packing the workbook"])
+def test_a_workbook_can_be_stopped_at_each_step(tmp_path, earlier, step):
+    table, stop = opened(tmp_path, FRAGILE), Event()
+    with job(stop, lambda message, _: message == step and stop.set()), pytest.raises(Cancelled):
+        export_table(earlier.with_suffix(".xlsx"), table, {})
+    assert_untouched(earlier)
+
+
 def test_a_declared_missing_code_is_left_out_but_still_exported(tmp_path):
     table = opened(tmp_path, "x\n1\n2\n3\n-777\n21\n22\n23\n", missing_codes=("-777",))
     dataset = prepared(table, scale="none")
@@ -105,7 +129,11 @@ def test_any_table_survives_the_round_trip(tmp_path, seed):
     for suffix in SUFFIXES:
         export_table(tmp_path / f"out{suffix}", table, labels(table))
     assert [row[:-1] for row in rows_in(tmp_path / "out.csv", separator)] == [header, *rows]
-    assert [row[:-1] for row in cells_of(read_table(tmp_path / "out.parquet"))] == rows
+    for cells, texts in zip(pl.read_parquet(tmp_path / "out.parquet"), zip(*rows, strict=True), strict=False):
+        if cells.dtype == pl.String:
+            assert cells.fill_null("").to_list() == list(texts)
+        else:
+            assert cells.cast(pl.Float64).to_list() == [float(text) if text else None for text in texts]
     np.testing.assert_array_equal(
         read_table(tmp_path / "out.xlsx").columns[0].numbers, table.columns[0].numbers
     )
