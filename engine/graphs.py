@@ -40,9 +40,10 @@ def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
     return points
 
 
-def neighbour_graph(points: Floats, neighbours: int) -> Graph:
+def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -> Graph:
     """Links each point with its nearest, more strongly the closer they are for that neighbourhood.
 
+    Outside the densest `dense_share` of the points links weaken, so cuts prefer to run through sparse places.
     A graph in pieces is joined by weak links across its shortest gaps, so near pieces are grouped first.
     """
     from scipy.sparse import csr_array
@@ -54,6 +55,7 @@ def neighbour_graph(points: Floats, neighbours: int) -> Graph:
     neighbours = min(neighbours, count - 1, max(2, count // 4))
     nearest, distances = (part[:, 1:] for part in nearest_neighbours(points, neighbours + 1))
     reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
+    reach = np.minimum(reach, np.quantile(reach, dense_share))
 
     def links(first: Ints, second: Ints, lengths: Floats) -> csr_array:
         # The heavy tail keeps an outlier tied to its neighbours, so that it does not become a cluster.

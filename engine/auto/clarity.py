@@ -44,7 +44,9 @@ def _even_leak(view: View, k: int, seed: int) -> float:
     centred = view.points - view.points.mean(axis=0)
     products = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
     sides = np.sqrt(np.maximum(np.linalg.eigvalsh(products), 0))
-    graph = view_of(np.random.default_rng(seed).random((len(centred), len(sides))) * sides).graph
+    graph = view_of(
+        np.random.default_rng(seed).random((len(centred), len(sides))) * sides, view.dense_share
+    ).graph
     return float(leaks(graph, spectral_labels(spectrum(graph, k, seed)[1], k, seed)).mean())
 
 
@@ -52,7 +54,9 @@ def is_featureless(sample: Sample, partitions: list[Judged]) -> bool:
     """Whether one Gaussian cloud, or an evenly filled box, describes the rows as well as any partition."""
     rows, (count, columns) = sample.reduced, sample.reduced.shape
     cloud = fit_mixture(rows, 1, floor=sample.floor).log_likelihood / count
+    pair = fit_mixture(rows, 2, floor=sample.floor, pooling=columns).log_likelihood / count
     box = -float(np.log(np.ptp(rows, axis=0) + 2 * sample.floor).sum())
     # Each further cloud is charged as by BIC for its mean and weight, and as by AIC for its shape.
     charge = ((columns + 1) * math.log(count) + columns * (columns + 1)) / (2 * count)
-    return all(each.log_likelihood - (each.k - 1) * charge <= max(cloud, box) for each in partitions)
+    divided = max(pair - charge, *(each.log_likelihood - (each.k - 1) * charge for each in partitions))
+    return divided <= max(cloud, box)

@@ -1,4 +1,4 @@
-"""Auto's rule: how partitions are scored without labels. Its constants are all here."""
+"""Auto's rule: how partitions are scored without labels."""
 
 import math
 from collections.abc import Mapping
@@ -19,8 +19,6 @@ FIT_AGAINST_LEAK = 3.0
 JUMP_WEIGHT = 6.0
 SHORTFALL_WEIGHT = 1.3
 """Between values of k: the weights of the jump in leak, and of the shortfall in fit, against agreement."""
-CLEAN_SHARE = 0.1
-"""How much of the shortfall counts when no link leaves any cluster."""
 WITNESSES = 3
 """A partition's agreement is its mean adjusted Rand index with this many of the most similar others."""
 
@@ -38,6 +36,7 @@ class Judged:
     fit: float
     """The log likelihood less a charge for each cluster, on a scale that suits any number of columns."""
     agreement: float
+    columns: int
 
     @property
     def k(self) -> int:
@@ -76,7 +75,7 @@ def _measured(sample: Sample, proposal: Proposal, agreement: float) -> Judged:
     charge = len(model.weights) * (2 * columns + 1) * math.log(count) / (2 * count)
     plain, local = (float(leaks(view.graph, labels).mean()) for view in (sample.plain, sample.local))
     fit = (log_likelihood - charge) / math.sqrt(columns)
-    return Judged(proposal, (plain, local), log_likelihood, fit, agreement)
+    return Judged(proposal, (plain, local), log_likelihood, fit, agreement, columns)
 
 
 def scores_of_k(levels: Mapping[int, list[Judged]]) -> dict[int, float]:
@@ -88,7 +87,7 @@ def scores_of_k(levels: Mapping[int, list[Judged]]) -> dict[int, float]:
         if k + 1 in best:
             jump = math.sqrt(best[k + 1].leak) - math.sqrt(own.leak)
             shortfall = max(other.fit for count, other in best.items() if count <= k + 2) - own.fit
-            # A curved cluster always fits better in pieces, so fit counts less where there are clean gaps.
-            doubt = min(1.0, CLEAN_SHARE + 10 * math.sqrt(own.leak))
+            # A curve always fits better in pieces, so fit counts less given clean gaps in few columns.
+            doubt = min(1.0, own.columns / 20 + 10 * math.sqrt(own.leak))
             scores[k] = own.agreement + JUMP_WEIGHT * jump - SHORTFALL_WEIGHT * doubt * shortfall
     return scores

@@ -15,6 +15,8 @@ from engine.mixtures import column_steps, fit_mixture
 
 MOST_AXES = 40
 _FEWEST_AXES = 4
+_DENSE_SHARE = 0.7
+"""In the plain view, links weaken outside this densest share of the rows."""
 _LOCAL_CLOUDS = 12
 _LOCAL_RIDGE = 0.03
 
@@ -25,6 +27,7 @@ class View:
 
     points: Floats
     graph: Graph
+    dense_share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +71,8 @@ def view_sample(drawn: Floats, seed: int) -> Sample:
         return np.maximum(spreads if axes is None else np.sqrt(spreads**2 @ axes**2), 1e-6)
 
     stretch = _local_stretch(reduced, floor_for(least * (1 + flags)), seed)
-    plain, local = map_tasks(view_of, [blurred, (blurred if axes is None else blurred @ axes) @ stretch])
+    stretched = (blurred if axes is None else blurred @ axes) @ stretch
+    plain, local = map_tasks(lambda pair: view_of(*pair), [(blurred, _DENSE_SHARE), (stretched, 1.0)])
     return Sample(rows, centre, units, axes, reduced, floor_for(least), stretch, plain, local)
 
 
@@ -88,8 +92,8 @@ def _units(centred: Floats, flags: Flags) -> Floats:
     return np.where(flags, np.maximum(2 * np.ptp(centred, axis=0), unit), unit)
 
 
-def view_of(points: Floats) -> View:
-    return View(points, neighbour_graph(points, NEIGHBOURS))
+def view_of(points: Floats, dense_share: float) -> View:
+    return View(points, neighbour_graph(points, NEIGHBOURS, dense_share), dense_share)
 
 
 def _local_stretch(rows: Floats, floor: Floats, seed: int) -> Floats:
