@@ -204,6 +204,15 @@ def store(builder: Any, returned: Any, array: Any, place: Any, lanes: Any) -> No
     builder.store(lanes if lanes.type == vector else builder.fptrunc(lanes, vector), address, align=4)
 
 
+@_gives_nothing
+def prefetch(builder: Any, returned: Any, array: Any, place: Any) -> None:
+    """Start to fetch the cache line at `place`, without waiting for it."""
+    address, flag = builder.bitcast(builder.gep(array.data, [place]), cgutils.voidptr_t), cgutils.int32_t
+    shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(function, [address, flag(0), flag(2), flag(1)])  # to read, into the second cache, as data
+
+
 # Arithmetic, lane by lane.
 
 

@@ -5,13 +5,26 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints
-from engine.kernels.compiler import kernel
-from engine.kernels.lanes import WIDTH, if_less, load, multiply_add, repeat, repeat_at, root, smaller, store
+from engine.kernels.compiler import helper_kernel, kernel
+from engine.kernels.lanes import (
+    WIDTH,
+    if_less,
+    load,
+    multiply_add,
+    prefetch,
+    repeat,
+    repeat_at,
+    root,
+    smaller,
+    store,
+)
 from engine.kernels.tiles import fill_tile, four_distances, turn_rows, workspace
 
 SPARE = 2 * WIDTH
 """Output arrays must be this much longer than the list of rows."""
 _NARROW_WIDTH = 2 * WIDTH
+_LINE = 8
+"""The numbers in a cache line."""
 _NARROW_ROUNDING = 2.0**-24
 
 
@@ -59,6 +72,15 @@ def _narrow_centres(centers: Floats, origin: Floats, factors: Array, norms: Arra
     return scale
 
 
+@helper_kernel
+def _fetch_ahead(matrix: Floats, rows: Ints, first: int, sweep: int, column: int) -> None:
+    """Ask for one cache line of the next tile's rows. Each sweep over the columns brings in _LINE rows."""
+    columns = matrix.shape[1]
+    if columns >= _LINE and sweep * _LINE < _NARROW_WIDTH:
+        coming = min(first + sweep * _LINE + column % _LINE, len(rows) - 1)
+        prefetch(matrix, rows[np.uint64(coming)] * columns + column)
+
+
 @kernel
 def _sieve(matrix: Floats, rows: Ints, centers: Floats, origin: Floats, found: Floats) -> None:
     """As `nearest_with_margin`, in float32. The answer holds only where the margin is above zero."""
@@ -83,6 +105,7 @@ def _sieve(matrix: Floats, rows: Ints, centers: Floats, origin: Floats, found: F
             a, b = repeat_at(norms, centre), repeat_at(norms, centre + 1)
             c, d = repeat_at(norms, centre + 2), repeat_at(norms, centre + 3)
             for column in range(columns):
+                _fetch_ahead(matrix, rows, first + _NARROW_WIDTH, centre // 4, column)
                 values, place = load(tile, column * _NARROW_WIDTH), centre * columns + column
                 a = multiply_add(values, repeat_at(factors, place), a)
                 b = multiply_add(values, repeat_at(factors, place + columns), b)

@@ -14,13 +14,15 @@ from engine.kernels.lanes import LANES, store
 from engine.kernels.leaf_search import WORK_PER_CALL, leaf_blocks, point_distances
 from engine.kernels.pool import map_chunks
 
-_FEWEST_FEATURES = 96
+_FEWEST_FEATURES = 48
 _MOST_POINTS = 8_000
+_POINTS_PER_FEATURE = 100
 
 
 def table_bytes(count: int, features: int) -> int:
     """0 where a table does not pay."""
-    return 8 * (count + LANES) ** 2 if features >= _FEWEST_FEATURES and count <= _MOST_POINTS else 0
+    pays = features >= _FEWEST_FEATURES and count <= min(_MOST_POINTS, _POINTS_PER_FEATURE * features)
+    return 8 * (count + LANES) ** 2 if pays else 0
 
 
 def pair_table(points: Floats, manhattan: bool) -> Floats:
