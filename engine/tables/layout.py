@@ -62,12 +62,12 @@ def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -
         if start == 0 and _is_orange(top):
             hints, first = list(map(_orange_hint, grid.row(offset + 1), grid.row(offset + 2))), first + 2
         elif top.rows:
-            names, below = _completed(_headings(grid, offset + start), grid.slice(offset), top, start + 1)
+            names, below = _completed(grid, offset + start, top, offset)
             headings = [*names]
-            if extra := [f"{row + 1:,}" for row in range(first, offset + below)]:
+            if extra := [f"{row + 1:,}" for row in range(first, below)]:
                 rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
                 notes.append(f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data.")
-            first = offset + below
+            first = below
     body, rows = _without_gaps_and_footer(grid.slice(first), notes)
     columns = list(map(RawColumn, headings, body.get_columns(), hints))
     return Layout(offset + start + 1 if has_header else 0, columns, rows + first, tuple(notes))
@@ -89,12 +89,14 @@ def _headings(grid: pl.DataFrame, row: int) -> list[str]:
     return [name or above for name, above in zip(names, groups, strict=True)]
 
 
-def _completed(names: list[str], grid: pl.DataFrame, top: Top, row: int) -> tuple[list[str], int]:
-    """The names, completed from the rows of words below them if they need it, and the first row of data."""
+def _completed(grid: pl.DataFrame, header: int, top: Top, offset: int) -> tuple[list[str], int]:
+    """The names, completed from rows of words below them, and the first row of data."""
+    names, row = _headings(grid, header), header + 1
     for _ in range(_MOST_HEADER_ROWS):
-        if _names_row_labels(names, top, row):
+        stacked = row > 1 and any(grid.row(row - 2)[1:])
+        if stacked and _names_row_labels(names, top, row - offset):
             names = [name or cell or "" for name, cell in zip(names, grid.row(row), strict=True)]
-        elif not top.describes_columns(row):
+        elif not top.describes_columns(row - offset):
             break
         elif len({names[at] for at in np.flatnonzero(top.numeric)} - {""}) < top.numeric.sum():
             names = _joined(names, [cell or "" for cell in grid.row(row)])
@@ -106,8 +108,7 @@ def _names_row_labels(names: list[str], top: Top, row: int) -> bool:
     """Below a header of several rows, pandas gives the names of its row labels a row of their own."""
     if row >= top.body[0] or not top.words[row, 0] or top.filled[row, top.numeric].any():
         return False
-    stacked = row > 1 and bool(top.words[row - 2 : row, top.numeric].any(axis=1).all())
-    return stacked and not any(names[at] for at in np.flatnonzero(top.filled[row]))
+    return not any(names[at] for at in np.flatnonzero(top.filled[row]))
 
 
 def _joined(groups: list[str], names: list[str]) -> list[str]:
