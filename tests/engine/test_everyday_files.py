@@ -147,3 +147,10 @@ def test_a_table_of_two_rows_and_columns_is_read_whole():
         == cells_of(read_pasted("1,2\n3,4"))
         == [["1", "2"], ["3", "4"]]
     )
+
+
+def test_one_accent_at_the_end_of_a_long_file_is_seen(tmp_path):
+    plain = "name,x\n" + f"{'a' * 200},1\n" * 11_000
+    assert opened(tmp_path, plain).options.encoding is None
+    table = opened(tmp_path, plain + "Zoé,2\n")
+    assert (table.options.encoding, table.columns[0].text(11_000)) == ("utf-8", "Zoé")
