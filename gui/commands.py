@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.project import SUFFIX
+from engine.recipe import load_recipe
 from engine.tables.export import EXPORT_SUFFIXES
 from engine.tables.reading import SUFFIXES
 from engine.tables.table import ReadOptions
@@ -36,8 +38,8 @@ class Commands:
     def __init__(self, window: QWidget, state: State, worker: Worker) -> None:
         self._window, self._state = window, state
         self.controls = Controls(state, worker)
-        self.controls.data.remedy = self._import_dialog
-        self.recovery = Recovery(state, worker, self.controls.data)
+        self.controls.opening.remedy = self._import_dialog
+        self.recovery = Recovery(state, worker, self.controls.opening)
         self._warm_up = WarmUp(state, worker)
         self._leaving = False
 
@@ -68,7 +70,7 @@ class Commands:
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        self._after_saving_work(partial(self.controls.data.open, path))
+        self._after_saving_work(partial(self.controls.opening.open, path))
 
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
@@ -76,16 +78,16 @@ class Commands:
         if files:
             self.open_path(Path(files[0]))
         elif content and content.text().strip():
-            self._after_saving_work(partial(self.controls.data.paste, content.text()))
+            self._after_saving_work(partial(self.controls.opening.open, content.text()))
         else:
             self._state.update(
                 notice=Notice("The clipboard holds no cells. Copy some in a spreadsheet.", "note")
             )
 
     def change_import(self) -> None:
-        table, pasted = self._state.table, self.controls.data.pasted_text
-        if table is not None and (source := table.path or pasted):
-            self._import_dialog(source, self._state.read_options or table.options)
+        state = self._state
+        if state.table is not None and state.source is not None:
+            self._import_dialog(state.source, state.read_options or state.table.options)
         else:
             self._state.update(notice=Notice("This table has no source file to read again.", "note"))
 
@@ -105,7 +107,11 @@ class Commands:
 
     def apply_recipe(self) -> None:
         if path := asking.file_to_open(self._window, "Apply a recipe to this table", _RECIPE):
-            self.controls.data.apply_recipe(path)
+            recipe, opening = load_recipe(path), self.controls.opening
+            if opening.options_for(recipe) is None:
+                opening.apply_recipe(recipe)
+            else:  # the table is read again, which leaves its runs behind
+                self._after_saving_work(partial(opening.apply_recipe, recipe))
 
     def export_table(self) -> None:
         if path := self._target("Export the labelled table", "-clusters", EXPORT_SUFFIXES):
@@ -191,16 +197,16 @@ class Commands:
             proceed()
 
     def _offer_recovery(self, copy: Path) -> None:
-        answer = asking.about_recovery(self._window)
+        answer = asking.about_recovery(self._window, datetime.fromtimestamp(copy.stat().st_mtime))
         if answer == "recover":
             self._after_saving_work(partial(self.recovery.restore, copy))
         elif answer == "discard":
             self.recovery.discard(copy)
 
     def _import_dialog(self, source: Path | str, options: ReadOptions | None = None) -> None:
-        data = self.controls.data
+        opening = self.controls.opening
         dialog = ImportDialog(self._window, self.controls.worker, source, options or ReadOptions())
-        read = partial(data.open, source) if isinstance(source, Path) else partial(data.paste, source)
+        read = partial(opening.open, source) if options is None else opening.read_again
         dialog.accepted.connect(lambda: self._after_saving_work(partial(read, dialog.options)))
         dialog.open()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from gui.guard import reporting_errors
 from gui.theme import LIGHT, Theme
 
 if TYPE_CHECKING:  # the window opens before these are loaded
@@ -53,6 +54,8 @@ class State(QObject):
     activity: Activity | None = None
     compiling: str = ""
 
+    source: Path | str | None = None
+    """The file or the pasted text that the table came from."""
     table: Table | None = None
     read_options: ReadOptions | None = None
     """What the user chose about reading the table; None if it came from a project."""
@@ -118,7 +121,7 @@ class State(QObject):
 
     def mismatch(self, run: Run) -> str:
         """Which part of the form no longer matches `run`; empty if all of it does."""
-        if run.dataset.preparation != self.preparation or run.dataset.table is not self.table:
+        if run.dataset.preparation != self.preparation:
             return "data settings"
         if run.result.method != self.method or dict(run.given) != dict(self.settings):
             return "method settings"
@@ -155,5 +158,6 @@ class _Watcher(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             watched.removeEventFilter(self)
-            self._refresh()
+            with reporting_errors():
+                self._refresh()
         return False

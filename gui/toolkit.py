@@ -4,11 +4,15 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
+_NAME = "Cluster Studio"
+
 
 def application() -> QApplication:
     running = QApplication.instance()
+    if isinstance(running, QApplication) and running.applicationName() == _NAME:
+        return running
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
-    app.setApplicationName("Cluster Studio")
+    app.setApplicationName(_NAME)
     app.setStyle("Fusion")
     sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
     if sys.platform == "linux" and app.font().pointSize() > 11:  # what Qt falls back on without a desktop

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -16,17 +16,30 @@ from PySide6.QtGui import (
     QDropEvent,
     QGuiApplication,
     QIcon,
+    QKeyEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QStackedWidget,
+    QToolBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
+from engine.errors import InputError
 from gui import actions, preferences
 from gui.panels.notice import NoticeBar
 from gui.panels.status import StatusBar
 from gui.panels.welcome import Welcome
 from gui.state import State
 from gui.theme import RESOURCES, THEME_CHOICES, apply_theme, theme_for
+from gui.toolkit import application
 from gui.widgets.basic import GAP, icon, menu_text, stack
-from gui.worker import Worker
+from gui.worker import Worker, notice_of
 from resources import SAMPLES
 
 if TYPE_CHECKING:
@@ -44,6 +57,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         QGuiApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "application.svg")))
         self.setAcceptDrops(True)
+        application().focusChanged.connect(self._watch_text_box)
 
         self.entries: dict[str, tuple[actions.Entry, QAction]] = {}
         self.submenus: dict[str, QMenu] = {}
@@ -92,9 +106,14 @@ class Window(QMainWindow):
         self.worker.start("load", load, lambda _: self.commands.begin(path), title="Starting" * bool(path))
 
     def command(self, name: str) -> None:
-        getattr(self.commands, name)()
+        self._finish_typing()
+        try:
+            getattr(self.commands, name)()
+        except InputError as error:
+            self.state.update(notice=notice_of(error))
 
     def open_path(self, path: Path) -> None:
+        self._finish_typing()
         self.commands.open_path(path)
 
     def show_icons(self) -> None:
@@ -114,6 +133,7 @@ class Window(QMainWindow):
             self.open_path(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self._finish_typing()
         if "commands" in vars(self) and not self.commands.may_close():
             event.ignore()
             return
@@ -122,6 +142,24 @@ class Window(QMainWindow):
         self.worker.shut_down()
         if "commands" in vars(self):
             self.commands.end()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On X11, a text box would keep Ctrl+E and Ctrl+K for editing."""
+        return (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            and event.key() in (Qt.Key.Key_E, Qt.Key.Key_K)
+        )
+
+    def _watch_text_box(self, left: QWidget | None, entered: QWidget | None) -> None:
+        if isinstance(entered, QLineEdit | QAbstractSpinBox):
+            entered.installEventFilter(self)
+
+    def _finish_typing(self) -> None:
+        """A name that is still being typed counts."""
+        if isinstance(box := self.focusWidget(), QLineEdit):
+            box.editingFinished.emit()
 
     def _build_menus(self) -> None:
         for title, items in actions.MENUS.items():

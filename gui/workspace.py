@@ -1,8 +1,9 @@
 """The layout of an open table: forms at the left, pages in the middle, results at the right."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from gui.actions import TAB_NAMES
@@ -18,6 +19,7 @@ from gui.tabs.table import TablePage
 from gui.widgets.basic import GAP, scrolling, stack
 from gui.widgets.splitter import Panes
 
+_BY_TAB = Qt.FocusPolicy.TabFocus
 _PAGES: dict[str, Callable[[Controls], QWidget]] = {
     "Overview": overview_page,
     "Choose": ChoosePage,
@@ -36,7 +38,9 @@ class Workspace(QWidget):
         self.data, self.method = DataPanel(controls, change_import), MethodPanel(controls)
         left = stack(QVBoxLayout(), self.data, self.method)
         left.setStretch(0, 1)
-        forms = scrolling(left)
+        self._form_area, forms = scrolling(left), QWidget()
+        stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
+        self.method.advanced.toggle.toggled.connect(lambda: QTimer.singleShot(30, self, self._show_method))
         forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
 
         self.pages: dict[str, QWidget] = {}
@@ -58,6 +62,10 @@ class Workspace(QWidget):
         self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
 
+    def _show_method(self) -> None:
+        bar = self._form_area.verticalScrollBar()
+        bar.setValue(min(self.method.y(), bar.maximum()))
+
     def _start_afresh(self) -> None:
         """Pages out of sight would keep the last table in memory."""
         for page in self.pages.values():
@@ -77,6 +85,11 @@ class Workspace(QWidget):
         if name not in self.pages:
             self.pages[name] = _PAGES[name](self._controls)
             self.tabs.widget(index).layout().addWidget(self.pages[name])  # type: ignore[union-attr]
+            stops = [each for each in self.pages[name].findChildren(QWidget) if each.focusPolicy() & _BY_TAB]
+            for first, second in pairwise(
+                [self.tabs.tabBar(), *(w for w in stops if w.window() is self.window())]
+            ):
+                self.setTabOrder(first, second)
         self.tabs.setCurrentIndex(index)
 
     def _offer_tabs(self) -> None:

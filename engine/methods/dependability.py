@@ -26,7 +26,8 @@ METHOD = Method(
     name="dependability",
     label="Dependability ensemble",
     summary="Combines many clusterings and trusts the clusters they agree on; the first ensemble to try.",
-    citation="Najafi, Parvin, Mirzaie, Nejatian and Rezaie (2020); Huang, Wang and Lai (2018)",
+    citation="Najafi, Parvin, Mirzaie, Nejatian and Rezaie (2020). Dependability-based cluster weighting in "
+    "clustering ensemble; Huang, Wang and Lai (2018). Locally weighted ensemble clustering.",
     parameters=ensemble_parameters(
         Parameter(
             name="weights",

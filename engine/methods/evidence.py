@@ -19,7 +19,7 @@ METHOD = Method(
     name="evidence",
     label="Evidence accumulation",
     summary="Lets many clusterings vote on which rows belong together; finds clusters that are not round.",
-    citation="Fred and Jain (2005)",
+    citation="Fred and Jain (2005). Combining multiple clusterings using evidence accumulation.",
     parameters=ensemble_parameters(
         Parameter(
             name="linkage",

@@ -31,7 +31,8 @@ METHOD = Method(
     name="graph",
     label="Graph ensemble",
     summary="Combines many clusterings by cutting a graph of them; good when clusters are of similar size.",
-    citation="Strehl and Ghosh (2002); Huang, Wang and Lai (2018)",
+    citation="Strehl and Ghosh (2002). Cluster ensembles: a knowledge reuse framework for combining "
+    "multiple partitions; Huang, Wang and Lai (2018). Locally weighted ensemble clustering.",
     parameters=ensemble_parameters(
         Parameter(
             name="function",

@@ -2,6 +2,7 @@
 
 from gui.control.choosing import ChoiceControl
 from gui.control.data import DataControl
+from gui.control.opening import OpeningControl
 from gui.control.replay import ReplayControl
 from gui.control.runs import RunControl
 from gui.control.storage import StorageControl
@@ -15,7 +16,8 @@ class Controls:
         self.state, self.worker = state, worker
         self.choice = ChoiceControl(state, worker)
         self.runs = RunControl(state, worker, self.choice)
-        self.data = DataControl(state, worker, self.runs)
+        self.data = DataControl(state, worker)
+        self.opening = OpeningControl(state, worker, self.data, self.runs)
         self.replay = ReplayControl(state, worker)
         self.views = ViewControl(state, worker)
         self.storage = StorageControl(state, worker)

@@ -24,7 +24,6 @@ _CARRIED_OVER = ("k", "seed", "size", "members")
 class ChoiceControl(Control):
     def __init__(self, state: State, worker: Worker) -> None:
         super().__init__(state, worker)
-        self.k_range = (2, 10)
         self._passing: Settings | None = None
         self._lasting: Settings = {}
         state.update(method=DEFAULT_METHOD)
@@ -47,7 +46,9 @@ class ChoiceControl(Control):
         if parameter is None:
             return
         settings = without(self.method, self.state.settings, name, rivals_too=value is not None)
-        self.state.update(settings=settings if value == parameter.default else settings | {name: value})
+        self.worker.cancel("sweep")
+        settings = settings if value == parameter.default else settings | {name: value}
+        self.state.update(settings=settings, sweep=self.state.sweep if name == "k" else None)
         if self.state.distance_curve is not None:
             self._count_at_epsilon(new_curve=name != "epsilon" or value is None)
 
@@ -73,12 +74,13 @@ class ChoiceControl(Control):
 
     def _sweep(self, dataset: Dataset) -> None:
         method, settings, (low, high) = self.state.method, self.state.settings, self.k_range
+        runs = self.state.runs
 
         def finish(sweep: Sweep) -> None:
-            self.set("k", sweep.recommended)
-            self.state.update(
-                sweep=sweep, tab="Choose", notice=None, status=f"k is set to {sweep.recommended}"
-            )
+            self.state.update(sweep=sweep)
+            if self.state.runs is runs and not self.state.running:  # else the user has moved on
+                self.set("k", sweep.recommended)
+                self.state.update(tab="Choose", notice=None, status=f"k is set to {sweep.recommended}")
 
         def work(job: Job) -> Sweep:
             return sweep_k(dataset.matrix, method, with_partitions(dataset, settings), low, high)
@@ -115,6 +117,7 @@ class ChoiceControl(Control):
 
     def _forget_suggestions(self) -> None:
         self.worker.cancel("sweep", "counts")
+        self.k_range = (2, 10)
         self.state.update(sweep=None, distance_curve=None, epsilon=None, epsilon_counts="")
 
     def _drop_passing_settings(self) -> None:

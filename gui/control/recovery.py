@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile, QTimer
 
 from engine.project import SUFFIX, save_project
 from gui.control.base import Control
-from gui.control.data import DataControl
+from gui.control.opening import OpeningControl
 from gui.control.storage import project_of
 from gui.state import Notice, State
 from gui.worker import Job, Worker
@@ -29,14 +29,14 @@ def _lock_for(copy: Path) -> QLockFile:
 
 
 class Recovery(Control):
-    def __init__(self, state: State, worker: Worker, data: DataControl) -> None:
+    def __init__(self, state: State, worker: Worker, opening: OpeningControl) -> None:
         super().__init__(state, worker)
-        self._data = data
+        self._opening = opening
         self._copy = _folder() / f"{secrets.token_hex(8)}{SUFFIX}"
         self._lock = _lock_for(self._copy)
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._timer.timeout.connect(self.save_copy)
-        state.watch(self, self._follow, "runs", "unsaved")
+        state.watch(self, self._follow, "runs", "preparation", "unsaved")
 
     def abandoned_copy(self) -> Path | None:
         """The newest copy whose program is gone."""
@@ -51,7 +51,7 @@ class Recovery(Control):
                 self._lock.tryLock(0)
                 copy.replace(self._copy)
 
-        self._data.recover(copy, take_over)
+        self._opening.recover(copy, take_over)
 
     def save_copy(self) -> None:
         if self.state.activity is not None:

@@ -1,13 +1,15 @@
 """Running a method, and keeping the list of runs."""
 
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 from weakref import WeakSet
 
+from engine.analysis.agreement import overlap
 from engine.analysis.run import Run, make_run
 from engine.methods import get_method
 from engine.partitions import with_partitions
-from engine.prepare.dataset import Dataset, prepare
+from engine.prepare.dataset import prepare
 from engine.results import Candidate, Frame
 from engine.running import recut, run_method
 from engine.wording import counted
@@ -85,11 +87,12 @@ class RunControl(Control):
             result = recut(run.result, run.dataset.matrix, k)
             picture = picture_of(run.dataset, result, earlier)
             self._offer(job, picture)
-            return _coloured(make_run(run.dataset, result, given), picture), picture
+            cut = _named_after(_coloured(make_run(run.dataset, result, given), picture), run)
+            return cut, picture.styled_as(cut)
 
         def finish(answer: tuple[Run, Picture]) -> None:
             cut, picture = answer
-            kept = tuple(each for each in state.runs if each is not run or run not in self._cuts)
+            kept = state.runs[:-1] if run is state.runs[-1] and run in self._cuts else state.runs
             settings = state.settings if state.mismatch(run) else given
             self._cuts.add(cut)
             status = f"Cut into {counted(k, 'cluster')}"
@@ -121,8 +124,16 @@ class RunControl(Control):
         state.update(running=False, picture=picture, replay_step=None, playing=False)
 
     def rename(self, label: int, name: str) -> None:
-        if self.state.run is not None:
-            self._restyle(self.state.run.renamed(label, name))
+        if (run := self.state.run) is None:
+            return
+        renamed = run.renamed(label, name)
+        names = [renamed.cluster_name(each) for each in range(-1, len(run.names))]
+        if names.count(name := renamed.cluster_name(label)) > 1:
+            self.state.update(
+                notice=Notice(f"“{name}” is taken. Give each cluster a name of its own.", "note")
+            )
+        else:
+            self._restyle(renamed)
 
     def recolour(self, label: int, colour: str) -> None:
         if self.state.run is not None:
@@ -134,12 +145,20 @@ class RunControl(Control):
             return
         self.worker.cancel("show", "replay")
         runs = tuple(each for each in state.runs if each is not run)
-        state.update(runs=runs, unsaved=bool(runs or state.project_path))
+        undo = Notice(
+            f"Removed {run.title}.", "info", "Undo", partial(self._put_back, run, state.runs.index(run))
+        )
+        state.update(runs=runs, unsaved=bool(runs or state.project_path), notice=undo)
         if run is state.run:
             state.update(run=None, run_picture=None, recording=())
             self.back_to_result()
             if runs:
                 self.show(runs[-1])
+
+    def _put_back(self, run: Run, place: int) -> None:
+        runs = self.state.runs
+        self.state.update(runs=(*runs[:place], run, *runs[place:]), unsaved=True, notice=None)
+        self.show(run)
 
     def _restyle(self, styled: Run) -> None:
         state, run = self.state, self.state.run
@@ -153,15 +172,16 @@ class RunControl(Control):
 
     def _restore_forms(self, run: Run) -> None:
         self.worker.cancel("prepare")
-        dataset: Dataset = run.dataset
+        dataset = run.dataset
         self.state.update(
-            table=dataset.table,
             preparation=dataset.preparation,
             dataset=dataset,
             data_problem="",
             method=run.result.method,
             settings=run.given,
         )
+        pickers = {key for candidate in run.result.candidates for key in candidate.settings}
+        self._choice.set_for_now({key: value for key, value in run.given.items() if key in pickers})
 
     def _settle(self, run: Run, picture: Picture, **more: object) -> None:
         self.worker.cancel("replay")
@@ -181,6 +201,17 @@ class RunControl(Control):
     def _fail(self, notice: Notice) -> None:
         self.back_to_result()
         self.state.update(notice=notice, status="")
+
+
+def _named_after(cut: Run, run: Run) -> Run:
+    """Clusters that a new cut leaves as they were keep their names."""
+    if not any(run.names):
+        return cut
+    cells, names = overlap(cut.result.labels, run.result.labels), list(cut.names)
+    for new, old, count in zip(cells.first, cells.second, cells.counts, strict=True):
+        if cells.first_sizes[new] == count == cells.second_sizes[old]:
+            names[cells.first_labels[new]] = run.names[cells.second_labels[old]]
+    return replace(cut, names=tuple(names))
 
 
 def _coloured(run: Run, picture: Picture) -> Run:

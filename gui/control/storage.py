@@ -85,7 +85,10 @@ class StorageControl(Control):
         def saved() -> None:
             preferences.remember_file(path)
             if state.table is project.table:
-                state.update(project_path=path, unsaved=state.runs is not project.runs)
+                state.update(
+                    project_path=path,
+                    unsaved=(state.runs, state.preparation) != (project.runs, project.preparation),
+                )
             if then is not None and not state.unsaved:
                 then()
 
@@ -96,7 +99,15 @@ class StorageControl(Control):
         recipe = recipe_of(
             project.table, project.preparation, state.method, state.settings, state.read_options
         )
-        self.write(path, lambda: save_recipe(path, recipe))
+        differs = state.run is not None and state.mismatch(state.run)
+
+        def work() -> tuple[str, ...]:
+            save_recipe(path, recipe)
+            return (f"The recipe holds the present {differs}, not those of the result on show.",) * bool(
+                differs
+            )
+
+        self.write(path, work)
 
     def export_table(self, path: Path, only_selected: bool = False) -> None:
         run, selection = self.state.run, self.state.selection
@@ -109,9 +120,13 @@ class StorageControl(Control):
         """Label the rows of `source` with the clusters of the current run, and write them to `path`."""
         run = self.state.run
         assert run is not None
+        found = run.dataset.table.options
+        options = self.state.read_options or ReadOptions(
+            missing_codes=found.missing_codes, transpose=found.transpose
+        )
 
         def work() -> tuple[str, ...]:
-            table = read_table(source, ReadOptions(missing_codes=run.dataset.table.options.missing_codes))
+            table = read_table(source, options)
             assigned = assign_rows(run, table)
             notes = export_table(path, table, labelled_columns(assigned))
             count = counted(len(assigned.dataset.rows), "row")

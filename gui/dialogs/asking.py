@@ -1,6 +1,7 @@
 """The questions that must be answered before anything goes on."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -44,14 +45,17 @@ def about_unsaved_work(parent: QWidget) -> str:
     return _ask(parent, "Save your runs as a project first?", detail, answers)
 
 
-def about_recovery(parent: QWidget) -> str:
+def about_recovery(parent: QWidget, saved: datetime) -> str:
     answers = {
         "recover": ("Recover", _Role.AcceptRole),
         "discard": ("Discard", _Role.DestructiveRole),
         "": ("Ask me next time", _Role.RejectRole),
     }
     return _ask(
-        parent, "Cluster Studio did not close properly.", "Your unsaved work can be brought back.", answers
+        parent,
+        "Cluster Studio did not close properly.",
+        f"Your unsaved work of {saved:%d %B, %H:%M} can be brought back.",
+        answers,
     )
 
 

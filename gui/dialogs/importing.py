@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from engine.tables.decoding import ENCODINGS
 from engine.tables.dialect import SEPARATORS
 from engine.tables.numerals import DECIMALS
-from engine.tables.reading import list_sheets, read_pasted, read_table
+from engine.tables.reading import list_sheets
 from engine.tables.table import ReadOptions, Table
+from gui.control.opening import read_source
 from gui.dialogs.base import Dialog
 from gui.scene.sheet import sheet_of
 from gui.state import Notice
@@ -89,9 +90,7 @@ class ImportDialog(Dialog):
         source = self._source
 
         def read(job: Job) -> Table:
-            if isinstance(source, str):
-                return read_pasted(source, options, row_limit=_PREVIEW_ROWS)
-            return read_table(source, options, row_limit=_PREVIEW_ROWS)
+            return read_source(source, options, _PREVIEW_ROWS)
 
         self._worker.start("preview", read, self._show_table, failed=self._show_problem)
 

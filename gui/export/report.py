@@ -17,7 +17,9 @@ from gui.export.figures import Figure, png_of, write_bytes
 from gui.export.pages import TEXT_WIDTH, pdf_of
 from gui.plots.catalogue import RUN_PLOTS
 from gui.scene import run_grids
+from gui.scene.direction import left_to_right
 from gui.scene.grid import Grid, grid_of
+from gui.scene.plane import plane_of
 from gui.state import State
 
 REPORT_SUFFIXES = {".pdf": "PDF document", ".html": "Web page"}
@@ -43,17 +45,21 @@ _COLUMNS_A_TABLE = 6
 _MOST_TABLE_COLUMNS = 37
 _MOST_LINES = 40
 _STYLE = """
-body { font-family: sans-serif; font-size: 13px; color: #1c2533; max-width: 720px; margin: 24px auto; }
-h1 { font-size: 24px; margin-bottom: 2px; }
-h2 { font-size: 17px; color: #1f62c9; margin-top: 22px; margin-bottom: 6px; }
-h3 { font-size: 13px; margin-top: 14px; margin-bottom: 4px; }
-p { margin-top: 5px; margin-bottom: 7px; line-height: 125%; }
-table { border-collapse: collapse; margin-top: 4px; margin-bottom: 14px; }
+body { font-family: sans-serif; font-size: 13px; color: #1c2533; }
+h1 { font-size: 24px; }
+h2 { font-size: 17px; color: #1f62c9; }
+h3 { font-size: 13px; }
+h1, h2, h3, p { margin: 0; }
+table { border-collapse: collapse; }
 th, td { font-size: 12px; padding: 3px 6px; border-bottom: 1px solid #dde2e9; vertical-align: top; }
 th { background-color: #f3f5f8; }
 .small { font-size: 11px; color: #586374; }
-.figure { line-height: 100%; }
 .warning { background-color: #fff6dd; color: #644d00; }
+"""
+_WEB_STYLE = """
+body { max-width: 720px; margin: 24px auto; line-height: 1.4; background: white; }
+h2, h3 { margin-top: 22px; }
+p, table { margin: 7px 0; }
 """
 
 
@@ -64,7 +70,10 @@ class Report:
         self._run, self._choices = state.run, state.role_choices
         self._state = State()
         self._state.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
-        self._state.update(plane=state.plane, feature=state.feature)
+        is_ready = state.plane is not None and state.plane.dataset is state.run.dataset
+        self._state.update(
+            plane=state.plane if is_ready else plane_of(state.run.dataset), feature=state.feature
+        )
         self._images: dict[str, QImage] = {}
 
     def steps(self, path: Path) -> Iterator[Callable[[], None] | None]:
@@ -78,12 +87,15 @@ class Report:
     def _write(self, path: Path) -> None:
         title = f"Cluster analysis of {self._run.dataset.table.name}"
         if path.suffix.lower() == ".pdf":
-            write_bytes(path, pdf_of(self._html(title, str), self._images, title))
+            write_bytes(path, pdf_of(self._blocks(title, str), _STYLE, self._images, title))
             return
         sources = {name: b64encode(png_of(image)).decode() for name, image in self._images.items()}
-        write_bytes(path, self._html(title, lambda name: f"data:image/png;base64,{sources[name]}").encode())
+        body = "\n".join(self._blocks(title, lambda name: f"data:image/png;base64,{sources[name]}"))
+        head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}{_WEB_STYLE}</style>'
+        page = f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
+        write_bytes(path, page.encode())
 
-    def _html(self, title: str, source_of: Callable[[str], str]) -> str:
+    def _blocks(self, title: str, source_of: Callable[[str], str]) -> list[str]:
         run, numbers = self._run, iter(range(1, len(_FIGURES) + 1))
 
         def figure(name: str) -> str:
@@ -92,7 +104,7 @@ class Report:
             height, caption = round(TEXT_WIDTH * image.height() / image.width()), _FIGURES[name][1]
             size = f'width="{TEXT_WIDTH}" height="{height}"'
             picture = f'<img src="{source_of(name)}" {size} alt="{RUN_PLOTS[name].title}">'
-            return f'<p class="figure">{picture}</p>{_text(f"Figure {next(numbers)}. {caption}", "small")}'
+            return f"<p>{picture}</p>{_text(f'Figure {next(numbers)}. {caption}', 'small')}"
 
         table, dataset, methods = run.dataset.table, run.dataset, methods_paragraph(run)
         size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
@@ -101,7 +113,7 @@ class Report:
             _text(f"{run.title} · {date.today():%Y-%m-%d} · Cluster Studio {VERSION}", "small"),
             "<h2>Clusters</h2>",
             _text(run.scores.structure_warning, "warning"),
-            _table(run_grids.cluster_grid(run), most_lines=250),
+            *_table(run_grids.cluster_grid(run), most_lines=250),
             figure("scatter"),
             "<h2>Method</h2>",
             _text(methods),
@@ -109,45 +121,49 @@ class Report:
             "<h2>Data and preparation</h2>",
             _text(f"{table.name} has {size}."),
             _text(" ".join((table.assumed, *table.notes[:20], *dataset.notes[:20]))),
-            _table(self._column_grid()),
+            *_table(self._column_grid()),
             *["<h2>Profiles</h2>"] * bool(run.result.cluster_count),
             figure("profiles"),
-            _table(run_grids.centre_grid(run, _MOST_LINES - 1), "Centre and spread"),
+            *_table(run_grids.centre_grid(run, _MOST_LINES - 1), "Centre and spread"),
             figure("distribution"),
-            _table(run_grids.category_grid(run), "Categories"),
-            _table(run_grids.example_grid(run), "Typical and doubtful rows", repeated=3),
+            *_table(run_grids.category_grid(run), "Categories"),
+            *_table(run_grids.example_grid(run), "Typical and doubtful rows", repeated=3),
             "<h2>Quality</h2>",
-            _table(run_grids.score_grid(run)),
-            _table(run_grids.known_grid(run), "Known groups against clusters"),
-            _table(run_grids.candidate_grid(run.result.candidates[:10]), "Candidates"),
+            *_table(run_grids.score_grid(run)),
+            *_table(run_grids.known_grid(run), "Known groups against clusters"),
             *map(figure, ("silhouette", "membership", "dendrogram", "coassociation")),
             "<h2>References</h2>",
             *(_text(source, "small") for source in references(run)),
         ]
-        head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-        body = "\n".join(parts)
-        return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
+        return [part for part in parts if part]
 
     def _column_grid(self) -> Grid:
         dataset = self._run.dataset
         described = zip(dataset.table.columns, dataset.preparation.roles, self._choices, strict=True)
         lines = [
-            [column.name, ROLES[role], f"{column.missing:,}", choice.reason if role == choice.role else ""]
+            [
+                column.name,
+                ROLES[role],
+                f"{column.missing:,}",
+                choice.reason.partition(". ")[0].rstrip(".") if role == choice.role else "",
+            ]
             for column, role, choice in described
         ]
         return grid_of(["Column", "Role", "Missing", "Remark"], lines, 1, 3)
 
 
 def _text(text: str, look: str = "") -> str:
-    return f'<p class="{look}">{escape(text)}</p>' if text.strip() else ""
+    return f'<p class="{look}">{escape(left_to_right(text))}</p>' if text.strip() else ""
 
 
-def _table(grid: Grid | None, title: str = "", repeated: int = 1, most_lines: int = _MOST_LINES) -> str:
+def _table(grid: Grid | None, title: str = "", repeated: int = 1, most_lines: int = _MOST_LINES) -> list[str]:
     """A wide table is split into several, each of which repeats the first columns."""
     if grid is None:
-        return ""
+        return []
     width, lines = min(len(grid.headings), _MOST_TABLE_COLUMNS), min(grid.line_count, most_lines)
-    shown = Grid(grid.headings, lines, grid.cell, grid.text_columns)
+    shown = Grid(
+        grid.headings, lines, lambda line, column: left_to_right(grid.cell(line, column)), grid.text_columns
+    )
     tables = [
         shown.as_html([*range(repeated), *range(start, min(start + _COLUMNS_A_TABLE, width))])
         for start in range(repeated, max(width, repeated + 1), _COLUMNS_A_TABLE)
@@ -157,4 +173,4 @@ def _table(grid: Grid | None, title: str = "", repeated: int = 1, most_lines: in
         note += f" The first {lines} of {grid.line_count:,} lines are shown."
     if width < len(grid.headings):
         note += f" The first {width} of {len(grid.headings):,} columns are shown."
-    return f"<h3>{title}</h3>" * bool(title) + "".join(tables) + _text(note, "small")
+    return [f"<h3>{title}</h3>" * bool(title), *tables, _text(note, "small")]

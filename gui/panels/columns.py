@@ -99,7 +99,7 @@ class ColumnList(PlainTable):
         self._model.filter(text)
         table = self._controls.state.table
         lines = len(table.columns) if table else 0
-        self.setMinimumHeight(self._height_of(min(lines, 4)))
+        self.setMinimumHeight(self._height_of(min(lines, 5)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())
@@ -122,6 +122,12 @@ class ColumnList(PlainTable):
         ):
             return self.selectionModel().SelectionFlag.NoUpdate
         return super().selectionCommand(index, event)
+
+    def scroll_to_features(self) -> None:
+        """Where the list is short of room, the first feature must not be out of sight."""
+        steps = self._controls.state.preparation
+        if steps and "feature" in steps.roles:
+            self.scrollTo(self._model.index(min(steps.roles.index("feature") + 3, len(steps.roles) - 1), 0))
 
     def _show_roles(self) -> None:
         if preparation := self._controls.state.preparation:

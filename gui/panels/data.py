@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from engine.prepare.settings import MISSING_RULES, SCALES
@@ -62,6 +63,7 @@ class DataPanel(Card):
             self.filter.clear()
             self.filter.setVisible(len(table.columns) >= _FILTER_FROM)
             self.columns.filter("")
+            QTimer.singleShot(50, self, self.columns.scroll_to_features)
 
     def _show_steps(self) -> None:
         if steps := self._state.preparation:

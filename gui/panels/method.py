@@ -31,10 +31,11 @@ class MethodPanel(Card):
         self._lines: dict[str, tuple[QFormLayout, int]] = {}
         self.suggest_button: QPushButton | None = None
         self.run_button = button("Run", self._run_or_stop, "primary")
+        """Placed by the workspace, where it never scrolls out of sight."""
         self.body.addWidget(self.method)
         self.body.addWidget(self.summary)
         self.body.addLayout(self._form)
-        for widget in (self.advanced, self.problem, self.run_button):
+        for widget in (self.advanced, self.problem):
             self.body.addWidget(widget)
         self._state.watch(self, self._build_form, "method")
         self._state.watch(self, self._show_settings, "method", "settings", "run")
@@ -50,6 +51,7 @@ class MethodPanel(Card):
         self.editors, self._lines, self.suggest_button = {}, {}, None
         for parameter in method.parameters:
             self._add_line(parameter)
+        self.advanced.toggle.setChecked(False)
         self.advanced.setVisible(self.advanced.form.rowCount() > 0)
         main, advanced = ([p.name for p in method.parameters if p.advanced == side] for side in (False, True))
         order: list[QWidget] = [self.method, *(self.editors[name] for name in main), self.advanced.toggle]

@@ -24,7 +24,6 @@ class ClusterEntry(QWidget):
         self.dot = styled(quiet_button("", "Change the colour", self._pick_colour), "fold")
         self.name = styled(QLineEdit(readOnly=label == NOISE, maxLength=80), "name")
         self.name.setAccessibleName(f"Name of cluster {label + 1}" if label >= 0 else "Noise")
-        self.name.setToolTip(tooltip("Click to rename" if label >= 0 else ""))
         self.name.editingFinished.connect(self._rename)
         self.rows = quiet_button("", "Select these rows", self._select)
         self.sentence = Paragraph()
@@ -39,6 +38,7 @@ class ClusterEntry(QWidget):
         self.dot.setIcon(_dot(self._colour))
         self.name.setText(run.cluster_name(label))
         self.name.setCursorPosition(0)
+        self.name.setToolTip(tooltip(self.name.text() + "\nClick to rename" * (not is_noise)))
         self.rows.setText(size_text(run, profiles.noise if is_noise else int(profiles.sizes[label])))
         self.sentence.say("Rows that belong to no cluster." if is_noise else profiles.sentences[label])
 
@@ -46,6 +46,8 @@ class ClusterEntry(QWidget):
         if self.name.isModified():
             self.name.setModified(False)
             self._controls.runs.rename(self._label, self.name.text())
+            if (run := self._controls.state.run) is not None:
+                self.name.setText(run.cluster_name(self._label))
 
     def _pick_colour(self) -> None:
         if self._label != NOISE:
@@ -71,7 +73,7 @@ class ResultPanel(Card):
         self._controls, self._state = controls, controls.state
         self._room = _PAGE
         self.invitation, self.stale = Paragraph(), Paragraph("note")
-        self.verdict, self.notes = NoteBox("info"), NoteBox()
+        self.verdict, self.notes = NoteBox("info"), NoteBox("info")
         self.entries: list[ClusterEntry] = []
         self._entry_layout = stack(QVBoxLayout())
         self._noise = ClusterEntry(controls, NOISE)

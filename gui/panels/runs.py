@@ -1,5 +1,7 @@
 """The Runs card: every run so far. A click brings one back."""
 
+from PySide6.QtCore import QTimer
+
 from gui.control import Controls
 from gui.scene.comparison_grids import run_name, score_of, settings_text
 from gui.scene.grid import Grid
@@ -34,7 +36,7 @@ class RunsPanel(Card):
         headings = ["Run", "k", "Silhouette"]
         self.view.show_grid(Grid(headings, len(runs), cell, (0,), "", marked, explain, stale), stretched=0)
         if marked is not None:
-            self.view.scrollTo(self.view.model().index(marked, 0))
+            QTimer.singleShot(0, self, lambda: self.view.scrollTo(self.view.model().index(marked, 0)))
         self.remove_button.setVisible(marked is not None)
 
     def _remove(self) -> None:

@@ -8,10 +8,12 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 
 from engine.wording import number_text
+from gui.guard import reporting_errors
 from gui.plots.painting import pen
 from gui.theme import Theme
 
 _LONGEST_NAME = 130
+_NARROWEST_NAME = 44
 _TICK = 4
 _REACH = 50
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -63,7 +65,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         across = self.orientation == "bottom"
         line = self._metrics.height()
         if self._name_of is not None:
-            room = self._widest + 10 if across and not self._upright else line - 2
+            room = min(self._widest + 10, _NARROWEST_NAME) if across and not self._upright else line - 2
             step = max(1, math.ceil((high - low) * room / max(length, 1)))
             start, end = self._places_in_view(low, high)
             return [(step, list(range(start, end + 1, step)))]
@@ -79,6 +81,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [number_text(value, step) for value in values]
         return [self._name(int(value)) for value in values]
 
+    @reporting_errors()
     def paint(self, painter: QPainter, *rest: object) -> None:
         """Straight onto the device: pyqtgraph records a picture, which a file would rescale."""
         across = self.orientation == "bottom"
@@ -118,6 +121,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             painter.drawText(QRectF(-gap - _LONGEST_NAME, at - line / 2, _LONGEST_NAME, line), _RIGHT, text)
             painter.rotate(90)
         else:
+            if self._name_of is not None:
+                room = max(self.width() / self._count, _NARROWEST_NAME) - 4
+                text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
             painter.drawText(QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), _CENTRE, text)
 
     def _places_in_view(self, low: float, high: float) -> tuple[int, int]:
@@ -126,7 +132,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def _name(self, place: int) -> str:
         assert self._name_of is not None
         text = " ".join(self._name_of(place).split())
-        longest = _LONGEST_NAME * (0.6 if self._upright else 1)
+        longest = _LONGEST_NAME * (0.85 if self._upright else 1)
         return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, longest)
 
     def _set_title(self, title: str) -> None:

@@ -1,14 +1,15 @@
 """Inside an ensemble: co-association, members, cluster weights and lifetimes."""
 
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
 from engine.results import Ensemble
-from gui.plots.painting import Viewport, paint_heat, paint_markers
+from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Key
 from gui.scene.colours import NOISE_COLOUR, PALETTE
@@ -18,11 +19,12 @@ from gui.state import State
 
 _KEPT, _REJECTED = Marker(PALETTE[0]), Marker(PALETTE[5], Shape.CROSS)
 _BINS = 20
+_MOST_OUTLINES = 50
 _LARGEST_K = 30
 
 
 class _EnsemblePlot(Plot):
-    fields = ("picture",)
+    fields = ("picture", "run_picture")
     lacking = "it needs an ensemble method that has this step"
     parts: ClassVar[tuple[str, ...]]
     """The fields of the ensemble that must be known."""
@@ -47,6 +49,10 @@ class CoassociationPlot(_EnsemblePlot):
     parts = ("coassociation",)
 
     def load(self) -> None:
+        result = None if self.state.running or self.state.replay_step is not None else self.state.run_picture
+        self._colours = result.colours[:_MOST_OUTLINES] if result else ()
+        sizes = self.state.run.profiles.sizes if self.state.run else np.ones(1)
+        self._edges = np.cumsum([0, *sizes[:_MOST_OUTLINES]]) / sizes.sum()
         self.key.show_key(Key(bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
         self.y_axis.show_names("Rows, by cluster")
@@ -54,6 +60,10 @@ class CoassociationPlot(_EnsemblePlot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         paint_heat(painter, view.box(0, 1, 0, 1), self.part(), self.theme.shades, view.pixel_ratio)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for (start, end), colour in zip(pairwise(self._edges), self._colours, strict=False):
+            painter.setPen(pen(colour, 1.6))
+            painter.drawRect(view.box(start, end, 1 - start, 1 - end).adjusted(0.8, 0.8, -0.8, -0.8))
 
     def describe(self, point: QPointF, view: Viewport) -> str:
         image = self.part()

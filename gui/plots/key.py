@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from engine.wording import number_text
+from gui.guard import reporting_errors
 from gui.plots.painting import paint_heat, paint_markers
 from gui.scene.colouring import Key
 from gui.theme import LIGHT
@@ -32,6 +33,7 @@ class KeyItem(pg.GraphicsWidget):  # type: ignore[misc]
         self.setFixedWidth(widest and math.ceil(_MARGIN + widest + 4))
         self.update()
 
+    @reporting_errors()
     def paint(self, painter: QPainter, *rest: object) -> None:
         painter.setFont(self._font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent,
 from PySide6.QtWidgets import QToolTip
 
 from engine.arrays import Array
+from gui.guard import reporting_errors
 from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
 from gui.plots.painting import Viewport
@@ -85,9 +86,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.setBackground(theme.card)
             self.x_axis.apply_theme(theme)
             self.y_axis.apply_theme(theme)
-        self._loaded = self.applies(self.state)
-        if self._loaded:
+        self._loaded = False
+        if self.applies(self.state):
             self.load()
+            self._loaded = True
             self.make_room()
         self.canvas.update()
 
@@ -117,7 +119,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def selected_rows(self, picture: Picture) -> Array | None:
         """A flag for each row of the picture, if any row of the table is selected."""
         selection = self.state.selection
-        return None if selection is None else selection[picture.dataset.rows]
+        return None if selection is None or self.exporting else selection[picture.dataset.rows]
 
     def select_rows(self, picture: Picture, rows: Array) -> None:
         """Select rows of the picture. Ctrl adds them to the selection."""
@@ -140,8 +142,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if isinstance(event, QHelpEvent):
             point = self.box.mapFromScene(self.mapToScene(event.pos()))
             inside = self.is_current and self.box.rect().contains(point)
-            text = self.describe(point, self.viewport_now()) if inside else ""
-            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            with reporting_errors():
+                text = self.describe(point, self.viewport_now()) if inside else ""
+                QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return bool(super().viewportEvent(event))
 
@@ -191,6 +194,12 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         self._plot = plot
         self.disableAutoRange()
 
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        if any(self._plot.zooms):
+            super().wheelEvent(event, axis)
+        else:
+            event.ignore()  # the page scrolls
+
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self._plot.is_current:
             event.accept()
@@ -228,4 +237,5 @@ class _Canvas(pg.GraphicsWidget):  # type: ignore[misc]
         if self._plot.is_current:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._plot.text_font)
-            self._plot.paint_data(painter, self._plot.viewport_now())
+            with reporting_errors():
+                self._plot.paint_data(painter, self._plot.viewport_now())

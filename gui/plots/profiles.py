@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
 
 from engine.analysis.run import Run
 from engine.wording import number_text
@@ -11,7 +11,7 @@ from gui.plots.run_plot import RunPlot
 from gui.scene.colouring import Key, blend
 from gui.scene.colours import SIGNED_COLOURS
 
-_MOST_FEATURES = 16
+_MOST_FEATURES = 30
 _STRONGEST = 2.0
 
 
@@ -34,7 +34,8 @@ class ProfilePlot(_FeaturePlot):
 
     def load(self) -> None:
         profiles = self.run.profiles
-        self._features: list[int] = profiles.feature_order[:_MOST_FEATURES].tolist()
+        room = max(1, int((self.height() - 55) / QFontMetricsF(self.text_font).height()))
+        self._features: list[int] = profiles.feature_order[: min(room, _MOST_FEATURES)].tolist()
         self._shades = np.nan_to_num(profiles.z_scores[:, self._features].T) / (2 * _STRONGEST) + 0.5
         names, count = [profiles.feature_names[feature] for feature in self._features], len(profiles.sizes)
         self.key.show_key(Key("SD from mean", bar=SIGNED_COLOURS, low=-_STRONGEST, high=_STRONGEST))
@@ -55,7 +56,9 @@ class ProfilePlot(_FeaturePlot):
                 self._features[line],
             )
             text = self.number(self.run.profiles.means[cluster, feature], feature)
-            if painter.fontMetrics().horizontalAdvance(text) < box.width():
+            if painter.fontMetrics().horizontalAdvance(text) + 6 > box.width():
+                text = _brief(self.run.profiles.means[cluster, feature])
+            if painter.fontMetrics().horizontalAdvance(text) + 6 <= box.width():
                 painter.setPen(text_on(QColor(int(colour))))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
@@ -70,10 +73,22 @@ class ProfilePlot(_FeaturePlot):
     def clicked(self, point: QPointF, view: Viewport) -> None:
         self.state.update(feature=self._cell_at(point, view)[1])
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None and self.is_current:
+            self.refresh()
+
     def _cell_at(self, point: QPointF, view: Viewport) -> tuple[int, int]:
         lines, count = self._shades.shape
         line = min(int(point.y() / view.height * lines), lines - 1)
         return min(int(point.x() / view.width * count), count - 1), self._features[line]
+
+
+def _brief(value: float) -> str:
+    for size, sign in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
+        if size <= abs(value) < 1e3 * size:
+            return f"{value / size:.3g}{sign}"
+    return f"{value:.2g}"
 
 
 def shown_feature(run: Run, chosen: int | None) -> int:

@@ -49,7 +49,8 @@ class ScatterPlot(Plot):
         if self._cloud is None or self._cloud.x is not self.plane.x:
             self._cloud = Cloud(self.plane.x, self.plane.y)
         self.picture, colouring = self.shown()
-        if colouring is None or colouring.dataset is not self.picture.dataset:
+        self._by_cluster = colouring is None or colouring.dataset is not self.picture.dataset
+        if colouring is None or self._by_cluster:
             colouring = cluster_colouring(
                 self.picture, name_clusters=self.exporting or any(self.picture.names)
             )
@@ -82,7 +83,7 @@ class ScatterPlot(Plot):
         for label, (x, y) in enumerate(self._badges):
             if area.contains(centre := QPointF(view.x(x), view.y(y))):
                 box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-                painter.setPen(pen(self.picture.colour(label), 2))
+                painter.setPen(pen(self.picture.colour(label) if self._by_cluster else self.theme.muted, 2))
                 painter.setBrush(QColor(self.theme.card))
                 painter.drawEllipse(box)
                 if self.picture.caption:  # numbers are given out by size, at the end

@@ -44,7 +44,7 @@ class SilhouettePlot(RunPlot):
         step = max(1, len(self._rows) // _MOST_STEPS)
         clusters, starts, sizes = np.unique(self._labels, return_index=True, return_counts=True)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setOpacity(1 if self.state.selection is None else 0.35)
+        painter.setOpacity(0.35 if len(self._selected) else 1)
         for cluster, start, size in zip(
             clusters[:500].tolist(), starts.tolist(), sizes.tolist(), strict=False
         ):

@@ -37,7 +37,7 @@ class Picture:
         return self._given_name(label) or f"Cluster {label + 1}"
 
     def short_name(self, label: int) -> str:
-        return self._given_name(label) or str(label + 1)
+        return f"{label + 1} {self._given_name(label)}".strip()
 
     def colour(self, label: int) -> str:
         return self.colours[label] if 0 <= label < len(self.colours) else NOISE_COLOUR

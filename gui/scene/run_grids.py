@@ -94,7 +94,11 @@ def example_grid(run: Run) -> Grid | None:
         kind, row = examples[line]
         if column < 3:
             return (run.cluster_name(run.result.labels[row]), kind, dataset.row_name(row))[column]
-        return columns[column - 3].text(dataset.rows[row])
+        source = columns[column - 3]
+        if source.name not in dataset.value_names:
+            return source.text(dataset.rows[row])
+        feature = dataset.value_names.index(source.name)
+        return number_text(dataset.values[row, feature], run.profiles.overall_spreads[feature] / 10)
 
     headings = ["Cluster", "Kind", "Row", *(column.name for column in columns)]
     note = f"Typical rows are those nearest to their cluster's centre. {run.profiles.doubt_rule}"

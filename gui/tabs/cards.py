@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from gui.plots.plot import Plot
 from gui.state import State
-from gui.widgets.basic import Card, Paragraph, stack
+from gui.widgets.basic import Card, Paragraph, scrolling, stack
 from gui.widgets.grid_view import GridCard
 from gui.widgets.splitter import Panes
 
+_LOWEST_LINE = 215
 Shown = TypeVar("Shown", bound=Plot)
 
 
@@ -47,7 +48,10 @@ class CardPage(QWidget):
         self._filled: dict[QWidget | None, bool] = {}
         self.page_layout = stack(QVBoxLayout(self))
         self.page_layout.addWidget(self._message, 1)
-        self.page_layout.addWidget(self._panes, 1)
+        self._area = scrolling(self._panes)
+        self.page_layout.addWidget(self._area, 1)
+        for line, height in zip(self._lines, heights, strict=True):
+            line.setMinimumHeight(min(height, _LOWEST_LINE))
         for _, cards in lines:
             for card, _ in cards:
                 state.watch_while_shown(self, self._refresher(card), "theme", *card.fields)
@@ -59,7 +63,7 @@ class CardPage(QWidget):
             for line in self._lines:
                 line.setVisible(any(self._filled.get(line.widget(at)) for at in range(line.count())))
             anything = any(self._filled.values())
-            self._panes.setVisible(anything)
+            self._area.setVisible(anything)
             self._message.say("" if anything else self._empty())
 
         return refresh

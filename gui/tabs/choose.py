@@ -63,5 +63,5 @@ class ChoosePage(CardPage):
             reading.say(plot.curve.reading if plot.applies(self._state) else "")
 
     def _sweep_again(self) -> None:
-        self._choice.k_range = (self.low.value(), self.high.value())
+        self._choice.k_range = (self.low.value(), max(self.high.value(), self.low.value() + 1))
         self._choice.suggest()

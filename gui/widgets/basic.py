@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.scene.direction import left_to_right
 from gui.theme import Theme
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -55,7 +56,7 @@ class Paragraph(QLabel):
             self.hide()
 
     def say(self, text: str) -> None:
-        self.setText(text)
+        self.setText(left_to_right(text))
         self.setVisible(bool(text))
 
 

@@ -28,7 +28,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(6)
+        self.setMinimumContentsLength(11)
         self.currentIndexChanged.connect(self._fit_text)
         self.offer(options)
         self.activated.connect(lambda index: chosen(self._values[index]))

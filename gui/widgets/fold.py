@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QToolButton, QVBoxLayout, QWidget
 
 from gui.widgets.basic import Paragraph, stack, styled
 
-_SHORT_NOTES = 150
+_SHORT_NOTES = 125
 _MOST_NOTES = 40
 
 
@@ -17,6 +17,7 @@ def form_layout(parent: QWidget | None = None) -> QFormLayout:
     form.setContentsMargins(0, 0, 0, 0)
     form.setVerticalSpacing(5)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
     form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
     return form
 
@@ -53,7 +54,7 @@ class NoteBox(Paragraph):
         self.notes = notes = list(dict.fromkeys(filter(None, notes)))
         first = max(1, sum(length < _SHORT_NOTES for length in accumulate(map(len, notes))))
         texts = [escape(note) for note in notes[: _MOST_NOTES if self._whole else first]]
-        text = ("<br>" if self._whole else " ").join(texts)
+        text = "<br>".join(texts)
         link = "Less" if self._whole else f"{len(notes) - first:,}&nbsp;more"
         self.say(text + f' <a href="#" style="color: #3d7fdc">{link}</a>' * (len(notes) > first))
 

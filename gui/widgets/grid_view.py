@@ -38,6 +38,7 @@ class PlainTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(self.line_height)
         self.verticalHeader().setDefaultSectionSize(self.line_height)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
     def width_for(self, texts: list[str]) -> int:
         return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, _WIDEST_COLUMN)

@@ -18,7 +18,7 @@ class WholeNumber(QSpinBox):
         self.setSpecialValueText(unset)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(70)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance(unset or "00000") + 42)
         self.valueChanged.connect(self._tell)
 
     def show_value(self, value: int | None) -> None:

@@ -1,7 +1,10 @@
 import csv
+import json
 
 import numpy as np
+from PySide6.QtTest import QTest
 
+from engine.project import load_project
 from tests.gui.user import pause, sample_path
 
 
@@ -108,3 +111,41 @@ def test_the_rows_of_a_second_file_are_assigned(customers):
     customers.menu("assign", [second, path])
     headings, *lines = read(path)
     assert [int(line[headings.index("cluster")]) - 1 for line in lines] == labels[:40].tolist()
+
+
+def test_a_name_still_being_typed_is_saved_and_a_later_change_is_unsaved(customers):
+    customers.run("kmeans", k=4)
+    name = customers.workspace.result.entries[0].name
+    name.setFocus()
+    name.selectAll()
+    QTest.keyClicks(name, "Regulars")
+    customers.press("Ctrl+S", path := customers.folder / "work.cstudio")
+    assert load_project(path).runs[0].names[0] == "Regulars" and not customers.state.unsaved
+    customers.pick(customers.workspace.data.scale, "Robust")
+    assert customers.window.isWindowModified()
+
+
+def test_a_removed_run_can_be_brought_back(customers):
+    runs = (customers.run("kmeans", k=4), customers.run("kmeans", k=3))
+    customers.click(customers.workspace.runs.remove_button)
+    assert customers.state.runs == runs[:1]
+    customers.click(customers.window.notice.button)
+    assert customers.state.runs == runs and customers.state.run is runs[1]
+
+
+def test_a_recipe_reads_the_file_its_own_way(user):
+    user.open_text("name,a,b,c,d\nx,1.5,2.5,50.5,51.5\ny,1.5,-777,40.5,41.5\n")
+    user.run("kmeans", k=1)
+    recipe = {
+        "reading": {"transpose": True, "missing_codes": ["-777"]},
+        "method": "kmeans",
+        "settings": {"k": 2},
+    }
+    recipe |= {"format": "cluster-studio recipe", "version": 1}
+    (path := user.folder / "recipe.json").write_text(json.dumps(recipe))
+    user.menu("apply_recipe", path)
+    [run] = user.state.runs
+    assert len(user.questions) == 1 and run.result.labels.tolist() == [0, 0, 1, 1]
+    path.write_text(json.dumps(recipe)[:30])
+    user.menu("apply_recipe", path)
+    assert "recipe.json" in user.window.notice.text.text() and user.state.runs == (run,)

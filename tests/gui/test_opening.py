@@ -83,6 +83,9 @@ def test_scaling_and_missing_values_are_chosen_from_lists(customers):
 
 def test_the_import_dialog_previews_and_applies_a_missing_code(user):
     user.open_text("x;y\n1,5;2\n2,5;-777\n3,5;4\n4,5;9\n")
+    user.pick(user.workspace.data.scale, "Robust")
+    user.controls.data.set_role([0], "ignored")
+    user.choose("kmeans", k=2)
     user.press("Ctrl+I")
     [dialog] = user.dialogs()
     assert dialog.view.model().index(0, 0).data() == "1,5"
@@ -92,6 +95,8 @@ def test_the_import_dialog_previews_and_applies_a_missing_code(user):
     user.type(dialog.codes, "-777")
     user.click(dialog.accept_button)
     assert [column.missing for column in user.state.table.columns] == [0, 1]
+    assert (user.state.preparation.roles[0], user.state.preparation.scale) == ("ignored", "robust")
+    assert user.state.settings == {"k": 2}
 
 
 def test_a_table_with_thousands_of_columns_can_be_searched(user):

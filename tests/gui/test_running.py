@@ -205,3 +205,38 @@ def test_an_unexpected_error_keeps_the_work_and_offers_details(customers, monkey
     customers.window.entries["about"][1].trigger()
     pause(5)
     assert "KeyError" in customers.window.notice.text.text() and customers.window.isVisible()
+
+
+@pytest.mark.parametrize("step", ["load", "paint_data"])
+def test_an_error_in_a_plot_keeps_the_window_alive(customers, monkeypatch, step):
+    customers.run("kmeans", k=4)
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    show_errors_in(customers.window)
+    monkeypatch.setattr(f"gui.plots.silhouette.SilhouettePlot.{step}", lambda *_: 1 / 0)
+    customers.state.update(tab="Quality")
+    customers.wait_until(lambda: customers.state.notice)
+    assert "ZeroDivisionError" in customers.state.notice.text
+
+
+def test_names_are_unique_and_outlive_a_cut_that_leaves_their_clusters(customers):
+    customers.run("hierarchical", k=4)
+    entries = customers.workspace.result.entries
+    for entry, name in zip(entries, "ABCC", strict=True):
+        customers.type(entry.name, name)
+    assert customers.state.run.names == ("A", "B", "C", "") and entries[3].name.text() == "Cluster 4"
+    QTest.keyClick(customers.visible(DendrogramPlot)[0], Qt.Key.Key_Down)
+    customers.settle()
+    named, cut = customers.state.runs
+    for label, name in enumerate(named.names):
+        rows = named.result.labels == label
+        is_whole = len(set(cut.result.labels[rows])) == 1
+        assert cut.names[cut.result.labels[rows][0]] == (name if is_whole else "")
+
+
+def test_the_sweep_goes_when_a_setting_other_than_k_changes(customers):
+    customers.choose("hierarchical")
+    customers.press("Ctrl+K")
+    customers.choose("hierarchical", k=6)
+    assert customers.state.tab == "Choose"
+    customers.choose("hierarchical", linkage="Single")
+    assert customers.state.sweep is None and customers.state.tab == "Overview"
