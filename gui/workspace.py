@@ -40,7 +40,8 @@ class Workspace(QWidget):
         left.setStretch(0, 1)
         self._form_area, forms = scrolling(left), QWidget()
         stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
-        self.method.advanced.toggle.toggled.connect(lambda: QTimer.singleShot(30, self, self._show_method))
+        for signal in (self.method.method.activated, self.method.advanced.toggle.clicked):
+            signal.connect(lambda: QTimer.singleShot(30, self, self._show_method))
         forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
 
         self.pages: dict[str, QWidget] = {}

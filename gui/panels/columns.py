@@ -99,7 +99,7 @@ class ColumnList(PlainTable):
         self._model.filter(text)
         table = self._controls.state.table
         lines = len(table.columns) if table else 0
-        self.setMinimumHeight(self._height_of(min(lines, 5)))
+        self.setMinimumHeight(self._height_of(min(lines, 4)))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())

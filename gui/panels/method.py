@@ -57,7 +57,7 @@ class MethodPanel(Card):
         order: list[QWidget] = [self.method, *(self.editors[name] for name in main), self.advanced.toggle]
         if self.suggest_button is not None:
             order.insert(2, self.suggest_button)
-        order += [*(self.editors[name] for name in advanced), self.run_button]
+        order += [self.editors[name] for name in advanced]
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
 

@@ -13,7 +13,7 @@ from gui.plots.painting import pen
 from gui.theme import Theme
 
 _LONGEST_NAME = 130
-_NARROWEST_NAME = 44
+_NARROWEST_NAME = 32
 _TICK = 4
 _REACH = 50
 _CENTRE = Qt.AlignmentFlag.AlignCenter
