@@ -18,6 +18,7 @@ from engine.kernels.lanes import LANES
 from engine.kernels.leaf_search import WORK_PER_CALL, build_index, map_leaves
 from engine.kernels.partners import NOBODY, Search, find_partners, new_scratch, new_search
 from engine.kernels.screen import round_rows
+from engine.kernels.tiles import typical_row
 
 _REBUILD_SHARE = 0.75
 _POOR_ROUND = 1 / 200
@@ -39,7 +40,7 @@ def ward_merges(points: Floats, weights: Floats) -> Iterator[Merges]:
     count, columns = points.shape
     merges, done = room_for_merges(count), 0
     # Centres far from zero would lose digits with every merge.
-    centres = points - np.sort(points[:101], axis=0)[min(count, 101) // 2]
+    centres = points - typical_row(points)
     search, clusters = _arranged(centres, np.arange(count), weights, np.zeros(count))
     yield merges.head(0)
     while done < count - 1:
