@@ -1,6 +1,7 @@
 """Fitting Gaussian mixtures by expectation-maximisation (EM), as plain functions."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -86,9 +87,7 @@ def fit_mixture(
     labels = fit_kmeans(matrix, k, seed=seed).labels if start is None else start
     floor = least_spreads(matrix) if floor is None else floor
     model = gaussians_of(matrix, labels, covariance, floor, pooling)
-    for fit in improve_mixture(matrix, model, covariance, floor, pooling, max_iter, tol):  # noqa: B007
-        pass
-    return fit
+    return deque(improve_mixture(matrix, model, covariance, floor, pooling, max_iter, tol), maxlen=1)[0]
 
 
 def gaussians_of(

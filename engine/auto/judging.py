@@ -14,7 +14,7 @@ from engine.kernels.gaussians import gather_moments
 from engine.kernels.graph_cuts import leaks
 from engine.mixtures import gaussians_of
 
-FIT_AGAINST_LEAK = 3.0
+FIT_AGAINST_LEAK = 6.0
 """Among partitions with the same k: what a unit of fit is worth against the logarithms of the leaks."""
 JUMP_WEIGHT = 6.0
 SHORTFALL_WEIGHT = 1.3
@@ -82,10 +82,11 @@ def scores_of_k(levels: Mapping[int, list[Judged]]) -> dict[int, float]:
     """A score for each k whose successor has been judged too. A good k is one on which methods agree, after
     which a further cut must go through many more links, and whose fit two more clusters would not improve."""
     best = {k: judged[0] for k, judged in sorted(levels.items())}
+    thinnest = {k: math.sqrt(min(each.leak for each in judged)) for k, judged in levels.items()}
     scores = {}
     for k, own in best.items():
         if k + 1 in best:
-            jump = math.sqrt(best[k + 1].leak) - math.sqrt(own.leak)
+            jump = thinnest[k + 1] - thinnest[k]
             shortfall = max(other.fit for count, other in best.items() if count <= k + 2) - own.fit
             # A curve always fits better in pieces, so fit counts less given clean gaps in few columns.
             doubt = min(1.0, own.columns / 20 + 10 * math.sqrt(own.leak))

@@ -107,9 +107,9 @@ class Proposer:
         return [proposal for proposal in found if proposal.labels.max() == k - 1]
 
     def _mixture(self, name: str, start: Labels, covariance: str) -> Proposal:
-        rows, floor = self._sample.reduced, self._sample.floor
+        rows, floor, k = self._sample.reduced, self._sample.floor, int(start.max()) + 1
         fit = fit_mixture(
-            rows, 0, covariance=covariance, start=start, floor=floor, pooling=rows.shape[1], max_iter=30
+            rows, k, covariance=covariance, start=start, floor=floor, pooling=rows.shape[1], max_iter=30
         )
         labels, order = renumbered(fit.share_out(rows)[1][self._first_copy])
         return Proposal(name, labels, Gaussians(*(part[order] for part in fit.model)))
