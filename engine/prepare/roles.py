@@ -85,7 +85,8 @@ def _keep_one(choices: list[RoleChoice], role: Role, best_first: Sequence[RoleCh
 def _names_groups(words: Sequence[str]) -> bool:
     """As class, true_label and cluster_id do, and class_size does not."""
     core = [word for word in words if word not in ("id", "no", "name", "code")]
-    return bool(core) and core[-1] in vocabulary.GROUPS and not vocabulary.COUNTS & set(core)
+    groups = vocabulary.GROUPS | vocabulary.LONE_GROUPS if len(core) == 1 else vocabulary.GROUPS
+    return bool(core) and core[-1] in groups and not vocabulary.COUNTS & set(core)
 
 
 def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
@@ -105,7 +106,7 @@ def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
     differ = len(set(texts)) >= 0.9 * len(texts)
     if vocabulary.IDENTIFIERS & set(words) and differ:
         return _IDENTIFIER
-    if (vocabulary.IDENTIFIERS | vocabulary.CODES) & set(words):
+    if (vocabulary.IDENTIFIERS | vocabulary.CODES | vocabulary.PHONES) & set(words):
         return _CODE
     numbers = is_number(first)
     if len(others := first.filter(~numbers & ~is_missing_mark(first))) and numbers.sum() > len(others) / 2:
@@ -172,9 +173,11 @@ class _Numbers:
     def _by_name(self) -> RoleChoice | None:
         words = self._words
         if not words or vocabulary.COUNTS & set(words[:-1]) or words[-1] in ("count", "total"):
-            return None
+            return self._as_date() if words and words[0] in vocabulary.DATES else None
         if vocabulary.is_phrase(words):
-            return self._identifier() if words[-1] == "id" and self._values.max() > 1 else self._as_date()
+            # "Minutes on phone" and "has ID" are measures; "ship to zip" is not.
+            is_code = self._values.min() >= 10_000 or (words[-1] == "id" and self._distinct > 2)
+            return (self._as_identifier() if is_code else None) or self._as_date()
         if _names_groups(words) and self._few_values(1000):
             return _NAMED_GROUPS
         return self._as_identifier() or self._as_date() or self._as_categories()
@@ -182,7 +185,10 @@ class _Numbers:
     def _as_identifier(self) -> RoleChoice | None:
         words, last = self._words, self._words[-1]
         ends = {words[0], last}
+        low, high = self._values.min(), self._values.max()
         marks = vocabulary.IDENTIFIERS | vocabulary.CODES
+        if high >= 100_000:  # smaller numbers count phones
+            marks |= vocabulary.PHONES
         if (
             last in marks
             or words[0] in vocabulary.LEADERS
@@ -194,14 +200,16 @@ class _Numbers:
         # "Number" may as well mean a count, so the values must bear the name out.
         serial = last in vocabulary.SERIALS or words[0] == "شماره" or vocabulary.ends_in_id(last)
         thing = bool(vocabulary.THINGS & ends) and set(words) <= vocabulary.THINGS | vocabulary.SERIALS
-        low, high = self._values.min(), self._values.max()
         long_and_even = low >= 10_000 and high < 10 * low
         in_runs = self._is_sorted and self._distinct > 5
         if (serial or thing) and (long_and_even or (self._all_differ and self._is_first)):
             return self._identifier()
         if (thing or vocabulary.ends_in_id(last)) and (low >= 10_000 or in_runs):
             return self._identifier()
-        return _IDENTIFIER if thing and self._all_differ else None
+        if thing and serial and low >= 1000:
+            return self._identifier()
+        abbreviated = last in ("no", "nr", "#") and self._distinct == len(self._values) >= 20
+        return _IDENTIFIER if abbreviated or (thing and self._all_differ) else None
 
     def _as_date(self) -> RoleChoice | None:
         words, last = self._words, self._words[-1]
@@ -223,13 +231,10 @@ class _Numbers:
 
     def _as_categories(self) -> RoleChoice | None:
         """Store type runs from 1, and miles per gallon in the city do not."""
-        if self._words[-1] not in vocabulary.CATEGORIES:
+        words = self._words[:-1] if self._words[-1] in vocabulary.SERIALS else self._words
+        if not words or words[-1] not in vocabulary.CATEGORIES:
             return None
-        if (
-            self._few_values(300)
-            if len(self._words) == 1
-            else self._few_values(60) and self._values.min() <= 1
-        ):
+        if self._few_values(300) if len(words) == 1 else self._few_values(60) and self._values.min() <= 1:
             return RoleChoice("ignored", "Its name and its few values suggest numbered categories.")
         return None
 

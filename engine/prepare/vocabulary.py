@@ -10,15 +10,17 @@ def _words(text: str) -> frozenset[str]:
 
 IDENTIFIERS = _words("id ids uid uuid guid identifier identifiant matricule ssn iban شناسه معرف")
 CODES = _words(
-    "code codes codigo zip zipcode postcode postal pincode plz postleitzahl phone telephone telefon tel fax "
-    "sku isbn ean upc barcode fips cusip رمز کد کدپستی کدملی تلفن موبایل"
+    "code codes codigo zip zipcode postcode postal pincode plz postleitzahl cep sku isbn ean upc barcode "
+    "fips geoid cusip رمز کد کدپستی کدملی"
 )
+PHONES = _words("phone telephone telefon tel fax mobile تلفن موبایل")
 LEADERS = _words("id codigo شناسه کد")
 """Words that mark an ID or a code from the front of a name too."""
 SERIALS = _words("no nr num number numero nummer # key ref serial account شماره رقم")
 THINGS = _words(
     "customer client respondent subject participant patient person individual employee student user member "
     "firm company case sample specimen record order invoice ticket kunde kunden cliente "
+    "cust emp item artikel "
     "مشتری دانشجویی پرسنلی پرونده"
 )
 """What a row stands for. In the singular, the numbers under such a word name one, and do not count them."""
@@ -30,8 +32,10 @@ LINKS = _words("i you my your our the is are has have with by in on for to")
 """Words that make a name a phrase, whose last word no longer says what the column is."""
 GROUPS = _words(
     "label labels class classes target cluster group species segment diagnosis cultivar variety outcome "
-    "gt gnd truth shape classe klasse groupe gruppe grupo clase برچسب کلاس گروه خوشه"
+    "gt gnd truth classe klasse groupe gruppe grupo clase برچسب کلاس گروه خوشه"
 )
+LONE_GROUPS = _words("shape")
+"""Only as a whole name: "cell shape" is a rating."""
 CATEGORIES = _words(
     "region channel type category gender sex country state province county district city zone site "
     "store branch department departement dept batch status ethnicity race occupation brand product produit "
@@ -43,7 +47,7 @@ DATES = _words("date datetime timestamp datum fecha تاریخ")
 EVENTS = _words("day dob born birthday joined signup registered created updated opened closed start end")
 REMARKS = _words("note notes comment comments remark remarks description text review توضیحات")
 _ENDS_IN_ID_BY_CHANCE = re.compile(r"(ac|pa|lip|val|gr|flu|liqu|sol|hum|cov|rap|o|hybr|^[abkm])id$")
-_JOINED_SERIAL = re.compile(rf"\b({'|'.join(sorted(THINGS | {'seq', 'obs'}))})(id|no|nr|num|number|nummer)\b")
+_JOINED_SERIAL = re.compile(rf"\b({'|'.join(sorted(THINGS))}|seq|obs)(id|no|nr|num|number|nummer)\b")
 
 
 def words_of(name: str) -> list[str]:
@@ -51,7 +55,7 @@ def words_of(name: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", re.sub(r"\(.*?\)|\[.*?\]", "", name).replace("°", "o "))
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower().replace("ي", "ی").replace("ك", "ک")
-    return re.findall(r"[^\W\d_]+|#", _JOINED_SERIAL.sub(r"\1 \2", spaced))
+    return re.findall(r"[^\W\d_]+|#", _JOINED_SERIAL.sub(r"\1 \2", spaced.removeprefix("what is your ")))
 
 
 def ends_in_id(word: str) -> bool:
