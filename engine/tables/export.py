@@ -14,7 +14,7 @@ from engine.kernels.pool import map_tasks
 from engine.tables.cells import CHUNK_CELLS, as_text, frame_of
 from engine.tables.library_calls import call_library
 from engine.tables.numerals import is_number
-from engine.tables.plain_numbers import typed_column
+from engine.tables.plain_numbers import find_numerals
 from engine.tables.source import some_of
 from engine.tables.table import Table
 from engine.wording import counted
@@ -90,7 +90,8 @@ def _separator(table: Table) -> str:
 
 def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: list[Floats | None]) -> None:
     report_progress("Writing the table", 0)
-    columns = map_tasks(lambda pair: typed_column(*pair), zip(frame, numbers, strict=True))
+    pairs = zip(frame.get_columns(), find_numerals(frame, numbers), strict=True)
+    columns = map_tasks(lambda pair: pair[1].typed(pair[0]) if pair[1] else pair[0], pairs)
     typed = pl.DataFrame([cells.alias(name) for cells, name in zip(columns, names, strict=True)])
     report_progress("Writing the table", 0.5)
     buffer = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk

@@ -15,9 +15,11 @@ _WITH_UNIT = re.compile(r"[-+−]?\d[\d.,]*(\s+[^\W\d_]|\s*[^\W\d_]{2}|\s*°)[^\
 _NO_UNIT = re.compile(r"st|nd|rd|th|[ap]m", re.IGNORECASE)
 _NUMBER_AHEAD = re.compile(r"[-+−]?[\d.,]+\s*")
 _ANCHORED = re.compile(r"(\d\d?)(\s*[-–=:.(]\s*[^\W\d_]\D*)?")
+_POLES = "agree|satisfied|likely|important"
+_PROMISING = re.compile(rf"^\W*\d|{_POLES}|neutral", re.IGNORECASE)
 _OPINION = re.compile(
     r"(?:(?P<strong>strongly|very|extremely|completely|totally)|(?P<mild>somewhat|slightly))?\s*"
-    r"(?P<against>dis|un)?(?:agree|satisfied|likely|important)"
+    rf"(?P<against>dis|un)?(?:{_POLES})"
 )
 _NEUTRAL = re.compile(r"neutral|undecided|neither \w+ n?or \w+")
 _NO_OPINION = re.compile(r"(i )?(don['’]t|do not) know|not applicable|no opinion|prefer not to (say|answer)")
@@ -25,10 +27,12 @@ _NO_OPINION = re.compile(r"(i )?(don['’]t|do not) know|not applicable|no opini
 
 def read_worded(cells: pl.Series, missing_codes: tuple[str, ...]) -> tuple[pl.Series, str] | None:
     """The cells as plain numerals, and a sentence on how they were read. None if they hold no such thing."""
+    if not any(map(_PROMISING.search, cells.drop_nulls().head(20).to_list())):
+        return None
     sample = _given(spread_sample(cells, _SAMPLE_CELLS), missing_codes)
     if unit := _shared_unit(sample):
         return cells.str.strip_chars().str.strip_suffix(unit), f"read as numbers, without the unit {unit}."
-    if not any(_scores([text]) or _ANCHORED.fullmatch(text) for text in sample[:20]):
+    if not any(_OPINION.fullmatch(text.lower()) or _ANCHORED.fullmatch(text) for text in sample):
         return None
     distinct = cells.unique()
     if len(distinct) > _MOST_ANSWERS:

@@ -10,16 +10,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from engine.arrays import Floats
+from engine.arrays import Array, Flags, Floats
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
 from engine.kernels.pool import map_tasks
 from engine.tables.cells import as_text
-from engine.tables.plain_numbers import plain_numbers
+from engine.tables.plain_numbers import Numerals, find_numerals
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 _DATE_FORMATS = {
@@ -63,7 +64,9 @@ def write_workbook(
             f"An Excel sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Export as CSV."
         )
     report_progress("Writing the workbook", 0)
-    columns = map_tasks(lambda pair: _Column.of(*pair), zip(frame, numbers, strict=True))
+    columns = map_tasks(
+        lambda pair: _Column.of(*pair), zip(frame, find_numerals(frame, numbers), strict=True)
+    )
     packed = _Packed()
     packed.expected_size += _PACKED_CELL_BYTES * frame.height * frame.width
     # The rows wait in a scratch folder; an error must not leave it behind.
@@ -72,7 +75,7 @@ def write_workbook(
         sheet = _Sheet(book)
         try:
             sheet.write_rows(0, [[heading] for heading in headings])
-            step = max(200, _BATCH_CELLS // frame.width)
+            step = max(50, _BATCH_CELLS // frame.width)
             for start in range(0, frame.height, step):
                 report_progress("Writing the workbook", _ROWS_SHARE * start / frame.height)
                 sheet.write_rows(start + 1, [column.values(start, step) for column in columns])
@@ -89,33 +92,37 @@ class _Column:
     """Sorted out for the whole column at once, so that an ordinary number costs little for each cell."""
 
     cells: pl.Series
-    numbers: pl.Series
-    decimals: pl.Series
-    """Only where trailing zeros are to be shown."""
+    numbers: Floats
+    """NaN where the cell is not a number."""
+    decimals: Array
+    """How many to show where they end in 0, and else 0."""
+    special: Flags
+    """The numbers that need their decimals shown, or may need 17 digits."""
 
     @classmethod
-    def of(cls, cells: pl.Series, read_as: Floats | None) -> "_Column":
-        cells, nothing = _storable(cells), pl.Series(dtype=pl.Float64).clear(len(cells))
-        if cells.dtype == pl.String and read_as is not None:
-            return cls(cells, *plain_numbers(cells, read_as))
-        if cells.dtype.is_numeric():
-            numbers = cells.cast(pl.Float64)
-            if numbers.is_finite().all():
-                return cls(cells, numbers, nothing)
-            return cls(as_text(cells), numbers.zip_with(numbers.is_finite(), nothing), nothing)
-        return cls(cells, nothing, nothing)
+    def of(cls, cells: pl.Series, numerals: Numerals | None) -> "_Column":
+        cells, decimals = _storable(cells), np.zeros(len(cells), np.int8)
+        if numerals is not None:
+            numbers, decimals = numerals.numbers, numerals.places * numerals.padded
+        elif cells.dtype.is_numeric():
+            numbers = np.array(cells.cast(pl.Float64).to_numpy())
+            numbers[np.isinf(numbers)] = np.nan
+            cells = as_text(cells.set(pl.Series(~np.isnan(numbers)), None))
+        else:
+            numbers = np.full(len(cells), np.nan)
+        short = np.round(np.clip(numbers, -1e6, 1e6), 9) == numbers
+        return cls(cells, numbers, decimals, ~np.isnan(numbers) & (~short | (decimals > 0)))
 
     def values(self, start: int, count: int) -> list[Any]:
         """A float for an ordinary number, a pair for one with its decimals, and else the cell."""
         check_cancelled()
-        numbers, decimals = self.numbers.slice(start, count), self.decimals.slice(start, count)
-        values = numbers.to_list()
-        if numbers.null_count():
-            cells = self.cells.slice(start, count).to_list()
-            values = [cell if value is None else value for value, cell in zip(values, cells, strict=True)]
-        special = (decimals.is_not_null() | (as_text(numbers).str.len_bytes() > 16)) & numbers.is_not_null()
-        rows = special.arg_true()
-        for row, places in zip(rows.to_list(), decimals.gather(rows).to_list(), strict=True):
+        part = slice(start, start + count)
+        values: list[Any] = self.numbers[part].tolist()
+        if len(others := np.flatnonzero(np.isnan(self.numbers[part]))):
+            for row, cell in zip(others.tolist(), self.cells.gather(start + others).to_list(), strict=True):
+                values[row] = cell
+        rows = np.flatnonzero(self.special[part])
+        for row, places in zip(rows.tolist(), self.decimals[part][rows].tolist(), strict=True):
             values[row] = _AllDigits(values[row]), places
         return values
 
@@ -167,7 +174,9 @@ class _Sheet:
     def _write(self, row: int, column: int, value: Any) -> None:
         if isinstance(value, tuple):
             number, decimals = value
-            self._sheet.write_number(row, column, number, decimals and self._format("0." + "0" * decimals))
+            self._sheet.write_number(
+                row, column, number, self._format("0." + "0" * decimals) if decimals else None
+            )
         elif isinstance(value, bool):
             self._sheet.write_boolean(row, column, value)
         elif not isinstance(value, str):
