@@ -103,6 +103,8 @@ class Method:
     label: str
     summary: str
     """One plain sentence on when to use it."""
+    explanation: str
+    """How it works, in a short paragraph."""
     citation: str
     parameters: tuple[Parameter, ...]
     run: Callable[..., Frames]

@@ -53,7 +53,8 @@ def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -
     if count == 1:
         return Graph(np.array([0, 1]), np.array([0]), np.ones(1))
     neighbours = min(neighbours, count - 1, max(2, count // 4))
-    nearest, distances = (part[:, 1:] for part in nearest_neighbours(points, neighbours + 1))
+    nearest, distances = nearest_neighbours(points, neighbours + 1)
+    nearest, distances = nearest[:, 1:], distances[:, 1:]
     reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
     reach = np.minimum(reach, np.quantile(reach, dense_share))
 

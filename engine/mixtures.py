@@ -36,7 +36,7 @@ class MixtureFit:
         k, columns = self.model.means.shape
         triangle = columns * (columns + 1) // 2
         shapes = {"full": k * triangle, "tied": triangle, "diagonal": k * columns, "spherical": k}
-        return shapes[self.covariance] + k * columns + k - 1
+        return int(shapes[self.covariance] + k * columns + k - 1)
 
     @property
     def bic(self) -> float:
@@ -58,7 +58,7 @@ def column_steps(matrix: Floats) -> Floats:
         check_cancelled()
         steps[column] = np.ptp(matrix[:, column])
     middle_half = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]
-    return np.maximum(steps, 1e-3 * middle_half)
+    return np.asarray(np.maximum(steps, 1e-3 * middle_half))
 
 
 def least_spreads(matrix: Floats) -> Floats:

@@ -74,6 +74,8 @@ def _settings(run: Run, method: Method) -> Iterator[str]:
         value, given = used.get(parameter.name), run.given.get(parameter.name, parameter.default)
         if parameter.only_when and used.get(parameter.only_when[0]) not in parameter.only_when[1]:
             continue
+        if value == parameter.default and any(parameter.name in c.settings for c in run.result.candidates):
+            continue  # it only picks a runner-up
         if parameter.kind == "partitions" and isinstance(given, list | tuple) and given:
             yield f"{parameter.label} = {listed([str(name) for name in given])}"
         elif value is not None:

@@ -59,4 +59,4 @@ def is_featureless(sample: Sample, partitions: list[Judged]) -> bool:
     # Each further cloud is charged as by BIC for its mean and weight, and as by AIC for its shape.
     charge = ((columns + 1) * math.log(count) + columns * (columns + 1)) / (2 * count)
     divided = max(pair - charge, *(each.log_likelihood - (each.k - 1) * charge for each in partitions))
-    return divided <= max(cloud, box)
+    return bool(divided <= max(cloud, box))

@@ -15,6 +15,8 @@ _OPENINGS = {
     "none": "There are no clear clusters: the rows form one cloud or are evenly spread. These {k} groups "
     "are an arbitrary division.",
 }
+_OPENINGS_UNLESS_BEST = {"weak": "These {k} groups are not clear clusters: some shade into each other."}
+"""A runner-up, or a k that the user set, says nothing of the clusters that the data may have."""
 _OPENINGS_FOR_FEW = {
     "fair": "These {k} clusters stand apart.",
     "weak": "There are no clear clusters, though these {k} groups are somewhat apart.",
@@ -36,7 +38,7 @@ def verdict(outcome: Outcome, rank: int, k: int | None) -> str:
             f"{entry.criteria['Silhouette']:.2f}."
         )
     sentences = (
-        _OPENINGS[clarity.level].format(k=entry.k),
+        (_OPENINGS | _OPENINGS_UNLESS_BEST if k or rank > 1 else _OPENINGS)[clarity.level].format(k=entry.k),
         f"“{entry.proposal.name}” {place} of {counted(outcome.tried, 'grouping')} tried.",
         _links(entry.judged, clarity),
         _support(entry.judged),

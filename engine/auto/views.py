@@ -89,7 +89,7 @@ def _units(centred: Floats, flags: Flags) -> Floats:
     spreads = np.abs(centred).mean(axis=0)
     others = spreads[~flags & (spreads > 0)]
     unit = np.sqrt(np.mean(others**2)) if len(others) else spreads.max()
-    return np.where(flags, np.maximum(2 * np.ptp(centred, axis=0), unit), unit)
+    return np.asarray(np.where(flags, np.maximum(2 * np.ptp(centred, axis=0), unit), unit))
 
 
 def view_of(points: Floats, dense_share: float) -> View:

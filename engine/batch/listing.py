@@ -22,7 +22,11 @@ def list_methods() -> str:
 def describe_method(name: str) -> str:
     method = get_method(name)
     width = max(len(parameter.name) for parameter in method.parameters)
-    lines = [wrapped(f"{method.label}. {method.summary}"), "", "Settings, for --set KEY=VALUE"]
+    lines = [
+        wrapped(f"{method.label}. {method.summary} {method.explanation}"),
+        "",
+        "Settings, for --set KEY=VALUE",
+    ]
     for parameter in method.parameters:
         text = f"{meaning(parameter)} Takes {allowed_values(parameter)}. Default: {default_value(parameter)}."
         lines.append(wrapped(text, f"  {parameter.name:{width}}  "))

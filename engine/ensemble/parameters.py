@@ -100,8 +100,8 @@ MEMBER_OPTIONS = (
 )
 
 
-def ensemble_parameters(*own: Parameter) -> tuple[Parameter, ...]:
-    return (K, SIZE, *own, ALGORITHMS, *MEMBER_OPTIONS)
+def ensemble_parameters(*own: Parameter, algorithms: str = "kmeans") -> tuple[Parameter, ...]:
+    return (K, SIZE, *own, replace(ALGORITHMS, default=algorithms), *MEMBER_OPTIONS)
 
 
 def ensemble_memory(rows: int, columns: int, settings: Settings) -> int:

@@ -86,6 +86,11 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         with suppress(OSError):
             return self._load_overload(signature, context)
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """On a full disk the code still runs; it is only compiled again next time."""
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
 
 @cache
 def _cache_root() -> Path | None:

@@ -1,6 +1,8 @@
 """One round of expectation-maximisation for Gaussian clusters, in a single pass over the rows."""
 
 import math
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -223,7 +225,7 @@ def gather_moments(
         count = min(batch, len(matrix) - first)
         parts += map_chunks(lambda start, stop, at=first: gather(at + start, at + stop), count, chunk)  # type: ignore[misc]
         if len(parts) > 1:
-            parts = [Moments(*(sum(values) for values in zip(*parts, strict=True)))]
+            parts = [Moments(*(reduce(add, values) for values in zip(*parts, strict=True)))]
     return parts[0]
 
 

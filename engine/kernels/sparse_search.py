@@ -130,7 +130,7 @@ def find_nearest(
             priority[index] = query[feature] / (list_start[feature + 1] - list_start[feature] + 1)
             scale, cutoff = max(scale, query[feature]), max(cutoff, priority[index])
 
-        winner, leader, checked, lead = -1, -1, -1, np.float32(0)
+        winner, leader, checked, lead = np.int64(-1), np.int64(-1), np.int64(-1), np.float32(0)
         count, rest = np.uint64(0), np.inf
         while rest > _ENOUGH * best:
             threshold, cutoff = 0.7 * cutoff, 0.0
@@ -160,7 +160,7 @@ def find_nearest(
                             leader, lead = np.int64(group), after
             rest += largest
             if leader != checked:
-                checked, exact = leader, _similarity(query, targets, leader)
+                checked, exact = leader, _similarity(query, targets, int(leader))
                 if exact > best:
                     winner, best = leader, exact
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from engine.arrays import Ints
+from engine.arrays import Ints, Labels
 from engine.kernels.compiler import kernel
 
 
@@ -28,7 +28,7 @@ def _attach_if_root(_: Any, parents: Any, root: Any, parent: Any) -> Any:
 
 
 @kernel
-def find(parents: Ints, member: int) -> int:
+def find(parents: Ints | Labels, member: int) -> int:
     """The root of the member's set. The path to it is halved on the way."""
     parent: int = parents[member]
     while parent != parents[parent]:

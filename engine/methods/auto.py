@@ -108,6 +108,10 @@ METHOD = Method(
     name="auto",
     label="Auto",
     summary="Tries many methods and numbers of clusters, keeps the best, and says why. Start here.",
+    explanation="It groups the rows with many unlike methods and numbers of clusters. A grouping scores "
+    "well if few rows have their nearest neighbours in another cluster, if its clusters fit the "
+    "rows closely, and if other methods agree with it. The best is returned with a verdict on "
+    "how clear it is, and the others are listed as candidates.",
     citation="This program's own rule, after the validated consensus of Naldi, Carvalho and Campello (2013).",
     parameters=(
         replace(CLUSTER_COUNT, maximum=200, suggest=None),

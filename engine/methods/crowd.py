@@ -1,6 +1,5 @@
 """Wisdom of crowds: evidence accumulation over members that are independent, diverse and of many kinds."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from engine.ensemble.admission import Thresholds, gather_crowd, sift_partitions
 from engine.ensemble.finishing import after_cut, equally, guided_consensus
 from engine.ensemble.members import plan_members
 from engine.ensemble.panel import assemble_panel, fingerprint, reused
-from engine.ensemble.parameters import ALGORITHMS, LIGHTER, ensemble_memory, ensemble_parameters
+from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
 
 
@@ -46,14 +45,18 @@ _PARAMETERS = ensemble_parameters(
         default=0.05,
         maximum=1,
     ),
+    algorithms="mixed",
 )
 
 METHOD = Method(
     name="crowd",
     label="Wisdom of crowds",
     summary="Combines several different methods, admitting only those that add a new opinion.",
+    explanation="It tries clusterings by several methods, and admits one to the crowd only if it was made "
+    "independently and differs from those already there. The crowd then votes on which rows "
+    "belong together.",
     citation="After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015)",
-    parameters=tuple(replace(each, default="mixed") if each is ALGORITHMS else each for each in _PARAMETERS),
+    parameters=_PARAMETERS,
     run=run,
     memory=lambda rows, columns, settings: 3 * ensemble_memory(rows, columns, settings) // 2,
     lighter=LIGHTER,

@@ -79,6 +79,9 @@ METHOD = Method(
     name="dbscan",
     label="DBSCAN",
     summary="Finds dense groups of any shape, and sets aside rows that belong to none as noise.",
+    explanation="A core row has at least MinPts rows, itself included, within a distance of Epsilon. Core "
+    "rows that are near each other form a cluster, a border row joins its nearest core row, and "
+    "the rest is noise. The number of clusters follows from the data.",
     citation="Ester, Kriegel, Sander and Xu (1996). A density-based algorithm for discovering clusters in "
     "large spatial databases with noise.",
     parameters=(

@@ -26,6 +26,9 @@ METHOD = Method(
     name="dependability",
     label="Dependability ensemble",
     summary="Combines many clusterings and trusts the clusters they agree on; the first ensemble to try.",
+    explanation="It clusters the rows many times; each result is a member. A member's cluster is dependable "
+    "if the other members leave it whole. Two rows are alike if dependable clusters hold them "
+    "both, and a tree built on that likeness is cut into clusters.",
     citation="Najafi, Parvin, Mirzaie, Nejatian and Rezaie (2020). Dependability-based cluster weighting in "
     "clustering ensemble; Huang, Wang and Lai (2018). Locally weighted ensemble clustering.",
     parameters=ensemble_parameters(

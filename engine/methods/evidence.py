@@ -19,6 +19,9 @@ METHOD = Method(
     name="evidence",
     label="Evidence accumulation",
     summary="Lets many clusterings vote on which rows belong together; finds clusters that are not round.",
+    explanation="It clusters the rows many times; each result is a member. Two rows are as alike as the "
+    "share of members that put them together, and a tree built on that likeness is cut into "
+    "clusters.",
     citation="Fred and Jain (2005). Combining multiple clusterings using evidence accumulation.",
     parameters=ensemble_parameters(
         Parameter(
@@ -28,7 +31,8 @@ METHOD = Method(
             kind="choice",
             default="average",
             choices={"average": "Average", "single": "Single"},
-        )
+        ),
+        algorithms="mixed",  # with k-means members alone, its automatic k does worse than plain k-means
     ),
     run=run,
     memory=ensemble_memory,

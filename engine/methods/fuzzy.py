@@ -138,6 +138,9 @@ METHOD = Method(
     name="fuzzy",
     label="Fuzzy c-means",
     summary="For groups that overlap: each row gets a share of every cluster, so in-between rows stand out.",
+    explanation="Like k-means, but each row gets a membership of every cluster, larger for nearer centres "
+    "and adding up to 1. Each centre moves to the mean of all rows, weighted by membership. A "
+    "row's cluster is the one in which its membership is largest.",
     citation="Bezdek (1981). Pattern recognition with fuzzy objective function algorithms.",
     parameters=(
         kmeans.CENTRE_COUNT,

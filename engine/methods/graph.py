@@ -31,6 +31,9 @@ METHOD = Method(
     name="graph",
     label="Graph ensemble",
     summary="Combines many clusterings by cutting a graph of them; good when clusters are of similar size.",
+    explanation="It clusters the rows many times, and builds a graph that links rows with the clusters that "
+    "hold them. Cutting this graph at its weakest links gives the result. It has no tree, and "
+    "rarely leaves tiny stray clusters.",
     citation="Strehl and Ghosh (2002). Cluster ensembles: a knowledge reuse framework for combining "
     "multiple partitions; Huang, Wang and Lai (2018). Locally weighted ensemble clustering.",
     parameters=ensemble_parameters(

@@ -101,6 +101,9 @@ METHOD = Method(
     name="hdbscan",
     label="HDBSCAN",
     summary="Finds groups of any shape and differing density, and sets noise aside, with no k or Epsilon.",
+    explanation="It follows the dense groups that DBSCAN would find at every Epsilon, and keeps those that "
+    "last longest as the distance shrinks. Rows outside them are noise. It needs gaps between "
+    "the groups, so one even cloud is all noise.",
     citation="Campello, Moulavi and Sander (2013). Density-based clustering based on hierarchical density "
     "estimates.",
     parameters=(_MIN_SIZE, _MIN_POINTS, METRIC, EXACT_ROWS),

@@ -124,6 +124,9 @@ METHOD = Method(
     name="hierarchical",
     label="Hierarchical",
     summary="Builds a tree of nested groups that you can cut at any level; use it to see how groups relate.",
+    explanation="Every row starts as its own cluster, and the two closest clusters merge until one is left. "
+    "The linkage says what closest means. The dendrogram shows every merge, and cutting it at "
+    "any height gives clusters.",
     citation="Ward (1963) for Ward linkage; Gagolewski, Bartoszuk and Cena (2016) for Genie.",
     parameters=(
         replace(CLUSTER_COUNT, suggest=None),

@@ -142,6 +142,9 @@ METHOD = Method(
     name="kmeans",
     label="K-means",
     summary="Fast, and a good first choice for compact, roundish groups of similar spread.",
+    explanation="It places k centres, gives each row to the nearest, and moves each centre to the middle of "
+    "its rows, until nothing changes. It starts afresh several times and keeps the tightest "
+    "result. It splits groups that are long or curved.",
     citation="Lloyd (1982). Least squares quantization in PCM; Arthur and Vassilvitskii (2007). "
     "k-means++: the advantages of careful seeding.",
     parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),

@@ -173,6 +173,9 @@ METHOD = Method(
     name="mixture",
     label="Gaussian mixture",
     summary="For overlapping, oval clusters of different sizes; each row gets its chance of being in each.",
+    explanation="It supposes that the rows come from k bell-shaped clouds, and improves their centres, "
+    "shapes and sizes in turn. A row's memberships are its chances of coming from each cloud. "
+    "Left automatic, k is the one with the best balance of fit and simplicity (BIC).",
     citation="The EM algorithm of Dempster, Laird and Rubin (1977); the BIC of Schwarz (1978).",
     parameters=(
         replace(

@@ -61,6 +61,9 @@ METHOD = Method(
     name="selective",
     label="Selective ensemble",
     summary="Combines only the clusterings that are both good and varied; for when many of them are poor.",
+    explanation="It clusters the rows many times and takes the most compact result as a reference. Results "
+    "that are close to the reference, yet unlike the rest, are kept and weighted. The graph of "
+    "their votes is then cut into clusters.",
     citation="After Liu and Fan (2012)",
     parameters=ensemble_parameters(
         Parameter(

@@ -70,6 +70,8 @@ METHOD = Method(
     name="spectral",
     label="Spectral",
     summary="For clusters of any shape, such as rings or bands, that touch only here and there.",
+    explanation="It links each row with its nearest neighbours, and cuts this graph where the links are "
+    "fewest. Since only near rows are compared, a cluster can have any shape.",
     citation="Ng, Jordan and Weiss (2001), On spectral clustering: analysis and an algorithm.",
     parameters=(
         replace(

@@ -51,6 +51,9 @@ METHOD = Method(
     name="stability",
     label="Stable clusters ensemble",
     summary="Keeps only the clusters that come up again and again; for data that is clear only in parts.",
+    explanation="It clusters the rows many times, and scores each single cluster by how well the other "
+    "results repeat it. Only the most stable clusters vote on which rows belong together, and a "
+    "tree built on their votes is cut into clusters.",
     citation="After Alizadeh, Minaei-Bidgoli and Parvin",
     parameters=ensemble_parameters(
         Parameter(

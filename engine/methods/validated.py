@@ -133,6 +133,9 @@ METHOD = Method(
     name="validated",
     label="Validated ensemble",
     summary="Builds ten consensus results and returns the one that scores best; for roughly round clusters.",
+    explanation="It clusters the rows many times, and combines all the results and nine selections of them. "
+    "Six indexes of cluster quality rank these ten candidates, and the best is returned. The "
+    "indexes all prefer round clusters.",
     citation="After Naldi, Carvalho and Campello (2013)",
     parameters=ensemble_parameters(
         Parameter(

@@ -25,6 +25,7 @@ def show_method_help(parent: QWidget, method: Method) -> None:
     settings = "".join(map(_explained, method.parameters))
     html = (
         f"<h2>{escape(method.label)}</h2><p>{escape(method.summary)}</p>"
+        f"<h3>How it works</h3><p>{escape(method.explanation)}</p>"
         f"<h3>Settings</h3>{settings}<h3>Source</h3><p>{escape(method.citation)}</p>"
     )
     TextDialog(parent, method.label, html).open()

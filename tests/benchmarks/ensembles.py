@@ -10,7 +10,6 @@ import math
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from scipy.io import loadmat
 
 import engine
@@ -21,6 +20,7 @@ from engine.ensemble.votes import gather_votes
 from engine.methods import METHOD_GROUPS
 from tests.benchmarks.harness import blobs
 from tests.benchmarks.jobs_ensembles import members_of
+from tests.benchmarks.labelled_sets import labelled_sets
 
 FUNCTIONS = {
     "LWEA": ("dependability", {}),
@@ -76,21 +76,18 @@ def pools(folder, draws):
 def labelled(folder):
     """Columns are z-scored. Rows with label 0 are noise: they are clustered but not scored."""
     methods = ("kmeans", *METHOD_GROUPS["Ensembles"])
-    index = pl.read_csv(folder / "INDEX.tsv", separator="\t", quote_char=None)
-    scores = np.empty((len(index), len(methods), 2))
-    for line, (name, k) in enumerate(index.select("name", "k").iter_rows()):
-        table = pl.read_csv(folder / f"{name}.csv.gz", infer_schema_length=None).to_numpy().astype(float)
-        features, known = table[:, :-1], table[:, -1].astype(int)
-        features = features[:, features.std(axis=0) > 0]
-        matrix = (features - features.mean(axis=0)) / features.std(axis=0)
+    sets = labelled_sets(folder)
+    scores = np.empty((len(sets), len(methods), 2))
+    for line, each in enumerate(sets):
+        (matrix, known), k = each.load(), int(each.published["k"])
         for column, method in enumerate(methods):
             for case, given in enumerate((k, None)):
                 labels = engine.cluster(matrix, method, k=given).labels
                 scores[line, column, case] = adjusted_rand(labels[known > 0], known[known > 0])
-    real = (index["kind"] == "real").to_numpy()
+    real = np.array([each.kind == "real" for each in sets])
     print_head("Method", "True k: all", "shapes", "real", "Automatic k: all", "shapes", "real")
     for column, method in enumerate(methods):
-        means = [scores[sets, column, case].mean() for case in (0, 1) for sets in (slice(None), ~real, real)]
+        means = [scores[part, column, case].mean() for case in (0, 1) for part in (slice(None), ~real, real)]
         print_row(f"`{method}`", *(f"{mean:.3f}" for mean in means))
 
 

@@ -1,6 +1,6 @@
 """How the window feels: `python -m tests.benchmarks.window [PART]...`.
 
-The parts are live, stopping, drawing, launch, features and memory. It opens real windows, so it needs a display.
+The parts are live, stopping, drawing, launch, features and memory. It needs a display.
 """
 
 import gc
@@ -85,12 +85,10 @@ def live(user):
         start = perf_counter()
         make_run(user.state.dataset, engine.cluster(user.state.dataset.matrix, "kmeans", k=10), {})
         unwatched.append(perf_counter() - start)
-    ratio = statistics.median(watched) / statistics.median(unwatched)
+    seen, unseen = statistics.median(watched), statistics.median(unwatched)
     print(f"K-means live on 1,000,000 x 2: {statistics.median(rates):.0f} frames a second")
     print(f"Longest stall of the event loop: {max(stalls):.3f} s")
-    print(
-        f"Watched {statistics.median(watched):.2f} s, unwatched {statistics.median(unwatched):.2f} s: {ratio - 1:+.0%}"
-    )
+    print(f"Watched {seen:.2f} s, unwatched {unseen:.2f} s: {seen / unseen - 1:+.0%}")
 
 
 def stopping(user):
