@@ -3,11 +3,9 @@
 import codecs
 
 import chardet
-import numpy as np
 
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.kernels.pool import map_chunks
 from engine.tables.library_calls import call_library
 
 ENCODINGS = {
@@ -32,29 +30,12 @@ _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
 
 
 def find_encoding(data: bytes) -> str:
-    size = _bytes_that_matter(data)
-    found = call_library(
-        lambda: chardet.detect(data, max_bytes=size, include_encodings=_DETECTED, prefer_superset=False)
-    )["encoding"]
+    found = call_library(lambda: chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED))[
+        "encoding"
+    ]
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")
-
-
-def _bytes_that_matter(data: bytes) -> int:
-    """All, unless a long file is printable ASCII throughout, when its start gives the same answer."""
-    codes = np.frombuffer(data, np.uint8)
-
-    def is_printable(start: int, stop: int) -> bool:
-        block = codes[start:stop]
-        controls = np.count_nonzero(block < ord(" "))
-        return bool(
-            block.max() <= ord("~") and controls == sum(np.count_nonzero(block == code) for code in b"\t\n\r")
-        )
-
-    if len(data) > PIECE_BYTES and all(map_chunks(is_printable, len(data), 2**19)):
-        return PIECE_BYTES
-    return len(data)
 
 
 def decode(data: bytes, encoding: str) -> list[str]:
