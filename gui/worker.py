@@ -15,7 +15,8 @@ from engine.errors import Cancelled, InputError
 from gui.state import Activity, Notice, State
 
 Answer = TypeVar("Answer")
-FRAME_INTERVAL_MS = 20
+FRAME_INTERVAL_MS = 15
+_TICKS_A_PROGRESS_STEP = 8
 
 
 @dataclass(eq=False)
@@ -56,6 +57,7 @@ class Worker(QObject):
         super().__init__(state)
         self._state = state
         self._jobs: dict[Hashable, Job] = {}
+        self._ticks = 0
         self._threads: list[Thread] = []
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._frame_timer = QTimer(self, interval=FRAME_INTERVAL_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -137,7 +139,9 @@ class Worker(QObject):
             show, job.latest = job.latest, None
             if show is not None and not job.stop.is_set():
                 show()
-        self._show_activity()
+        self._ticks += 1
+        if self._ticks % _TICKS_A_PROGRESS_STEP == 0:
+            self._show_activity()
         if not self._jobs:
             self._frame_timer.stop()
 

@@ -36,7 +36,7 @@ class Recovery(Control):
         self._lock = _lock_for(self._copy)
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._timer.timeout.connect(self.save_copy)
-        state.watch(self, self._follow, "runs", "preparation", "unsaved")
+        state.watch(self, self._follow, "runs", "preparation", "unsaved", "running")
 
     def abandoned_copy(self) -> Path | None:
         """The newest copy whose program is gone."""
@@ -86,6 +86,7 @@ class Recovery(Control):
 
     def _follow(self) -> None:
         if self.state.unsaved:
+            self.worker.cancel("recovery")  # it would compete with a run, and the last copy stays whole
             self._timer.start()
         else:
             self._timer.stop()

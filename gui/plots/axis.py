@@ -32,8 +32,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTextPen(pen(theme.muted))
 
     def show_numbers(self, title: str, whole: bool = False) -> None:
-        self._name_of, self._whole = None, whole
-        self._set_title(title)
+        if (self._name_of, self._whole, self._title) != (None, whole, title):
+            self._name_of, self._whole = None, whole
+            self._set_title(title)
 
     def show_names(
         self, title: str, name_of: Callable[[int], str] = str, count: int = 0, upright: bool = False

@@ -26,12 +26,14 @@ class KeyItem(pg.GraphicsWidget):  # type: ignore[misc]
         self.setFixedWidth(0)
 
     def show_key(self, key: Key) -> None:
+        self.update()
+        if key == self._key:
+            return
         self._key = key
         texts = self._bar_texts() if key.bar else [self._fitted(text) for text, _ in key.entries[:60]]
         widest = max((_SYMBOL + self._metrics.horizontalAdvance(text) for text in texts), default=0)
         widest = max(widest, self._metrics.horizontalAdvance(self._fitted(key.title)))
         self.setFixedWidth(widest and math.ceil(_MARGIN + widest + 4))
-        self.update()
 
     @reporting_errors()
     def paint(self, painter: QPainter, *rest: object) -> None:

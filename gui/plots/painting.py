@@ -99,5 +99,6 @@ def paint_cells(painter: QPainter, box: QRectF, pixels: Array, ratio: float) -> 
 
 def image_of(pixels: Array) -> QImage:
     height, width = pixels.shape
-    data = np.ascontiguousarray(pixels).data
-    return QImage(data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    np.frombuffer(image.bits(), np.uint32).reshape(height, width)[:] = pixels
+    return image

@@ -52,7 +52,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._lay_out()
         self.setAccessibleName(self.title)
         self.setMinimumSize(120, 90)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.BoundingRectViewportUpdate)
+        if not self.exporting:  # live frames leave the axes as they are
+            for axis in (self.x_axis, self.y_axis):
+                axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
 
     @classmethod
     def applies(cls, state: State) -> bool:
@@ -96,8 +99,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def make_room(self) -> None:
         self.x_axis.make_room()
         self.y_axis.make_room()
-        self.centralWidget.layout.invalidate()  # left to the event loop, a first picture can miss it
-        self.centralWidget.layout.activate()
+        parts = (self.x_axis.height(), self.y_axis.width(), self.key.width())
+        if parts != (self.x_axis.minimumHeight(), self.y_axis.minimumWidth(), self.key.minimumWidth()):
+            self.centralWidget.layout.invalidate()  # left to the event loop, a first picture can miss it
+            self.centralWidget.layout.activate()
 
     def set_extent(self, x: Span, y: Span, padding: tuple[float, float] = (0, 0)) -> None:
         """Say what the whole plot spans. The user's zoom stays until that changes."""

@@ -1,12 +1,13 @@
 """Cluster colours that colour-blind readers can tell apart, and that hold steady between frames."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain, cycle
 
 from engine.analysis.agreement import match_clusters
 from engine.analysis.run import Run
 from engine.analysis.sampling import sample_rows
-from engine.arrays import Labels
+from engine.arrays import Ints, Labels
 
 # The first six are Okabe and Ito's; the rest are after Paul Tol's schemes, and show on dark and on white.
 PALETTE = (
@@ -32,8 +33,13 @@ def following_colours(
     labels: Labels, count: int, earlier: Labels, earlier_colours: Sequence[str]
 ) -> tuple[str, ...]:
     """Give each cluster the colour that most of its rows had before."""
-    rows = sample_rows(len(labels), _MATCHING_ROWS)
+    rows = _matching_rows(len(labels))
     return inherited_colours(match_clusters(labels[rows], earlier[rows], count).tolist(), earlier_colours)
+
+
+@lru_cache(maxsize=1)
+def _matching_rows(row_count: int) -> Ints:
+    return sample_rows(row_count, _MATCHING_ROWS)
 
 
 def inherited_colours(parents: Sequence[int], parent_colours: Sequence[str]) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ from gui.scene.picture import Picture, picture_of
 
 MOST_MOMENTS = 64
 _MOST_BYTES = 200 * 2**20
-_LIVE_INTERVAL = 0.036
-_TIME_SHARE = 0.12
+_LIVE_INTERVAL = 0.044
+_TIME_SHARE = 0.1
 """Of the run's time, what pictures may take."""
 _FREE_SECONDS = 0.03
 """What nobody notices, and what lets a run of a few milliseconds be recorded whole."""
@@ -31,7 +31,7 @@ class Recorder:
         self.last_shown = earlier
         self._dataset, self._show = dataset, show
         self._start = self._last_time = perf_counter()
-        self._spent = 0.0
+        self._spent = self._last_cost = 0.0
         self._frames_since_kept, self._stride = 0, 1
 
     def watch(self, frame: Frame) -> None:
@@ -41,7 +41,8 @@ class Recorder:
         self._frames_since_kept += 1
         to_keep = not self.moments or self._frames_since_kept >= self._stride
         to_show = now - self._last_time >= _LIVE_INTERVAL
-        if not (to_keep or to_show) or self._spent > _FREE_SECONDS + _TIME_SHARE * (now - self._start):
+        allowed = _FREE_SECONDS + _TIME_SHARE * (now - self._start)
+        if not (to_keep or to_show) or self._spent + self._last_cost > allowed:
             return
         if not to_show and self._spent > _FREE_SECONDS:
             return
@@ -53,7 +54,8 @@ class Recorder:
             self._show(self.last_shown)
             self._last_time = now
         # Loading a kernel for the first picture is not what pictures cost.
-        self._spent += min(perf_counter() - now, 0.25)
+        self._last_cost = min(perf_counter() - now, 0.1)
+        self._spent += self._last_cost
 
     def _keep(self, moment: Moment) -> None:
         """When the recording is full, every other moment goes, so it still spans the whole run."""

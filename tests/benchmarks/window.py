@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import timeit
 from functools import partial
 from pathlib import Path
 from time import perf_counter, time
@@ -19,7 +20,7 @@ import polars as pl
 import psutil
 import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 import engine
 from engine.analysis.run import make_run
@@ -58,7 +59,6 @@ def table_file(user, rows, columns, clusters):
 def live(user):
     user.open(table_file(user, MILLION, 2, 10))
     user.run("kmeans", k=10)
-    user.controls.runs.remove(user.state.run)
     [plot], painted = user.visible(ScatterPlot), {}
     paint = plot.paint_data
 
@@ -70,25 +70,36 @@ def live(user):
             )
 
     plot.paint_data = counting_paint
-    rates, stalls, watched, unwatched = [], [], [], []
+    rates, stalls = [], []
     for _ in range(5):
         painted.clear()
         with Stopwatch() as watch:
-            user.controls.runs.run()
-            user.settle()
+            run_to_the_end(user)
         times = list(painted.values())
         rates.append((len(times) - 1) / (times[-1] - times[0]))
         stalls.append(watch.stall)
-        watched.append(watch.seconds)
-        user.controls.runs.remove(user.state.run)
-        user.settle()
-        start = perf_counter()
-        make_run(user.state.dataset, engine.cluster(user.state.dataset.matrix, "kmeans", k=10), {})
-        unwatched.append(perf_counter() - start)
-    seen, unseen = statistics.median(watched), statistics.median(unwatched)
+    plot.paint_data = paint
     print(f"K-means live on 1,000,000 x 2: {statistics.median(rates):.0f} frames a second")
     print(f"Longest stall of the event loop: {max(stalls):.3f} s")
-    print(f"Watched {seen:.2f} s, unwatched {unseen:.2f} s: {seen / unseen - 1:+.0%}")
+
+    def unwatched(method):
+        dataset = user.state.dataset
+        make_run(dataset, engine.cluster(dataset.matrix, method, **user.state.settings), {})
+
+    for method in ("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", "auto"):
+        user.choose(method)
+        works = (partial(run_to_the_end, user), partial(unwatched, method))
+        seen, unseen = np.min([[timeit.timeit(work, number=1) for work in works] for _ in range(7)], axis=0)
+        print(f"{method}: watched {seen:.2f} s, unwatched {unseen:.2f} s: {seen / unseen - 1:+.0%}")
+
+
+def run_to_the_end(user):
+    """Without polling, which would itself slow the run."""
+    loop = QEventLoop()
+    user.controls.runs.run()
+    user.state.watch(loop, lambda: user.state.running or loop.quit(), "running")
+    loop.exec()
+    user.state.update(runs=(user.state.run,), unsaved=False)
 
 
 def stopping(user):
