@@ -81,7 +81,7 @@ class ScatterPlot(Plot):
         radius = painter.fontMetrics().height() * 0.62
         area = QRectF(0, 0, view.width, view.height)
         for label, (x, y) in enumerate(self._badges):
-            if area.contains(centre := QPointF(view.x(x), view.y(y))):
+            if np.isfinite(x + y) and area.contains(centre := QPointF(view.x(x), view.y(y))):
                 box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
                 painter.setPen(pen(self.picture.colour(label) if self._by_cluster else self.theme.muted, 2))
                 painter.setBrush(QColor(self.theme.card))
