@@ -22,7 +22,7 @@ from engine.results import Candidate, Frame, Frames, Result, Snapshot
 
 _Key: TypeAlias = tuple[bytes, tuple[int, ...], int | None, int]
 
-_PICTURE_WORK = 2**28
+_PICTURE_WORK = 2**26
 """Rows times stand-ins for the live picture, in which each row takes the label of its nearest stand-in."""
 _last_search: dict[_Key, Outcome] = {}
 """So that asking for a runner-up does not repeat the search."""

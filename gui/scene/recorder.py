@@ -15,6 +15,8 @@ _MOST_BYTES = 200 * 2**20
 _LIVE_INTERVAL = 0.044
 _TIME_SHARE = 0.1
 """Of the run's time, what pictures may take."""
+_SMALL_TABLE, _LOADING_SECONDS = 2000, 0.02
+"""On a small table, only loading a kernel takes this long, and that is not what pictures cost."""
 _FREE_SECONDS = 0.03
 """What nobody notices, and what lets a run of a few milliseconds be recorded whole."""
 
@@ -53,9 +55,10 @@ class Recorder:
             self.last_shown = picture_of(self._dataset, snapshot, self.last_shown, frame.message or "Running")
             self._show(self.last_shown)
             self._last_time = now
-        # Loading a kernel for the first picture is not what pictures cost.
-        self._last_cost = min(perf_counter() - now, 0.1)
-        self._spent += self._last_cost
+        cost = perf_counter() - now
+        if cost < _LOADING_SECONDS or len(self._dataset.rows) > _SMALL_TABLE:
+            self._last_cost = min(cost, 0.1)
+            self._spent += self._last_cost
 
     def _keep(self, moment: Moment) -> None:
         """When the recording is full, every other moment goes, so it still spans the whole run."""

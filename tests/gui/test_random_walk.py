@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QMenu, QSpinBox
+from shiboken6 import isValid
 
 import engine
 from engine.partitions import with_partitions
@@ -131,9 +132,12 @@ class Walker:
             QTest.mouseMove(area, start)
             QTest.mousePress(area, LEFT, NO_KEYS, start)
             pause(11)
-            QTest.mouseMove(area, end := self.random.choice([start, end]))
-            QTest.mouseRelease(area, LEFT, NO_KEYS, end)
-            QTest.keyClick(plot, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Up, Qt.Key.Key_Down]))
+            if isValid(plot):  # a file that has just opened replaces the plots
+                QTest.mouseMove(area, end := self.random.choice([start, end]))
+                QTest.mouseRelease(area, LEFT, NO_KEYS, end)
+                QTest.keyClick(plot, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Up, Qt.Key.Key_Down]))
+            else:
+                QTest.mouseRelease(self.user.window, LEFT)
 
     def wait(self):
         self.user.settle()

@@ -109,13 +109,15 @@ def test_opening_another_file_ends_the_run(customers, endless):
     assert len(customers.state.picture.labels) == 150 and not customers.state.running
 
 
-def test_a_finished_run_is_replayed_paused_and_stepped(customers):
+def test_a_finished_run_is_replayed_paused_and_stepped(customers, monkeypatch):
+    monkeypatch.setattr("gui.scene.recorder._FREE_SECONDS", 60)  # a busy machine would record fewer frames
     customers.run("hierarchical")
     [bar], state = customers.visible(ReplayBar), customers.state
     assert 2 <= len(state.recording) <= 64
     customers.click(bar.play)
     assert state.playing
     customers.click(bar.play)
+    QTest.keyClick(bar.slider, Qt.Key.Key_Home)
     step, merges = state.replay_step, len(state.picture.tree.linkage)
     customers.click(bar.forward)
     assert not state.playing and customers.controls.replay.step == step + 1
