@@ -136,11 +136,6 @@ def compact(labels: Array) -> tuple[Array, Ints, Ints]:
     return np.unique(labels, return_inverse=True, return_counts=True)
 
 
-def contingency(first: ArrayLike, second: ArrayLike) -> Ints:
-    """Rows in each pair of groups. Lines and columns are the labels that occur, rising."""
-    return overlap(first, second).table()
-
-
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     return overlap(first, second).adjusted_rand()
 

@@ -20,6 +20,7 @@ from engine.ensemble.votes import Votes, gather_votes
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame
 
+_MOST_ROWS_SHOWN_AGAIN = 5000
 _MOST_KEPT = 3
 _MOST_KEPT_LABELS = 40_000_000
 
@@ -83,6 +84,8 @@ def reused(key: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
     panel = _kept.get(key)
     if panel is None:
         panel = yield from make()
+    elif (members := panel.votes.members).shape[1] <= _MOST_ROWS_SHOWN_AGAIN:  # for the replay
+        yield from member_frames(members, panel.names, 0, len(members), None)
     _keep(key, panel)
     return panel
 

@@ -20,13 +20,10 @@ GINI_THRESHOLD = 0.3
 
 @dataclass(frozen=True, eq=False)
 class SpanningTree:
-    """One tree gives single linkage and Genie at any threshold, each in near-linear time."""
+    """One tree gives Genie at any threshold, in near-linear time."""
 
     leaves: Leaves
     edges: Merges
-
-    def single(self) -> Floats:
-        return self.leaves.linkage(self.edges)
 
     def genie(self, threshold: float = GINI_THRESHOLD) -> Floats:
         return self.leaves.linkage(genie_merges(self.leaves, self.edges, threshold))

@@ -17,7 +17,7 @@ _TIME_SHARE = 0.1
 """Of the run's time, what pictures may take."""
 _SMALL_TABLE, _LOADING_SECONDS = 2000, 0.02
 """On a small table, only loading a kernel takes this long, and that is not what pictures cost."""
-_FREE_SECONDS = 0.03
+_FREE_SECONDS, _FREE_SECONDS_IF_SMALL = 0.02, 0.1
 """What nobody notices, and what lets a run of a few milliseconds be recorded whole."""
 
 
@@ -33,6 +33,8 @@ class Recorder:
         self.last_shown = earlier
         self._dataset, self._show = dataset, show
         self._start = self._last_time = perf_counter()
+        self._is_small = len(dataset.rows) <= _SMALL_TABLE
+        self._free = _FREE_SECONDS_IF_SMALL if self._is_small else _FREE_SECONDS
         self._spent = self._last_cost = 0.0
         self._frames_since_kept, self._stride = 0, 1
 
@@ -43,10 +45,10 @@ class Recorder:
         self._frames_since_kept += 1
         to_keep = not self.moments or self._frames_since_kept >= self._stride
         to_show = now - self._last_time >= _LIVE_INTERVAL
-        allowed = _FREE_SECONDS + _TIME_SHARE * (now - self._start)
+        allowed = self._free + _TIME_SHARE * (now - self._start)
         if not (to_keep or to_show) or self._spent + self._last_cost > allowed:
             return
-        if not to_show and self._spent > _FREE_SECONDS:
+        if not to_show and self._spent > self._free:
             return
         snapshot = frame.snapshot()
         if to_keep:
@@ -56,7 +58,7 @@ class Recorder:
             self._show(self.last_shown)
             self._last_time = now
         cost = perf_counter() - now
-        if cost < _LOADING_SECONDS or len(self._dataset.rows) > _SMALL_TABLE:
+        if cost < _LOADING_SECONDS or not self._is_small:
             self._last_cost = min(cost, 0.1)
             self._spent += self._last_cost
 

@@ -23,7 +23,7 @@ def partitions():
 @pytest.mark.parametrize(("first", "second"), list(partitions()))
 def test_scores_against_a_known_group_equal_scikit_learns(first, second):
     table = metrics.cluster.contingency_matrix(first, second)
-    assert (agreement.contingency(first, second) == table).all()
+    assert (agreement.overlap(first, second).table() == table).all()
     assert agreement.adjusted_rand(first, second) == pytest.approx(metrics.adjusted_rand_score(first, second))
     assert agreement.fowlkes_mallows(first, second) == pytest.approx(
         metrics.fowlkes_mallows_score(first, second)

@@ -129,11 +129,6 @@ def test_genie_follows_its_definition_and_its_heights_rise(threshold):
     )
 
 
-def test_one_spanning_tree_also_gives_single_linkage():
-    matrix = groups(200, 3)[0]
-    assert np.array_equal(spanning_tree(matrix).single(), build_linkage(matrix, "single"))
-
-
 @pytest.mark.parametrize("name", LINKAGES)
 def test_row_order_and_cores_do_not_matter_even_with_ties(name, monkeypatch):
     random = np.random.default_rng(3)

@@ -9,6 +9,7 @@ import pytest
 from docs import make_parameters
 from engine.recipe import load_recipe
 from resources import SAMPLES
+from tests.conftest import QT_ADVICE
 from tests.engine.command_line import ROOT, call, in_own_process, summary_of
 
 
@@ -40,6 +41,7 @@ def test_the_commands():
         assert (status, errors) == (0, "") and output, words
 
 
+@pytest.mark.skipif(bool(QT_ADVICE), reason=QT_ADVICE)
 def test_the_command_that_draws_needs_no_display(tmp_path):
     (words,) = commands(drawing=True)
     code = "import os\nos.chdir(sys.argv.pop(1))\nsys.exit(main.main())"

@@ -110,7 +110,7 @@ def test_opening_another_file_ends_the_run(customers, endless):
 
 
 def test_a_finished_run_is_replayed_paused_and_stepped(customers, monkeypatch):
-    monkeypatch.setattr("gui.scene.recorder._FREE_SECONDS", 60)  # a busy machine would record fewer frames
+    monkeypatch.setattr("gui.scene.recorder._FREE_SECONDS_IF_SMALL", 60)  # however busy the machine
     customers.run("hierarchical")
     [bar], state = customers.visible(ReplayBar), customers.state
     assert 2 <= len(state.recording) <= 64

@@ -59,7 +59,10 @@ def test_the_heatmap_groups_rows_by_cluster_surest_first():
 
 def test_a_long_run_leaves_a_bounded_recording_that_spans_it(monkeypatch):
     monkeypatch.setattr("gui.scene.recorder.perf_counter", lambda: 0.0)
-    recorder, snapshot = Recorder(SimpleNamespace(), None, print), Snapshot(labels=np.zeros(9, np.int32))
+    recorder, snapshot = (
+        Recorder(SimpleNamespace(rows=range(9)), None, print),
+        Snapshot(labels=np.zeros(9, np.int32)),
+    )
     for step in range(10_000):
         recorder.watch(Frame(str(step), 0, lambda: snapshot))
     steps = [int(moment.message) for moment in recorder.moments]
