@@ -10,7 +10,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QMenu, QSpinBox
-from shiboken6 import isValid
 
 import engine
 from engine.partitions import with_partitions
@@ -126,18 +125,17 @@ class Walker:
             QTest.mouseClick(view.viewport(), LEFT, pos=self.place(view.viewport()))
 
     def plot(self):
-        if plot := self.any(Plot):
+        """A file that is about to open would replace the plot that this holds on to."""
+        is_settled = not (self.user.window.worker.is_busy("open") or self.user.controls.storage.is_writing)
+        if is_settled and (plot := self.any(Plot)):
             area, start, end = plot.viewport(), self.place(plot), self.place(plot)
             QApplication.sendEvent(area, QHelpEvent(QHelpEvent.Type.ToolTip, start, start))
             QTest.mouseMove(area, start)
             QTest.mousePress(area, LEFT, NO_KEYS, start)
             pause(11)
-            if isValid(plot):  # a file that has just opened replaces the plots
-                QTest.mouseMove(area, end := self.random.choice([start, end]))
-                QTest.mouseRelease(area, LEFT, NO_KEYS, end)
-                QTest.keyClick(plot, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Up, Qt.Key.Key_Down]))
-            else:
-                QTest.mouseRelease(self.user.window, LEFT)
+            QTest.mouseMove(area, end := self.random.choice([start, end]))
+            QTest.mouseRelease(area, LEFT, NO_KEYS, end)
+            QTest.keyClick(plot, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Up, Qt.Key.Key_Down]))
 
     def wait(self):
         self.user.settle()
