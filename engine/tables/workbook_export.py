@@ -84,7 +84,8 @@ def write_workbook(
             raise error.args[0] from None
         finally:
             sheet.release()
-    path.write_bytes(packed.getbuffer())
+    with packed.getbuffer() as content:
+        path.write_bytes(content)
 
 
 @dataclass(frozen=True, eq=False)
