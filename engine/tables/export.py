@@ -97,7 +97,7 @@ def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: l
     buffer = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
     call_library(lambda: typed.write_parquet(buffer))
     report_progress("Writing the table", 0.9)
-    path.write_bytes(buffer.getbuffer())
+    path.write_bytes(buffer.getvalue())
 
 
 def _write_text(
@@ -139,10 +139,10 @@ def _without_formulas(table: Table) -> set[str]:
     return whole if gappy and disarm_formulas(pl.concat(gappy.values()))[1] else whole | set(gappy)
 
 
-def _csv(frame: pl.DataFrame, separator: str) -> memoryview:
+def _csv(frame: pl.DataFrame, separator: str) -> bytes:
     buffer = io.BytesIO()
     frame.write_csv(buffer, include_header=False, separator=separator)
-    return buffer.getbuffer()
+    return buffer.getvalue()
 
 
 def disarm_formulas(texts: pl.Series) -> tuple[pl.Series, int]:

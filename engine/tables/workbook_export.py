@@ -84,8 +84,7 @@ def write_workbook(
             raise error.args[0] from None
         finally:
             sheet.release()
-    with packed.getbuffer() as content:
-        path.write_bytes(content)
+    path.write_bytes(packed.getvalue())
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,10 @@ class ProfilePlot(_FeaturePlot):
         self._shades = np.nan_to_num(profiles.z_scores[:, self._features].T) / (2 * _STRONGEST) + 0.5
         names, count = [profiles.feature_names[feature] for feature in self._features], len(profiles.sizes)
         self.key.show_key(Key("SD from mean", bar=SIGNED_COLOURS, low=-_STRONGEST, high=_STRONGEST))
-        self.x_axis.show_names("Cluster", self.picture.short_name, count)
+        part = f" ({len(names)} of {len(profiles.feature_names):,} features)"
+        self.x_axis.show_names(
+            "Cluster" + part * (len(names) < len(profiles.feature_names)), self.picture.short_name, count
+        )
         self.y_axis.show_names("", names.__getitem__, len(names))
         self.set_extent((-0.5, count - 0.5), (-0.5, len(names) - 0.5))
 

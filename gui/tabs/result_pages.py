@@ -86,8 +86,13 @@ def ensemble_page(controls: Controls) -> CardPage:
     state = controls.state
     members = PlotCard(state, MemberPlot, "click one to see it")
     members.plot.member_chosen.connect(controls.runs.show_member)
-    lifetimes = PlotCard(state, LifetimePlot, "click to cut")
+    lifetimes = PlotCard(state, LifetimePlot)
     lifetimes.plot.cut_requested.connect(controls.runs.cut)
+    state.watch_while_shown(
+        lifetimes,
+        lambda: lifetimes.hint.say("click to cut" if state.run_picture and state.run_picture.tree else ""),
+        "run_picture",
+    )
     scatter = PlotCard(state, ScatterPlot)
     state.watch_while_shown(
         scatter, lambda: scatter.hint.say(state.picture.caption if state.picture else ""), "picture"

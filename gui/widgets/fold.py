@@ -3,7 +3,7 @@
 from html import escape
 from itertools import accumulate
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFormLayout, QToolButton, QVBoxLayout, QWidget
 
 from gui.widgets.basic import Paragraph, stack, styled
@@ -43,8 +43,8 @@ class NoteBox(Paragraph):
     """Shows the first few notes, and the rest on request."""
 
     def __init__(self, look: str = "note") -> None:
-        super().__init__(look)
         self.notes: list[str] = []
+        super().__init__(look)
         self._whole = False
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
@@ -55,8 +55,14 @@ class NoteBox(Paragraph):
         first = max(1, sum(length < _SHORT_NOTES for length in accumulate(map(len, notes))))
         texts = [escape(note) for note in notes[: _MOST_NOTES if self._whole else first]]
         text = "<br>".join(texts)
+        colour = self.palette().color(self.foregroundRole()).name()
         link = "Less" if self._whole else f"{len(notes) - first:,}&nbsp;more"
-        self.say(text + f' <a href="#" style="color: #3d7fdc">{link}</a>' * (len(notes) > first))
+        self.say(text + f' <a href="#" style="color: {colour}">{link}</a>' * (len(notes) > first))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.notes:  # the link follows the theme
+            self.list_notes(self.notes)
 
     def _toggle(self) -> None:
         self._whole = not self._whole
