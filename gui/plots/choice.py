@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.analysis.sweep import Curve, Sweep
 from engine.wording import score_text
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_curve, paint_markers, pen
@@ -33,14 +32,9 @@ class SweepPlot(Plot):
     def applies(cls, state: State) -> bool:
         return state.sweep is not None and cls.score in state.sweep.curves
 
-    @property
-    def sweep(self) -> Sweep:
+    def hold(self) -> None:
         assert self.state.sweep is not None
-        return self.state.sweep
-
-    @property
-    def curve(self) -> Curve:
-        return self.sweep.curves[self.score]
+        self.sweep, self.curve = self.state.sweep, self.state.sweep.curves[self.score]
 
     def load(self) -> None:
         self._ks, self._values = np.array(self.sweep.ks, float), np.array(self.curve.values, float)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
-from engine.results import Ensemble
 from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Key
@@ -35,10 +34,9 @@ class _EnsemblePlot(Plot):
         values = (getattr(ensemble, part, None) for part in cls.parts)
         return all(value is not None and value.size for value in values)
 
-    @property
-    def ensemble(self) -> Ensemble:
+    def hold(self) -> None:
         assert self.state.picture is not None and self.state.picture.ensemble is not None
-        return self.state.picture.ensemble
+        self.ensemble, self.member = self.state.picture.ensemble, self.state.picture.member
 
     def part(self, index: int = 0) -> Floats:
         return np.asarray(getattr(self.ensemble, self.parts[index]), np.float64)
@@ -93,8 +91,7 @@ class MemberPlot(_EnsemblePlot):
         for members, marker in ((~self._kept, _REJECTED), (self._kept, _KEPT)):
             shown = members & np.isfinite(x + y)
             paint_markers(painter, x[shown], y[shown], marker, 4)
-        assert self.state.picture is not None
-        if (member := self.state.picture.member) is not None:
+        if (member := self.member) is not None:
             paint_markers(painter, x[[member]], y[[member]], Marker(self.theme.text, Shape.RING), 9)
 
     def describe(self, point: QPointF, view: Viewport) -> str:

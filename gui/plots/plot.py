@@ -61,6 +61,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def applies(cls, state: State) -> bool:
         raise NotImplementedError
 
+    def hold(self) -> None:
+        """Keep what `load` and `paint_data` share: the state may move on between the two."""
+
     def load(self) -> None:
         raise NotImplementedError
 
@@ -91,6 +94,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.y_axis.apply_theme(theme)
         self._loaded = False
         if self.applies(self.state):
+            self.hold()
             self.load()
             self._loaded = True
             self.make_room()

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from engine.analysis.run import Run
 from gui.plots.plot import Plot
-from gui.scene.picture import Picture
 from gui.state import State
 
 
@@ -19,12 +18,6 @@ class RunPlot(Plot):
     def suits(cls, run: Run) -> bool:
         raise NotImplementedError
 
-    @property
-    def run(self) -> Run:
-        assert self.state.run is not None
-        return self.state.run
-
-    @property
-    def picture(self) -> Picture:
-        assert self.state.run_picture is not None
-        return self.state.run_picture
+    def hold(self) -> None:
+        assert self.state.run is not None and self.state.run_picture is not None
+        self.run, self.picture = self.state.run, self.state.run_picture

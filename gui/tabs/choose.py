@@ -60,7 +60,7 @@ class ChoosePage(CardPage):
         self.low.show_value(self._choice.k_range[0])
         self.high.show_value(self._choice.k_range[1])
         for plot, reading in self._readings:
-            reading.say(plot.curve.reading if plot.applies(self._state) else "")
+            reading.say(sweep.curves[plot.score].reading if plot.score in sweep.curves else "")
 
     def _sweep_again(self) -> None:
         self._choice.k_range = (self.low.value(), max(self.high.value(), self.low.value() + 1))

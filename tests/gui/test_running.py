@@ -180,6 +180,17 @@ def test_a_click_on_a_member_shows_it(customers):
     assert np.array_equal(customers.state.picture.labels, ensemble.members[member])
 
 
+def test_a_plot_painted_before_it_hears_of_a_change_draws_what_it_had(customers):
+    customers.run("selective", size=12)
+    smaller = customers.state.picture
+    customers.run("selective", size=20)
+    customers.go_to("Ensemble")
+    [plot] = customers.visible(MemberPlot)
+    before = plot.grab().toImage()
+    customers.state.picture = smaller
+    assert plot.grab().toImage() == before
+
+
 def test_the_users_own_partitions_are_picked_from_the_columns(user):
     user.open_text("x,p,q\n" + "".join(f"{n * 0.37:.2f},{'ab'[n % 2]},{'uv'[n % 2]}\n" for n in range(12)))
     user.choose("evidence", k=2)
