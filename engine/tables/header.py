@@ -79,9 +79,9 @@ class Top:
 
     def is_remark(self, row: int) -> bool:
         """Whether a row falls into more cells than the data has, being a sentence."""
-        return (self.even or self.is_comment(row)) and self.fill(row) > self.filled[self.body].any(
-            axis=0
-        ).sum()
+        if not (self.even or self.is_comment(row)):
+            return False
+        return self.fill(row) > int(self.filled[self.body].any(axis=0).sum())
 
     def is_full(self, row: int) -> bool:
         return self.fill(row) > self.usual_fill / 2

@@ -127,7 +127,9 @@ class WeightPlot(_EnsemblePlot):
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         for counts, colour in ((self._all, NOISE_COLOUR), (self._kept, _KEPT.colour)):
             for left, right, count in zip(self._edges, self._edges[1:], counts, strict=False):
-                painter.fillRect(view.box(left, right, 0, count).adjusted(0.5, 0, -0.5, 0), QColor(colour))
+                painter.fillRect(
+                    view.box(left, right, 0, int(count)).adjusted(0.5, 0, -0.5, 0), QColor(colour)
+                )
 
 
 class LifetimePlot(_EnsemblePlot):
