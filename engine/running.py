@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints, Labels
+from engine.arrays import Floats, Ints
 from engine.checks import checked_matrix, require_distinct_rows
 from engine.declaration import Method, Settings
 from engine.errors import InputError
@@ -15,6 +15,7 @@ from engine.jobs import check_cancelled
 from engine.kernels.pool import map_chunks, serial_blas, take_rows
 from engine.memory import require_memory
 from engine.methods import DEFAULT_METHOD, get_method
+from engine.numbering import by_falling_size
 from engine.results import NOISE, Frame, Result
 
 _VALUES_PER_TASK = 2**18
@@ -108,7 +109,7 @@ def _finished(result: Result) -> Result:
         0 if result.centers is None else len(result.centers),
         0 if result.memberships is None else result.memberships.shape[1],
     )
-    order = _by_falling_size(labels, slots)
+    order = by_falling_size(labels, slots)
     rank = np.full(slots + 1, NOISE, np.int32)  # noise, as index -1, finds itself at the end
     rank[order] = np.arange(slots)
     labels = take_rows(rank, labels)
@@ -120,17 +121,6 @@ def _finished(result: Result) -> Result:
         confidence = np.where(labels == NOISE, 0.0, own)
     centers = None if result.centers is None else result.centers[order]
     return replace(result, labels=labels, centers=centers, memberships=memberships, confidence=confidence)
-
-
-def _by_falling_size(labels: Labels, slots: int) -> Ints:
-    check_cancelled()
-    sizes = np.bincount(labels + 1, minlength=slots + 1)[1:]
-    tie_breaks = np.arange(slots + 1)
-    if not np.diff(np.sort(sizes)).all():
-        check_cancelled()
-        np.minimum.at(tie_breaks, labels, np.arange(-len(labels), 0))  # each cluster's first row
-    check_cancelled()
-    return np.argsort(tie_breaks[:slots] - sizes * (len(labels) + slots))
 
 
 def _with_columns_in(order: Ints, memberships: Floats) -> Floats:

@@ -14,6 +14,7 @@ from engine.ensemble.consensus import build_tree
 from engine.ensemble.overlaps import diversity_of, measure_overlaps
 from engine.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.kernels.dendrogram import tree_layout
+from engine.numbering import by_falling_size
 from engine.results import Ensemble, Frame, Snapshot
 
 _PIXELS = 256
@@ -52,10 +53,7 @@ def coassociation_image(association: Association, patterns: Array) -> Floats:
 
 def rows_by_cluster(labels: Labels, within: Ints) -> Ints:
     """The rows in the order in which the result numbers the clusters, and in each as in `within`."""
-    rows, sizes = np.arange(len(labels)), np.bincount(labels)
-    first_row = np.zeros(len(sizes), np.int64)
-    first_row[labels[::-1]] = rows[::-1]
-    rank = np.argsort(np.lexsort((first_row, -sizes)))
+    rank = np.argsort(by_falling_size(labels, int(labels.max()) + 1))
     return within[order_by_label(rank[labels[within]])]
 
 

@@ -85,10 +85,9 @@ class Recovery(Control):
         self._lock.unlock()
 
     def _follow(self) -> None:
+        self.worker.cancel("recovery")  # it would compete with a run, and the last copy stays whole
         if self.state.unsaved:
-            self.worker.cancel("recovery")  # it would compete with a run, and the last copy stays whole
             self._timer.start()
         else:
             self._timer.stop()
-            self.worker.cancel("recovery")
             self.discard()

@@ -38,7 +38,7 @@ class MethodPanel(Card):
         for widget in (self.advanced, self.problem):
             self.body.addWidget(widget)
         self._state.watch(self, self._build_form, "method")
-        self._state.watch(self, self._show_settings, "method", "settings", "run")
+        self._state.watch(self, self._show_settings, "method", "settings")
         self._state.watch(self, self._show_running, "running")
 
     def _build_form(self) -> None:

@@ -37,9 +37,10 @@ def rehearse_everything() -> None:
     for name in METHOD_NAMES:
         choices = (p for p in get_method(name).parameters if p.kind == "choice" and not p.advanced)
         steps += [(name, _SHAPES[0], {p.name: value}) for p in choices for value in p.choices]
-    for step in steps:
+    rehearse_default()
+    compile_raster()
+    for step in steps[1:]:
         _rehearse(*step)
-        compile_raster()
     if (marker := warmed_marker()) is not None:
         marker.touch()
 
