@@ -53,9 +53,10 @@ class ChoiceControl(Control):
             self._count_at_epsilon(new_curve=name != "epsilon" or value is None)
 
     def set_for_now(self, settings: Mapping[str, Any]) -> None:
-        """Settings that pick a runner-up, which stop making sense once anything else changes."""
-        self._lasting = {key: value for key, value in self.state.settings.items() if key not in settings}
-        self._passing = {**self._lasting, **settings}
+        """Settings that pick a candidate. The advanced ones, such as its rank, last until the next change."""
+        passing = {p.name for p in self.method.parameters if p.advanced and p.name in settings}
+        self._passing = {**self.state.settings, **settings}
+        self._lasting = {key: value for key, value in self._passing.items() if key not in passing}
         self.state.update(settings=self._passing)
 
     def suggest(self) -> None:

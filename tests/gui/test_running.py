@@ -253,3 +253,10 @@ def test_the_sweep_goes_when_a_setting_other_than_k_changes(customers):
     assert customers.state.tab == "Choose"
     customers.choose("hierarchical", linkage="Single")
     assert customers.state.sweep is None and customers.state.tab == "Overview"
+
+
+def test_bringing_back_a_mixture_keeps_the_users_k_when_the_data_settings_change(customers):
+    customers.run("mixture", k=3)
+    customers.click_line(customers.workspace.runs.view, 0)
+    customers.pick(customers.workspace.data.scale, "Robust")
+    assert customers.state.settings == {"k": 3}
