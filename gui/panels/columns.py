@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy
 
 from engine.prepare.settings import ROLES, Role
@@ -128,6 +128,11 @@ class ColumnList(PlainTable):
         steps = self._controls.state.preparation
         if steps and "feature" in steps.roles:
             self.scrollTo(self._model.index(min(steps.roles.index("feature") + 3, len(steps.roles) - 1), 0))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.verticalScrollBar().value() == 0 and not self.hasFocus():  # unless the user is at work here
+            self.scroll_to_features()
 
     def _show_roles(self) -> None:
         if preparation := self._controls.state.preparation:

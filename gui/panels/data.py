@@ -9,7 +9,7 @@ from engine.prepare.settings import MISSING_RULES, SCALES
 from engine.wording import counted
 from gui.control import Controls
 from gui.panels.columns import ColumnList
-from gui.widgets.basic import Card, OneLine, Paragraph, quiet_button, tooltip
+from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
 from gui.widgets.choice import Choice
 from gui.widgets.fold import Fold, NoteBox, form_layout
 from gui.widgets.whole_number import WholeNumber
@@ -22,7 +22,7 @@ class DataPanel(Card):
         super().__init__("1  Data")
         self._state, change = controls.state, controls.data.change
         self.header.addWidget(quiet_button("Import settings…", "Change how the file is read", change_import))
-        self.summary, self.assumed = Paragraph(), OneLine()
+        self.summary, self.assumed = Paragraph(), Paragraph()
         self.columns = ColumnList(controls)
         self.filter = QLineEdit(placeholderText="Find columns", clearButtonEnabled=True)
         self.filter.setAccessibleName("Find columns")

@@ -14,6 +14,7 @@ class RunsPanel(Card):
         super().__init__("Runs")
         self._controls, self._state = controls, controls.state
         self.view = GridView("Runs", self._state, lambda line: controls.runs.show(self._state.runs[line]))
+        self.view.setWordWrap(True)
         self.remove_button = quiet_button("Remove", "Remove the run on show from the list", self._remove)
         self.header.addWidget(self.remove_button)
         self.body.addWidget(self.view, 1)

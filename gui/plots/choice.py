@@ -16,7 +16,6 @@ from gui.scene.plane import value_range
 from gui.state import State
 
 _CURVE_POINTS = 600
-_WORST_SHOWN = 30
 
 
 class SweepPlot(Plot):
@@ -38,10 +37,12 @@ class SweepPlot(Plot):
 
     def load(self) -> None:
         self._ks, self._values = np.array(self.sweep.ks, float), np.array(self.curve.values, float)
-        if (best := np.nanmin(self._values, initial=np.inf)) > 0 and self.score == "xie_beni":
-            self._values = self._values.clip(max=_WORST_SHOWN * best)  # merged centres send it sky-high
+        title = "Sum of squared errors" if self.score == "elbow" else self.curve.label
+        if is_log := self.score == "xie_beni":  # merged centres send it sky-high
+            self._values = np.log10(np.where(self._values > 0, self._values, np.nan))
+            title = f"log10 of {title}"
         self.x_axis.show_numbers("Clusters (k)", whole=True)
-        self.y_axis.show_numbers(self.curve.label if self.exporting else "")
+        self.y_axis.show_numbers(title if self.exporting or is_log else "")
         self.set_extent((self._ks[0] - 0.5, self._ks[-1] + 0.5), value_range(self._values), padding=(0, 0.12))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:

@@ -1,5 +1,7 @@
 """The two scatter plots of a comparison, in which the rows that moved stand out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.arrays import Array
@@ -22,10 +24,15 @@ class ThisRunPlot(ScatterPlot):
         assert self.state.run_picture is not None
         return self.state.run_picture, None
 
+    def load(self) -> None:
+        super().load()
+        if self.exporting and self._selected is not None:
+            self.key.show_key(replace(self.colouring.key, title="Faded: did not move"))
+
     def selected_rows(self, picture: Picture) -> Array | None:
         assert self.state.pairing is not None
         moved = self.state.pairing.comparison.moved_rows
-        if self.state.selection is not None or not len(moved):
+        if (self.state.selection is not None and not self.exporting) or not len(moved):
             return super().selected_rows(picture)
         flags = np.zeros(len(picture.labels), np.bool_)
         flags[moved] = True

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, qGray
 
 from engine.arrays import Array, Floats
 from gui.scene.colouring import blend
@@ -50,7 +50,7 @@ def pen(colour: str, width: float = 1, dashed: bool = False) -> QPen:
 
 
 def text_on(background: QColor) -> QColor:
-    return QColor("#1c2533" if background.lightnessF() > 0.56 else "white")
+    return QColor("#1c2533" if qGray(background.rgb()) > 140 else "white")
 
 
 def paint_lines(painter: QPainter, x1: Floats, y1: Floats, x2: Floats, y2: Floats) -> None:
