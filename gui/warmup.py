@@ -4,7 +4,7 @@ import sys
 
 from PySide6.QtCore import QProcess
 
-from engine.kernels.compiler import warmed_marker
+from engine.kernels.cache import warmed_marker
 from engine.kernels.pool import core_count
 from gui.control.base import Control
 from gui.theme import RESOURCES

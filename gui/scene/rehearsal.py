@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from engine.analysis.run import make_run
-from engine.kernels.compiler import warmed_marker
+from engine.kernels.cache import warmed_marker
 from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Preparation
