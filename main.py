@@ -48,17 +48,17 @@ def _open_window(words: list[str]) -> int:
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     options = parser.parse_args(words)
     if options.version:
-        from engine.version import VERSION
+        from engine.support.version import VERSION
 
         return _show(f"Cluster Studio {VERSION}")
     _require_libraries(needs_display=True)
-    from gui.application import launch
+    from gui.shell.application import launch
 
     return launch(options.file)
 
 
 def _list_methods(words: list[str]) -> int:
-    from engine.batch.listing import describe_method, list_methods
+    from engine.cli.listing import describe_method, list_methods
     from engine.methods import METHOD_NAMES
 
     parser = _parser("methods", "List the methods, or the settings that --set takes for one of them.")
@@ -68,8 +68,8 @@ def _list_methods(words: list[str]) -> int:
 
 
 def _run(words: list[str]) -> int:
-    from engine.batch.arguments import DESCRIPTION, EXAMPLES, add_arguments, request_from
-    from engine.batch.terminal import terminal_job
+    from engine.cli.arguments import DESCRIPTION, EXAMPLES, add_arguments, request_from
+    from engine.cli.terminal import terminal_job
     from engine.errors import Cancelled, InputError
 
     parser = _parser("run", DESCRIPTION, EXAMPLES)
@@ -77,9 +77,9 @@ def _run(words: list[str]) -> int:
     request = request_from(parser.parse_args(words))
     try:
         with terminal_job():
-            from engine.batch.analysis import analyse, write_files
-            from engine.batch.paths import check_paths
-            from engine.batch.summary import as_json, as_text
+            from engine.cli.execute import analyse, write_files
+            from engine.cli.paths import check_paths
+            from engine.cli.summary import as_json, as_text
 
             check_paths(request)
             if draws := bool(request.figures or request.report):
@@ -120,7 +120,7 @@ def _parser(command: str, description: str, epilog: str | None = None) -> _Parse
 
 
 def _require_libraries(needs_display: bool) -> None:
-    from gui.libraries import missing_libraries
+    from gui.system.libraries import missing_libraries
 
     if advice := missing_libraries(needs_display):
         _fail(advice)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.batch.listing import allowed_values, default_value, meaning
+from engine.cli.listing import allowed_values, default_value, meaning
 from engine.declaration import Method, Parameter
 from engine.methods import METHOD_GROUPS, get_method
 

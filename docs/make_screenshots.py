@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gui import actions
+from gui.shell import actions
 from tests.gui.user import User
 
 

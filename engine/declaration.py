@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
 from engine.errors import InputError
 from engine.results import Frames, Result
+from engine.support.arrays import Floats, Labels
 
 Settings: TypeAlias = Mapping[str, Any]
 

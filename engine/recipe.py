@@ -6,16 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from engine.column_names import find_columns
 from engine.declaration import Settings
-from engine.documents import Section, document_bytes, quoted, read_document
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
-from engine.partitions import partition_columns
+from engine.prepare.partitions import partition_columns
 from engine.prepare.roles import suggest_roles
 from engine.prepare.settings import MISSING_RULES, SCALES, Preparation, Role
+from engine.support.documents import Section, document_bytes, quoted, read_document
+from engine.support.writing import atomic_write
+from engine.tables.column_names import find_columns
 from engine.tables.table import ReadOptions, Table
-from engine.writing import atomic_write
 
 FORMAT_VERSION = 1
 LARGEST_RECIPE = 20 * 10**6

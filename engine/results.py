@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from engine.arrays import Array, Flags, Floats, Labels
+from engine.support.arrays import Array, Flags, Floats, Labels
 
 NOISE = -1
 PENDING = -2

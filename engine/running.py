@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
-from engine.checks import checked_matrix, require_distinct_rows
 from engine.declaration import Method, Settings
 from engine.errors import InputError
 from engine.jobs import check_cancelled
-from engine.kernels.pool import map_chunks, serial_blas, take_rows
-from engine.memory import require_memory
 from engine.methods import DEFAULT_METHOD, get_method
-from engine.numbering import by_falling_size
 from engine.results import NOISE, Frame, Result
+from engine.support.arrays import Floats, Ints
+from engine.support.checks import checked_matrix, require_distinct_rows
+from engine.support.labels import by_falling_size
+from engine.support.memory import require_memory
+from engine.support.threads import map_chunks, serial_blas, take_rows
 
 _VALUES_PER_TASK = 2**18
 
@@ -57,7 +57,9 @@ def run_method(
 
 def recut(result: Result, data: ArrayLike | None, k: int) -> Result:
     """The result of cutting the same tree into `k` clusters, without a rerun."""
-    from engine.kernels.dendrogram import cut_tree  # importing the engine should not load the compiler
+    from engine.algorithms.hierarchy.linkage_matrix import (
+        cut_tree,  # importing the engine should not load the compiler
+    )
 
     if result.linkage is None:
         raise InputError("This result has no tree to cut.")

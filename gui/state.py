@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gui.guard import reporting_errors
-from gui.theme import LIGHT, Theme
+from gui.system.guard import reporting_errors
+from gui.system.theme import LIGHT, Theme
 
 if TYPE_CHECKING:  # the window opens before these are loaded
     from engine.analysis.run import Run
     from engine.analysis.sweep import Sweep
-    from engine.arrays import Flags, Floats
     from engine.prepare.dataset import Dataset
     from engine.prepare.roles import RoleChoice
     from engine.prepare.settings import Preparation
+    from engine.support.arrays import Flags, Floats
     from engine.tables.table import ReadOptions, Table
     from gui.scene.colouring import ColourBy, Colouring
     from gui.scene.pairing import Pairing

@@ -1,6 +1,6 @@
 import os
 
-from gui.libraries import missing_libraries
+from gui.system.libraries import missing_libraries
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "offscreen")
 

@@ -4,22 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.algorithms.kmeans.cmeans import fuzzy_memberships
+from engine.algorithms.mixture.em import fit_mixture
 from engine.analysis.run import Run, make_run
-from engine.arrays import Floats, Labels
-from engine.checks import checked_matrix
+from engine.distances.centres import cluster_means, nearest_centre
+from engine.distances.metrics import embed, to_point_distance
+from engine.distances.neighbours import nearest_neighbours
+from engine.distances.summaries import squares_to_centre
 from engine.errors import InputError
-from engine.kernels.centres import cluster_means, nearest_centre
-from engine.kernels.fuzzy import fuzzy_memberships
-from engine.kernels.neighbours import nearest_neighbours
-from engine.kernels.pool import serial_blas
-from engine.kernels.summaries import squares_to_centre
-from engine.memory import require_memory
-from engine.metrics import embed, to_point_distance
-from engine.mixtures import fit_mixture
 from engine.prepare.dataset import transform
 from engine.results import NOISE, Result
+from engine.support.arrays import Floats, Labels
+from engine.support.checks import checked_matrix
+from engine.support.memory import require_memory
+from engine.support.threads import serial_blas
+from engine.support.wording import counted
 from engine.tables.table import Table
-from engine.wording import counted
 
 ASSIGNED = "These rows were assigned to the clusters of"
 """How the first note of an assigned result begins."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.agreement import overlap
-from engine.arrays import Floats, Labels
 from engine.jobs import check_cancelled
+from engine.measures.agreement import overlap
 from engine.prepare.dataset import Dataset
+from engine.support.arrays import Floats, Labels
 from engine.tables.table import Column
 
 MOST_CATEGORIES = 20

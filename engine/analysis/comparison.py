@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.analysis.agreement import adjusted_rand, match_clusters, overlap
-from engine.analysis.cross_table import CrossTable, cross_table
 from engine.analysis.run import Run
-from engine.arrays import Floats, Ints
-from engine.kernels.pool import map_tasks
+from engine.measures.agreement import adjusted_rand, match_clusters, overlap
+from engine.measures.cross_table import CrossTable, cross_table
 from engine.results import NOISE
+from engine.support.arrays import Floats, Ints
+from engine.support.threads import map_tasks
+from engine.support.wording import percent_text, score_text
 from engine.tables.table import Table
-from engine.wording import percent_text, score_text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analysis.sampling import order_by_label, sample_runs, starts_of
-from engine.arrays import Floats, Ints, Labels
+from engine.distances.centres import cluster_means
+from engine.distances.summaries import cluster_scatter
 from engine.jobs import check_cancelled
-from engine.kernels.centres import cluster_means
-from engine.kernels.summaries import cluster_scatter
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.sampling import order_by_label, sample_runs, starts_of
 
 QUANTILE_LEVELS = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
 _EXACT_CELLS = 2**21

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.run import Run
-from engine.arrays import Array, Ints
 from engine.jobs import check_cancelled
+from engine.support.arrays import Array, Ints
 
 
 def labelled_columns(run: Run) -> dict[str, pl.Series]:

@@ -7,8 +7,8 @@ from engine.analysis.assign import ASSIGNED
 from engine.analysis.run import Run
 from engine.declaration import Method, Parameter
 from engine.methods import get_method
-from engine.version import VERSION
-from engine.wording import counted, listed
+from engine.support.version import VERSION
+from engine.support.wording import counted, listed
 
 _SILHOUETTE_SOURCE = (
     "Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis."

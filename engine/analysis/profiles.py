@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.analysis.categories import CategoryShares, category_shares
 from engine.analysis.features import summarise_features
-from engine.analysis.geometry import Geometry
 from engine.analysis.sentences import cluster_sentences
-from engine.arrays import Floats, Ints
-from engine.kernels.summaries import lowest_rows
+from engine.distances.summaries import lowest_rows
+from engine.measures.geometry import Geometry
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.support.arrays import Floats, Ints
 
 EXAMPLE_ROWS = 5
 

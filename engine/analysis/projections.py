@@ -9,12 +9,12 @@ from types import FrameType
 
 import numpy as np
 
-from engine.analysis.components import leading_components
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats
+from engine.distances.pca import leading_components
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.kernels.pool import map_chunks, serial_blas
+from engine.support.arrays import Floats
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_chunks, serial_blas
 
 TSNE_ROWS = 3_000
 _TSNE_FEATURES = 50
@@ -56,7 +56,9 @@ def tsne_plane(matrix: Floats, seed: int = 0) -> Projection:
         anchors = components.place(sample)
         positions = _tsne(anchors / anchors[:, 0].std(), seed)
 
-    from engine.kernels.neighbours import nearest_neighbours  # the principal plane must not load the compiler
+    from engine.distances.neighbours import (
+        nearest_neighbours,  # the principal plane must not load the compiler
+    )
 
     # A row whose neighbours were torn apart on the map stays by the nearest, not in the gap between them.
     reach = 2 * np.median(nearest_neighbours(positions, _ANCHORS + 1)[1][:, -1])

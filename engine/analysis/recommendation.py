@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.geometry import Geometry
-from engine.kernels.neighbours import nearest_neighbours
-from engine.wording import listed, score_text
+from engine.distances.neighbours import nearest_neighbours
+from engine.measures.geometry import Geometry
+from engine.support.wording import listed, score_text
 
 _STABLE = 0.8
 _NEIGHBOURS = 10

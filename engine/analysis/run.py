@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 
-from engine.analysis.geometry import Geometry
 from engine.analysis.profiles import Profiles, describe
 from engine.analysis.scores import Scores, evaluate
 from engine.declaration import Settings
 from engine.errors import InputError
+from engine.measures.geometry import Geometry
 from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.results import Result
-from engine.wording import counted
+from engine.support.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.agreement import Overlap, overlap
-from engine.analysis.cross_table import CrossTable, cross_table
-from engine.analysis.geometry import Geometry
-from engine.analysis.indexes import INDEXES, METHOD_SCORES
 from engine.analysis.structure import structure_warning
-from engine.arrays import Floats, Ints
+from engine.measures.agreement import Overlap, overlap
+from engine.measures.cross_table import CrossTable, cross_table
+from engine.measures.geometry import Geometry
+from engine.measures.indexes import INDEXES, METHOD_SCORES
 from engine.prepare.dataset import Dataset
 from engine.results import Result
-from engine.wording import counted, score_text
+from engine.support.arrays import Floats, Ints
+from engine.support.wording import counted, score_text
 
 _KNOWN_GROUP_SCORES = (
     (

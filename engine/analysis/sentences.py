@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.analysis.categories import CategoryShares
 from engine.analysis.features import FeatureSummary
-from engine.arrays import Ints
 from engine.jobs import check_cancelled
-from engine.wording import number_text, percent_text
+from engine.support.arrays import Ints
+from engine.support.wording import number_text, percent_text
 
 _TRAITS = 2
 _NOTABLE = 0.25

@@ -13,13 +13,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from engine.analysis.components import leading_components
-from engine.analysis.geometry import Geometry
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats
-from engine.kernels.lloyd import fit_kmeans
-from engine.kernels.neighbours import nearest_neighbours
-from engine.kernels.pool import map_tasks, serial_blas
+from engine.algorithms.kmeans.search import fit_kmeans
+from engine.distances.neighbours import nearest_neighbours
+from engine.distances.pca import leading_components
+from engine.measures.geometry import Geometry
+from engine.support.arrays import Floats
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_tasks, serial_blas
 
 WARNING = (
     "The data shows no real cluster structure: its rows are no more grouped than a single cloud of random "

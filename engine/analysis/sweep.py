@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.agreement import adjusted_rand
-from engine.analysis.geometry import Geometry
-from engine.analysis.indexes import INDEXES, METHOD_SCORES
+from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.analysis.recommendation import Curve, best_k, elbow_k, recommend, shaped_k
-from engine.analysis.sampling import sample_rows
 from engine.analysis.structure import structure_warning
-from engine.arrays import Floats, Ints, Labels
-from engine.checks import checked_matrix, distinct_rows
 from engine.declaration import Method, Settings
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.kernels.dendrogram import cut_tree
+from engine.measures.agreement import adjusted_rand
+from engine.measures.geometry import Geometry
+from engine.measures.indexes import INDEXES, METHOD_SCORES
 from engine.methods import get_method
 from engine.results import Result
 from engine.running import run_method
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.checks import checked_matrix, distinct_rows
+from engine.support.sampling import sample_rows
 
 __all__ = ["MOST_KS", "Curve", "Sweep", "sweep_k"]
 

@@ -8,17 +8,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
-from engine.auto.extension import extend
-from engine.auto.ranking import LISTED, Entry
-from engine.auto.sampling import draw_rows, sample_size, without_strays
-from engine.auto.search import LARGEST_K, Outcome, search
-from engine.auto.verdict import verdict
+from engine.algorithms.auto.all_rows import extend
+from engine.algorithms.auto.ranking import LISTED, Entry
+from engine.algorithms.auto.sampling import draw_rows, sample_size, without_strays
+from engine.algorithms.auto.search import LARGEST_K, Outcome, search
+from engine.algorithms.auto.verdict import verdict
+from engine.algorithms.spectral.graph import nearest_labels
 from engine.declaration import Method, Parameter, Settings
 from engine.errors import InputError
-from engine.graphs import nearest_labels
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats, Labels
 
 _Key: TypeAlias = tuple[bytes, tuple[int, ...], int | None, int]
 

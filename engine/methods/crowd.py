@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.quick_k import quick_k
-from engine.arrays import Floats
+from engine.algorithms.ensemble.crowd import Thresholds, gather_crowd, sift_partitions
+from engine.algorithms.ensemble.member_set import assemble_panel, fingerprint, reused
+from engine.algorithms.ensemble.members import plan_members
+from engine.algorithms.ensemble.result import after_cut, equally, guided_consensus
+from engine.algorithms.kmeans.quick_k import quick_k
 from engine.declaration import Method, Parameter
-from engine.ensemble.admission import Thresholds, gather_crowd, sift_partitions
-from engine.ensemble.finishing import after_cut, equally, guided_consensus
-from engine.ensemble.members import plan_members
-from engine.ensemble.panel import assemble_panel, fingerprint, reused
-from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Floats
 
 
 def run(matrix: Floats, *, independence: float, diversity: float, **settings: Any) -> Frames:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.algorithms.dbscan.curve import chosen_min_points, neighbour_distances
+from engine.algorithms.dbscan.epsilon import suggest_epsilon
+from engine.algorithms.dbscan.frames import growth_frames
+from engine.algorithms.dbscan.scan import DensityScan
 from engine.declaration import Method, Parameter, Settings
-from engine.density.curve import chosen_min_points, neighbour_distances
-from engine.density.epsilon import suggest_epsilon
-from engine.density.growth import growth_frames
-from engine.density.scan import DensityScan
-from engine.kernels.leaf_search import build_index
-from engine.kernels.screen import FEWEST_COLUMNS
+from engine.distances.leaf_search import build_index
+from engine.distances.metrics import ANGULAR_METRICS, embed, to_point_distance
+from engine.distances.prefilter import FEWEST_COLUMNS
 from engine.methods.parameters import METRIC
-from engine.metrics import ANGULAR_METRICS, embed, to_point_distance
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats
 
 _LIVE_ROWS = 10_000
 """From this size on, the frames show the scan itself."""

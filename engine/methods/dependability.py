@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.arrays import Floats
+from engine.algorithms.ensemble.consensus import lifetime_power
+from engine.algorithms.ensemble.member_set import assemble_panel
+from engine.algorithms.ensemble.result import after_cut, by_weight, tree_consensus
 from engine.declaration import Method, Parameter
-from engine.ensemble.consensus import lifetime_power
-from engine.ensemble.finishing import after_cut, by_weight, tree_consensus
-from engine.ensemble.panel import assemble_panel
-from engine.ensemble.parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
+from engine.methods.ensemble_parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Floats
 
 
 def run(matrix: Floats, *, weights: str, theta: float, **settings: Any) -> Frames:

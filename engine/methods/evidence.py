@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from engine.arrays import Floats
+from engine.algorithms.ensemble.member_set import assemble_panel
+from engine.algorithms.ensemble.result import after_cut, equally, tree_consensus
 from engine.declaration import Method, Parameter
-from engine.ensemble.finishing import after_cut, equally, tree_consensus
-from engine.ensemble.panel import assemble_panel
-from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Floats
 
 
 def run(matrix: Floats, *, linkage: str, **settings: Any) -> Frames:

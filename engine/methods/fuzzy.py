@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.algorithms.kmeans.cmeans import FuzzyRun, fuzzy_memberships, fuzzy_row_work
+from engine.algorithms.kmeans.restarts import Search, Step
+from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.kmeans.seeding import Seeder
 from engine.declaration import Method, Parameter, Settings
-from engine.kernels.centres import centre_distances, nearest_centre
-from engine.kernels.fuzzy import FuzzyRun, fuzzy_memberships, fuzzy_row_work
-from engine.kernels.lloyd import fit_kmeans
-from engine.kernels.pool import map_chunks
-from engine.kernels.restarts import Search, Step
-from engine.kernels.seeding import Seeder
+from engine.distances.centres import centre_distances, nearest_centre
 from engine.methods import kmeans
 from engine.methods.parameters import SEED
 from engine.results import Frames, Result, Snapshot
+from engine.support.arrays import Floats
+from engine.support.threads import map_chunks
 
 _FLAT = 0.05
 """Memberships are flat when the partition coefficient has come only this far from 1/k towards 1."""

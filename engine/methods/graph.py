@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.algorithms.ensemble.graph_cuts import (
+    graph_consensus,
+    meta_cluster_cut,
+    similarity_cut,
+    transfer_cut,
+)
+from engine.algorithms.ensemble.member_set import assemble_panel
 from engine.declaration import Method, Parameter
-from engine.ensemble.graph_cuts import graph_consensus, meta_cluster_cut, similarity_cut, transfer_cut
-from engine.ensemble.panel import assemble_panel
-from engine.ensemble.parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
+from engine.methods.ensemble_parameters import LIGHTER, THETA, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Floats
 
 _CUTS = {"lwgp": transfer_cut, "hbgf": transfer_cut, "cspa": similarity_cut, "mcla": meta_cluster_cut}
 

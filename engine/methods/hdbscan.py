@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
+from engine.algorithms.hierarchy.frames import groups_so_far, replay_frames, search_frames
+from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
+from engine.algorithms.hierarchy.leaves import distinct_leaves
+from engine.algorithms.hierarchy.limits import EXACT_ROWS, affordable_leaves, sampling_notes, tree_memory
+from engine.algorithms.hierarchy.linkage_matrix import Merges
+from engine.algorithms.hierarchy.spanning import spanning_edges
 from engine.declaration import Method, Parameter
-from engine.hierarchy.density import core_distances, dense_clusters
-from engine.hierarchy.frames import groups_so_far, replay_frames, search_frames
-from engine.hierarchy.leaves import distinct_leaves
-from engine.hierarchy.limits import EXACT_ROWS, affordable_leaves, sampling_notes, tree_memory
-from engine.hierarchy.spanning import spanning_edges
-from engine.kernels.dendrogram import Merges
 from engine.methods.parameters import METRIC
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats, Labels
 
 _LEAST_SUGGESTION = 5
 _MOST_SUGGESTED_POINTS = 500

@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.declaration import Method, Parameter, Settings
-from engine.errors import InputError
-from engine.hierarchy.cutting import MOST_CLUSTERS, k_by_gap, k_by_silhouette
-from engine.hierarchy.frames import groups_so_far, replay_frames, search_frames
-from engine.hierarchy.leaves import Leaves, centred_leaves, distinct_leaves, sampled_leaves
-from engine.hierarchy.limits import EXACT_ROWS, SAMPLE_ROWS, affordable_leaves, sampling_notes, tree_memory
-from engine.hierarchy.linkage import (
+from engine.algorithms.hierarchy.cutting import MOST_CLUSTERS, k_by_gap, k_by_silhouette
+from engine.algorithms.hierarchy.frames import groups_so_far, replay_frames, search_frames
+from engine.algorithms.hierarchy.leaves import Leaves, centred_leaves, distinct_leaves, sampled_leaves
+from engine.algorithms.hierarchy.limits import (
+    EXACT_ROWS,
+    SAMPLE_ROWS,
+    affordable_leaves,
+    sampling_notes,
+    tree_memory,
+)
+from engine.algorithms.hierarchy.linkage import (
     LINKAGES,
     ROW_LINKAGES,
     growing_merges,
@@ -20,12 +23,15 @@ from engine.hierarchy.linkage import (
     require_fitting_metric,
     stores_rows,
 )
-from engine.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in_metric
-from engine.kernels.dendrogram import Merges, cut_tree
-from engine.kernels.pair_table import table_bytes
-from engine.kernels.row_linkage import most_row_bytes
+from engine.algorithms.hierarchy.linkage_matrix import Merges, cut_tree
+from engine.algorithms.hierarchy.nn_chain import most_row_bytes
+from engine.algorithms.hierarchy.pair_table import table_bytes
+from engine.algorithms.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in_metric
+from engine.declaration import Method, Parameter, Settings
+from engine.errors import InputError
 from engine.methods.parameters import CLUSTER_COUNT, METRIC
 from engine.results import Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats
 
 
 def _run(

@@ -4,15 +4,15 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 
-from engine.arrays import Floats
-from engine.checks import checked_matrix, require_distinct_rows
+from engine.algorithms.kmeans.restarts import Answer, Step, Steps
+from engine.algorithms.kmeans.search import search_kmeans
 from engine.declaration import Method, Parameter, Settings
+from engine.distances.centres import nearest_centre
 from engine.errors import InputError
-from engine.kernels.centres import nearest_centre
-from engine.kernels.lloyd import search_kmeans
-from engine.kernels.restarts import Answer, Step, Steps
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats
+from engine.support.checks import checked_matrix, require_distinct_rows
 
 
 def _suggested_count(matrix: Floats, settings: Settings) -> int | None:

@@ -6,16 +6,23 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
-from engine.checks import distinct_rows
+from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.mixture.em import (
+    COVARIANCES,
+    MixtureFit,
+    fit_mixture,
+    gaussians_of,
+    improve_mixture,
+    least_spreads,
+)
+from engine.algorithms.mixture.gaussians import Gaussians
 from engine.declaration import Method, Parameter, Settings
 from engine.errors import InputError
-from engine.kernels.gaussians import Gaussians
-from engine.kernels.lloyd import fit_kmeans
-from engine.kernels.pool import map_tasks
 from engine.methods.parameters import CLUSTER_COUNT, SEED
-from engine.mixtures import COVARIANCES, MixtureFit, fit_mixture, gaussians_of, improve_mixture, least_spreads
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats, Labels
+from engine.support.checks import distinct_rows
+from engine.support.threads import map_tasks
 
 SEARCH_ROWS = 5_000
 """On a table over twice as long, models are compared on this many rows, or on 100 for each cluster."""

@@ -1,11 +1,11 @@
 """Parameters that several methods share. A method adapts one with `dataclasses.replace`."""
 
-from engine.arrays import Floats
 from engine.declaration import Parameter, Settings
+from engine.support.arrays import Floats
 
 
 def _suggested_cluster_count(matrix: Floats, settings: Settings) -> int:
-    from engine.analysis.quick_k import quick_k  # it runs k-means, which imports this module
+    from engine.algorithms.kmeans.quick_k import quick_k  # it runs k-means, which imports this module
 
     return quick_k(matrix, settings.get("seed", 0))
 

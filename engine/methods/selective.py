@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.geometry import Geometry
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Array, Floats
+from engine.algorithms.ensemble.graph_cuts import graph_consensus, similarity_cut
+from engine.algorithms.ensemble.member_set import assemble_panel
+from engine.algorithms.ensemble.overlaps import diversity_of
+from engine.algorithms.ensemble.own_partitions import MOST_MEMBERS
+from engine.algorithms.ensemble.selection import best, best_first
 from engine.declaration import Method, Parameter
-from engine.ensemble.given import MOST_MEMBERS
-from engine.ensemble.graph_cuts import graph_consensus, similarity_cut
-from engine.ensemble.overlaps import diversity_of
-from engine.ensemble.panel import assemble_panel
-from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
-from engine.ensemble.selection import best, best_first
-from engine.kernels.pool import map_tasks
+from engine.measures.geometry import Geometry
+from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Array, Floats
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_tasks
 
 _SCORED_ROWS = 100_000
 

@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Labels
-from engine.declaration import Method, Parameter, Settings
-from engine.graphs import (
+from engine.algorithms.spectral.eigenvectors import improve_spectrum
+from engine.algorithms.spectral.graph import (
     LANDMARKS,
     NEIGHBOURS,
     landmarks_of,
@@ -15,9 +14,10 @@ from engine.graphs import (
     neighbour_graph,
     spectral_labels,
 )
-from engine.kernels.graph_spectrum import improve_spectrum
+from engine.declaration import Method, Parameter, Settings
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import PENDING, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Floats, Labels
 
 LARGEST_AUTOMATIC_K = 20
 _ROWS_PER_FRAME = 2**16

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.declaration import Method, Parameter
-from engine.ensemble.finishing import (
+from engine.algorithms.ensemble.member_set import assemble_panel
+from engine.algorithms.ensemble.result import (
     after_cut,
     by_extended_evidence,
     guided_consensus,
 )
-from engine.ensemble.panel import assemble_panel
-from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
-from engine.ensemble.selection import best, covering
+from engine.algorithms.ensemble.selection import best, covering
+from engine.declaration import Method, Parameter
 from engine.errors import InputError
+from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
+from engine.support.arrays import Floats
 
 
 def run(

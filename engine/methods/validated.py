@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.indexes import INDEXES, index_values
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Array, Flags, Floats, Ints
+from engine.algorithms.ensemble.consensus import THETA_DEFAULT, ConsensusTree, build_tree, lifetime_power
+from engine.algorithms.ensemble.frames import sketched
+from engine.algorithms.ensemble.member_set import Panel, assemble_panel
+from engine.algorithms.ensemble.overlaps import diversity_of
+from engine.algorithms.ensemble.result import after_cut, by_weight, dependable_count, tree_result
+from engine.algorithms.ensemble.selection import best, ranks
+from engine.algorithms.ensemble.votes import MEMBERS_DONE
 from engine.declaration import Method, Parameter
-from engine.ensemble.consensus import THETA_DEFAULT, ConsensusTree, build_tree, lifetime_power
-from engine.ensemble.finishing import after_cut, by_weight, dependable_count, tree_result
-from engine.ensemble.overlaps import diversity_of
-from engine.ensemble.panel import Panel, assemble_panel
-from engine.ensemble.parameters import LIGHTER, ensemble_memory, ensemble_parameters
-from engine.ensemble.pictures import sketched
-from engine.ensemble.selection import best, ranks
-from engine.ensemble.votes import MEMBERS_DONE
 from engine.errors import InputError
-from engine.kernels.pool import map_tasks
+from engine.measures.indexes import INDEXES, index_values
+from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Candidate, Ensemble, Frame, Frames, Snapshot
+from engine.support.arrays import Array, Flags, Floats, Ints
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_tasks
 
 _KEYS = (
     "simplified_silhouette",

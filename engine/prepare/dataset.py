@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Labels
-from engine.column_names import find_columns
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
-from engine.prepare import account
+from engine.prepare import notes as account
 from engine.prepare.features import Features
 from engine.prepare.reduction import Reduction
 from engine.prepare.scaling import Logs
 from engine.prepare.settings import MISSING_RULES, ROLES, SCALES, Preparation, Role
 from engine.prepare.steps import Filler, Steps, fit_scaling
+from engine.support.arrays import Floats, Ints, Labels
+from engine.tables.column_names import find_columns
 from engine.tables.source import some_of
 from engine.tables.table import Column, Table
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jobs import check_cancelled
-from engine.kernels.pool import map_chunks
-from engine.memory import require_memory
+from engine.support.arrays import Floats, Ints
+from engine.support.memory import require_memory
+from engine.support.threads import map_chunks
 from engine.tables.categories import category_keys
 from engine.tables.table import Column
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
 from engine.jobs import report_progress
-from engine.kernels.pool import map_chunks, serial_blas
 from engine.prepare.scaling import Scaling, map_features
+from engine.support.arrays import Floats, Ints
+from engine.support.threads import map_chunks, serial_blas
 
 _MOST_NEIGHBOURS = 5
 _FEWEST_DONORS, _MOST_DONORS = 400, 10_000

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.components import Components, leading_components
-from engine.arrays import Floats
+from engine.distances.pca import Components, leading_components
 from engine.jobs import report_progress
-from engine.kernels.pool import serial_blas
+from engine.support.arrays import Floats
+from engine.support.threads import serial_blas
 
 
 @dataclass(frozen=True, eq=False)

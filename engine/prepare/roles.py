@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.jobs import check_cancelled
 from engine.prepare import vocabulary
 from engine.prepare.settings import Role
+from engine.support.arrays import Floats
 from engine.tables.cells import as_text
 from engine.tables.numerals import is_missing_mark, is_number
 from engine.tables.source import excerpt

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.kernels.pool import map_chunks
+from engine.support.arrays import Floats
+from engine.support.threads import map_chunks
 
 Answer = TypeVar("Answer")
 

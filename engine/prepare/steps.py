@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.kernels.pool import map_chunks
 from engine.prepare.features import Features
 from engine.prepare.filling import Donors, medians
 from engine.prepare.reduction import Reduction
 from engine.prepare.scaling import Logs, Scaling
+from engine.support.arrays import Floats, Ints
+from engine.support.threads import map_chunks
 from engine.tables.table import Column
 
 _BLOCK_CELLS = 2**15

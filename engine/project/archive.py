@@ -13,11 +13,11 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from engine.arrays import Array
-from engine.documents import quoted
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
-from engine.memory import require_memory, size_in_words
+from engine.support.arrays import Array
+from engine.support.documents import quoted
+from engine.support.memory import require_memory, size_in_words
 
 LARGEST_UNPACKED = 200 * 10**9
 MOST_PARTS = 100_000

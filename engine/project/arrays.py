@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Array, Floats
-from engine.documents import Section, quoted
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.project.archive import ArchiveReader
+from engine.support.arrays import Array, Floats
+from engine.support.documents import Section, quoted
 
 Shape = tuple[int | None, ...]
 Limits = tuple[float, float]

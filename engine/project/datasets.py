@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from engine.checks import LARGEST_VALUE
-from engine.column_names import find_columns
-from engine.documents import Section
 from engine.prepare.dataset import Dataset
 from engine.prepare.features import Features
 from engine.prepare.reduction import Reduction
@@ -15,6 +12,9 @@ from engine.prepare.settings import Preparation
 from engine.prepare.steps import Filler, Steps
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, POSITIVE, Arrays
+from engine.support.checks import LARGEST_VALUE
+from engine.support.documents import Section
+from engine.tables.column_names import find_columns
 from engine.tables.table import Table
 
 _CLUSTERABLE = (-LARGEST_VALUE, LARGEST_VALUE)

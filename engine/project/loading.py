@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from engine.analysis.run import Run, make_run
-from engine.documents import Section, read_document
 from engine.errors import InputError
 from engine.methods import METHOD_NAMES
 from engine.prepare.dataset import Dataset
@@ -17,6 +16,7 @@ from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import read_dataset
 from engine.project.results import read_result
 from engine.recipe import checked_settings, read_steps
+from engine.support.documents import Section, read_document
 from engine.tables.storing import table_from_bytes
 from engine.tables.table import Table
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.analysis.assign import ASSIGNED
 from engine.declaration import Method
-from engine.documents import Section
 from engine.methods import METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
+from engine.support.documents import Section
 
 # What a method's result must hold to be cut again or to take new rows.
 _NEEDED_LATER = {

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from engine.documents import document_bytes, json_number
 from engine.jobs import report_progress
 from engine.prepare.settings import Preparation
 from engine.project.archive import ArchiveWriter
@@ -15,10 +14,11 @@ from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import dataset_entries
 from engine.recipe import step_entries
 from engine.results import Candidate, Ensemble, Result
+from engine.support.documents import document_bytes, json_number
+from engine.support.version import VERSION
+from engine.support.writing import atomic_write
 from engine.tables.storing import table_to_bytes
 from engine.tables.table import Table
-from engine.version import VERSION
-from engine.writing import atomic_write
 
 
 def save_project(path: Path | str, project: Project) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Labels
+from engine.support.arrays import Floats, Labels
 from engine.tables.cells import CHUNK_CELLS, as_text
 
 _EXACT_WHOLE_NUMBERS = 2**53

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.kernels.pool import map_tasks
+from engine.support.arrays import Floats, Ints
+from engine.support.threads import map_tasks
+from engine.support.wording import counted
+from engine.support.writing import atomic_write
 from engine.tables.cells import CHUNK_CELLS, as_text, frame_of
-from engine.tables.library_calls import call_library
+from engine.tables.formats.library_calls import call_library
 from engine.tables.numerals import is_number
 from engine.tables.plain_numbers import find_numerals
 from engine.tables.source import some_of
 from engine.tables.table import Table
-from engine.wording import counted
-from engine.writing import atomic_write
 
 EXPORT_SUFFIXES = {
     ".csv": "CSV",
@@ -60,7 +60,7 @@ def export_table(
             unique = all(headings) and len(set(headings)) == len(headings)
             _write_parquet(temporary, frame, [*(headings if unique else names), *added_names], numbers)
         elif suffix == ".xlsx":
-            from engine.tables.workbook_export import write_workbook
+            from engine.tables.formats.workbook_export import write_workbook
 
             write_workbook(temporary, frame, [*headings, *added_names], numbers)
         else:

@@ -1,7 +1,7 @@
 """The largest input that is read."""
 
 from engine.errors import InputError
-from engine.memory import require_memory, size_in_words
+from engine.support.memory import require_memory, size_in_words
 
 LARGEST_FILE = 4_000_000_000
 MOST_COLUMNS = 100_000

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from engine.arrays import Flags, Floats
 from engine.jobs import check_cancelled
+from engine.support.arrays import Flags, Floats
 from engine.tables.cells import CHUNK_CELLS
 
 DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}

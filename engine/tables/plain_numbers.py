@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from engine.arrays import Array, Flags, Floats
 from engine.jobs import check_cancelled
-from engine.kernels.pool import map_chunks
+from engine.support.arrays import Array, Flags, Floats
+from engine.support.threads import map_chunks
 from engine.tables.cells import CHUNK_CELLS
 
 _PLAIN = r"^-?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?$"

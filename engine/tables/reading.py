@@ -12,19 +12,26 @@ import polars as pl
 
 from engine.errors import Cancelled, InputError
 from engine.jobs import report_progress
-from engine.tables.arff import is_arff, read_arff
-from engine.tables.assembly import assemble
-from engine.tables.decoding import ENCODINGS, PLAIN, decode, encoding_notes, encoding_phrase, find_encoding
-from engine.tables.delimited import read_delimited
-from engine.tables.dialect import SEPARATORS
-from engine.tables.header import TOP_ROWS
-from engine.tables.library_calls import call_library
+from engine.tables.formats.arff import is_arff, read_arff
+from engine.tables.formats.decoding import (
+    ENCODINGS,
+    PLAIN,
+    decode,
+    encoding_notes,
+    encoding_phrase,
+    find_encoding,
+)
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.dialect import SEPARATORS
+from engine.tables.formats.library_calls import call_library
+from engine.tables.formats.matrices import read_matlab, read_npy, read_parquet
+from engine.tables.formats.workbooks import read_workbook
+from engine.tables.inference.assembly import assemble
+from engine.tables.inference.header import TOP_ROWS
 from engine.tables.limits import check_size
-from engine.tables.matrices import read_matlab, read_npy, read_parquet
 from engine.tables.numerals import DECIMALS
 from engine.tables.source import Source
 from engine.tables.table import ReadOptions, Table
-from engine.tables.workbooks import read_workbook
 
 __all__ = ["DECIMALS", "ENCODINGS", "SEPARATORS", "SUFFIXES", "list_sheets", "read_pasted", "read_table"]
 

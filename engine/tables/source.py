@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from engine.errors import InputError
+from engine.support.wording import listed
 from engine.tables.cells import as_text, split_rows
 from engine.tables.limits import check_shape
 from engine.tables.numerals import is_number
 from engine.tables.table import Hint, ReadOptions
-from engine.wording import listed
 
 
 @dataclass(frozen=True, eq=False)

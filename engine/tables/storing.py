@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.tables.cells import frame_of
-from engine.tables.columns import Interpreter
-from engine.tables.matrices import read_parquet
+from engine.tables.formats.matrices import read_parquet
+from engine.tables.inference.column_types import Interpreter
 from engine.tables.reading import check_options, damage_reported
 from engine.tables.source import RawColumn
 from engine.tables.table import Hint, ReadOptions, Table

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import polars as pl
 
-from engine.arrays import Floats, Labels
+from engine.support.arrays import Floats, Labels
 from engine.tables.categories import number_categories, text_categories
 from engine.tables.cells import as_text
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine.analysis.sweep import Sweep, sweep_k
-from engine.arrays import Floats
 from engine.declaration import Method, Settings
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, get_method
-from engine.partitions import with_partitions
 from engine.prepare.dataset import Dataset
+from engine.prepare.partitions import with_partitions
 from engine.results import NOISE
 from engine.running import run_method
-from engine.wording import counted
+from engine.support.arrays import Floats
+from engine.support.wording import counted
 from gui.control.base import Control
 from gui.state import Notice, State
 from gui.worker import Job, Worker

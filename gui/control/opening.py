@@ -9,14 +9,14 @@ from engine.prepare.roles import RoleChoice, suggest_roles
 from engine.prepare.settings import Preparation
 from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe
+from engine.support.wording import counted
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions, Table
-from engine.wording import counted
-from gui import preferences
 from gui.control.base import TABLE_LANES, Control
 from gui.control.data import DataControl
 from gui.control.runs import RunControl
 from gui.state import Notice, State
+from gui.system import preferences
 from gui.worker import Job, Worker
 from resources import SAMPLES
 

@@ -5,14 +5,14 @@ from functools import partial
 from time import perf_counter
 from weakref import WeakSet
 
-from engine.analysis.agreement import overlap
 from engine.analysis.run import Run, make_run
+from engine.measures.agreement import overlap
 from engine.methods import get_method
-from engine.partitions import with_partitions
 from engine.prepare.dataset import prepare
+from engine.prepare.partitions import with_partitions
 from engine.results import Candidate, Frame
 from engine.running import recut, run_method
-from engine.wording import counted
+from engine.support.wording import counted
 from gui.control.base import Control
 from gui.control.choosing import ChoiceControl, without
 from gui.scene.colours import default_colour

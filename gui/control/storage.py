@@ -11,14 +11,14 @@ from engine.analysis.labelled import labelled_columns
 from engine.methods import get_method
 from engine.project import Project, save_project
 from engine.recipe import recipe_of, save_recipe
+from engine.support.wording import counted
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
 from engine.tables.table import ReadOptions
-from engine.wording import counted
-from gui import preferences
 from gui.control.base import Control
 from gui.control.choosing import valid_settings
 from gui.state import Notice, State
+from gui.system import preferences
 
 
 def project_of(state: State) -> Project:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from gui import preferences
+from gui.system import preferences
 
 _Role = QMessageBox.ButtonRole
 

@@ -5,7 +5,7 @@ from html import escape
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.declaration import Method, Parameter
-from engine.version import VERSION
+from engine.support.version import VERSION
 from gui.dialogs.base import Dialog
 from resources import SAMPLES
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from engine.tables.decoding import ENCODINGS
-from engine.tables.dialect import SEPARATORS
+from engine.tables.formats.decoding import ENCODINGS
+from engine.tables.formats.dialect import SEPARATORS
 from engine.tables.numerals import DECIMALS
 from engine.tables.reading import list_sheets
 from engine.tables.table import ReadOptions, Table

@@ -14,7 +14,7 @@ from gui.plots.catalogue import RUN_PLOTS
 from gui.scene.picture import run_picture
 from gui.scene.plane import plane_of
 from gui.state import State
-from gui.toolkit import application
+from gui.system.toolkit import application
 
 
 def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> None:

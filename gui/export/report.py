@@ -11,8 +11,8 @@ from PySide6.QtGui import QImage
 
 from engine.analysis.narrative import methods_paragraph, references
 from engine.prepare.settings import ROLES
-from engine.version import VERSION
-from engine.wording import counted
+from engine.support.version import VERSION
+from engine.support.wording import counted
 from gui.export.figures import Figure, png_of, write_bytes
 from gui.export.pages import TEXT_WIDTH, pdf_of
 from gui.plots.catalogue import RUN_PLOTS

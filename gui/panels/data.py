@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from engine.prepare.settings import MISSING_RULES, SCALES
-from engine.wording import counted
+from engine.support.wording import counted
 from gui.control import Controls
 from gui.panels.columns import ColumnList
 from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
 
 from engine.declaration import Parameter
-from engine.wording import counted
+from engine.support.wording import counted
 from gui.dialogs.columns import ColumnPicker
 from gui.state import State
 from gui.widgets.choice import Choice

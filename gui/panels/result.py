@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QColorDialog, QLineEdit, QVBoxLayout, QWidget
 
 from engine.analysis.run import Run
 from engine.results import NOISE
-from engine.wording import counted
+from engine.support.wording import counted
 from gui.control import Controls
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.run_grids import size_text

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from gui import preferences
+from gui.system import preferences
 from gui.widgets.basic import GAP, Paragraph, button, label, menu_text, quiet_button, row, stack, styled
 from resources import SAMPLES, Sample
 

@@ -7,10 +7,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 
-from engine.wording import number_text
-from gui.guard import reporting_errors
+from engine.support.wording import number_text
 from gui.plots.painting import pen
-from gui.theme import Theme
+from gui.system.guard import reporting_errors
+from gui.system.theme import Theme
 
 _LONGEST_NAME = 130
 _NARROWEST_NAME = 32

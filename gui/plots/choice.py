@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.wording import score_text
+from engine.support.wording import score_text
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_curve, paint_markers, pen
 from gui.plots.plot import Plot

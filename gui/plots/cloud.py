@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Floats, Labels
+from engine.support.arrays import Floats, Labels
 from gui.plots.painting import Viewport, image_of, paint_markers
 from gui.scene.markers import Marker, marker_opacity, marker_radius
 from gui.scene.plane import RASTER_FROM

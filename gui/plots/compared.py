@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.support.arrays import Array
 from gui.plots.scatter import ScatterPlot
 from gui.scene.picture import Picture
 from gui.state import State

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 
-from engine.arrays import Array, Ints
-from engine.wording import counted
+from engine.support.arrays import Array, Ints
+from engine.support.wording import counted
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_lines, pen
 from gui.scene.colouring import Key, cluster_entries

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Floats
+from engine.support.arrays import Floats
 from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Key

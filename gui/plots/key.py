@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from engine.wording import number_text
-from gui.guard import reporting_errors
+from engine.support.wording import number_text
 from gui.plots.painting import paint_heat, paint_markers
 from gui.scene.colouring import Key
-from gui.theme import LIGHT
+from gui.system.guard import reporting_errors
+from gui.system.theme import LIGHT
 
 _MARGIN, _SYMBOL, _LONGEST_TEXT = 10, 16, 130
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter

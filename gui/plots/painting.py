@@ -8,7 +8,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, qGray
 
-from engine.arrays import Array, Floats
+from engine.support.arrays import Array, Floats
 from gui.scene.colouring import blend
 from gui.scene.markers import Marker, Shape
 

@@ -8,14 +8,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
-from engine.arrays import Array
-from gui.guard import reporting_errors
+from engine.support.arrays import Array
 from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
 from gui.plots.painting import Viewport
 from gui.scene.picture import Picture
 from gui.state import State
-from gui.theme import LIGHT, Theme
+from gui.system.guard import reporting_errors
+from gui.system.theme import LIGHT, Theme
 from gui.widgets.basic import tooltip
 
 Span = tuple[float, float]

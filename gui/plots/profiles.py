@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
 
 from engine.analysis.run import Run
-from engine.wording import number_text
+from engine.support.wording import number_text
 from gui.plots.painting import Viewport, paint_heat, pen, text_on
 from gui.plots.run_plot import RunPlot
 from gui.scene.colouring import Key, blend

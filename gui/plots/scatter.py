@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPolygonF
 
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats, Ints, Labels
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.sampling import sample_rows
 from gui.plots.cloud import Cloud
 from gui.plots.painting import Viewport, pen
 from gui.plots.plot import Plot

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from engine.analysis.run import Run
-from engine.wording import score_text
+from engine.support.wording import score_text
 from gui.plots.painting import Viewport, paint_lines, pen
 from gui.plots.run_plot import RunPlot
 from gui.scene.colouring import Key, cluster_entries

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, cycle
 
-from engine.analysis.agreement import match_clusters
 from engine.analysis.run import Run
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Ints, Labels
+from engine.measures.agreement import match_clusters
+from engine.support.arrays import Ints, Labels
+from engine.support.sampling import sample_rows
 
 # The first six are Okabe and Ito's; the rest are after Paul Tol's schemes, and show on dark and on white.
 PALETTE = (

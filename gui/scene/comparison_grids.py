@@ -3,7 +3,7 @@
 from engine.analysis.run import Run
 from engine.methods import get_method
 from engine.prepare.settings import MISSING_RULES, SCALES
-from engine.wording import score_text
+from engine.support.wording import score_text
 from gui.scene.grid import Grid
 from gui.scene.pairing import Pairing
 from gui.scene.run_grids import cross_grid

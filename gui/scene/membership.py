@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats, Ints, Labels
 from engine.results import Snapshot
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.sampling import sample_rows
 
 _COLUMNS = 1200
 _ROWS_A_COLUMN = 4

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.analysis.comparison import Comparison, agreement_matrix, compare
 from engine.analysis.run import Run
-from engine.arrays import Floats
 from engine.results import PENDING
+from engine.support.arrays import Floats
 from gui.scene.colours import inherited_colours, run_colours
 from gui.scene.picture import Picture
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analysis.run import Run
-from engine.arrays import Flags, Floats, Labels
 from engine.prepare.dataset import Dataset
 from engine.results import NOISE, PENDING, Candidate, Ensemble, Snapshot
+from engine.support.arrays import Flags, Floats, Labels
 from gui.scene.colours import NOISE_COLOUR, default_colour, following_colours, run_colours
 from gui.scene.membership import MembershipMap, membership_map
 from gui.scene.tree import Tree, tree_of

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from engine.analysis.projections import principal_plane, tsne_plane
-from engine.analysis.sampling import sample_rows
-from engine.arrays import Floats
 from engine.prepare.dataset import Dataset
+from engine.support.arrays import Floats
+from engine.support.sampling import sample_rows
 
 Axes: TypeAlias = Literal["components", "tsne"] | tuple[int, int]
 """A projection, or two columns of the table."""

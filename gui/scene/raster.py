@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Labels
-from engine.kernels.compiler import kernel
+from engine.compiling.compiler import kernel
+from engine.support.arrays import Array, Floats, Labels
 from gui.scene.markers import Marker, Shape, marker_opacity, marker_radius
 
 _PILE_DEPTH = 15

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.support.arrays import Floats, Ints
 from gui.scene.picture import Picture
 
 _MOST_CELLS = 10

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analysis.cross_table import CrossTable
 from engine.analysis.run import Run
+from engine.measures.cross_table import CrossTable
 from engine.results import Candidate
-from engine.wording import number_text, percent_text, score_text
+from engine.support.wording import number_text, percent_text, score_text
 from gui.scene.grid import Grid, grid_of
 
 _MOST_FEATURES = 500

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.run import Run
-from engine.arrays import Ints
 from engine.results import NOISE
+from engine.support.arrays import Ints
 from engine.tables.table import Table
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Labels
-from engine.kernels.dendrogram import tree_layout
+from engine.algorithms.hierarchy.linkage_matrix import tree_layout
 from engine.results import Snapshot
+from engine.support.arrays import Floats, Ints, Labels
 
 _MOST_MERGES_DRAWN = 4000
 

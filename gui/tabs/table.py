@@ -5,8 +5,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QTableView
 
-from engine.arrays import Flags, Ints
-from engine.wording import counted
+from engine.support.arrays import Flags, Ints
+from engine.support.wording import counted
 from gui.control import Controls
 from gui.scene.grid import Grid
 from gui.scene.sheet import Sheet, sheet_of

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.scene.direction import left_to_right
-from gui.theme import Theme
+from gui.system.theme import Theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 GAP = 8

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
-from engine.arrays import Ints
+from engine.support.arrays import Ints
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.sheet import Sheet
 from gui.state import State

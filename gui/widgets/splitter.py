@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from gui import preferences
+from gui.system import preferences
 from gui.widgets.basic import GAP
 
 

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 import engine
-from engine.analysis.agreement import adjusted_rand
 from engine.analysis.structure import has_structure
 from engine.analysis.sweep import sweep_k
+from engine.measures.agreement import adjusted_rand
 from tests.benchmarks.labelled_sets import labelled_sets
 
 CLOUDS = {

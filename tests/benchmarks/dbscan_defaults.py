@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import engine
-from engine.density.curve import neighbour_distances
+from engine.algorithms.dbscan.curve import neighbour_distances
 from tests.benchmarks.labelled_sets import labelled_sets
 
 

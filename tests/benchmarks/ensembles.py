@@ -13,10 +13,10 @@ import numpy as np
 from scipy.io import loadmat
 
 import engine
-from engine.analysis.agreement import adjusted_rand, nmi
-from engine.ensemble.consensus import THETA_DEFAULT, build_tree
-from engine.ensemble.overlaps import measure_overlaps
-from engine.ensemble.votes import gather_votes
+from engine.algorithms.ensemble.consensus import THETA_DEFAULT, build_tree
+from engine.algorithms.ensemble.overlaps import measure_overlaps
+from engine.algorithms.ensemble.votes import gather_votes
+from engine.measures.agreement import adjusted_rand, nmi
 from engine.methods import METHOD_GROUPS
 from tests.benchmarks.harness import blobs
 from tests.benchmarks.jobs_ensembles import members_of

@@ -20,6 +20,7 @@ import polars as pl
 
 import engine
 import main
+from engine.algorithms.ensemble.member_set import forget_panels
 from engine.analysis.assign import assign_rows
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.profiles import describe
@@ -27,7 +28,6 @@ from engine.analysis.projections import principal_plane, tsne_plane
 from engine.analysis.run import make_run
 from engine.analysis.scores import evaluate
 from engine.analysis.sweep import sweep_k
-from engine.ensemble.panel import forget_panels
 from engine.methods import METHOD_NAMES, get_method
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation

@@ -16,7 +16,7 @@ def with_start(rows, columns, k):
 
 
 def with_labels(rows, columns, k):
-    from engine.kernels.centres import nearest_centre
+    from engine.distances.centres import nearest_centre
 
     matrix, start = with_start(rows, columns, k)
     return matrix, nearest_centre(matrix, start)[0]
@@ -77,7 +77,7 @@ def intel_default_inertia(matrix, k):
 
 def with_memberships(rows, columns, k, m):
     """scikit-fuzzy starts from memberships, so it is given those of our starting centres."""
-    from engine.kernels.fuzzy import fuzzy_memberships
+    from engine.algorithms.kmeans.cmeans import fuzzy_memberships
 
     matrix, start = with_start(rows, columns, k)
     return matrix, start, fuzzy_memberships(matrix, start, m)
@@ -99,7 +99,7 @@ def same_centres(ours, theirs):
 
 
 def our_silhouettes(data):
-    from engine.kernels.silhouette import silhouette_values
+    from engine.measures.silhouette import silhouette_values
 
     return silhouette_values(*data)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 import engine
-from engine.ensemble.members import draw_drafts, make_members, plan_members
-from engine.ensemble.panel import forget_panels
+from engine.algorithms.ensemble.member_set import forget_panels
+from engine.algorithms.ensemble.members import draw_drafts, make_members, plan_members
 from engine.methods import get_method
 from tests.benchmarks.harness import Job, blobs, same_partition
 

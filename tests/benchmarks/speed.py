@@ -8,8 +8,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from engine.kernels.pool import core_count
-from engine.memory import size_in_words
+from engine.support.memory import size_in_words
+from engine.support.threads import core_count
 from tests.benchmarks.harness import OURS, Timing, measure
 
 HEADINGS = (

@@ -5,8 +5,8 @@ import argparse
 import numpy as np
 
 import engine
-from engine.analysis.agreement import adjusted_rand
-from engine.hierarchy.linkage import LINKAGES
+from engine.algorithms.hierarchy.linkage import LINKAGES
+from engine.measures.agreement import adjusted_rand
 from tests.benchmarks.labelled_sets import labelled_sets
 
 

@@ -159,7 +159,7 @@ print(time.time(), flush=True)
 os._exit(0)
 """
 OURS = """
-import os, sys, time, main, gui.window
+import os, sys, time, main, gui.shell.window
 def when(window, condition, then):
     window.state.watch(window, lambda: condition(window.state) and then(), "dataset", "run")
 def report(window):
@@ -167,14 +167,14 @@ def report(window):
     if "commands" in vars(window):
         window.commands.end()
     os._exit(0)
-load = gui.window.Window.load_the_rest
+load = gui.shell.window.Window.load_the_rest
 def load_and_watch(window, path):
     if path is None:
         report(window)
     load(window, path)
     when(window, lambda state: state.run, lambda: report(window))
     when(window, lambda state: state.dataset and not state.run, lambda: window.command("run"))
-gui.window.Window.load_the_rest = load_and_watch
+gui.shell.window.Window.load_the_rest = load_and_watch
 main.main(sys.argv[1:])
 """
 
@@ -191,7 +191,7 @@ def launch(user):
     print(f"Cold launch to Auto's result on iris: {seconds(OURS, iris, NUMBA_CACHE_DIR=cache):.1f} s")
     start = perf_counter()
     subprocess.run(
-        [sys.executable, "-m", "gui.scene.rehearsal"],
+        [sys.executable, "-m", "gui.control.precompile"],
         env=os.environ | {"NUMBA_CACHE_DIR": cache},
         capture_output=True,
         check=True,

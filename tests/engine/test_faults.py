@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from engine.project import load_project
-from tests.engine.command_line import ROOT, in_own_process, refusal_of, summary_of, write_groups
+from tests.engine.cli.command_line import ROOT, in_own_process, refusal_of, summary_of, write_groups
 
 KMEANS = ("--method", "kmeans", "--set", "k=3")
 OUTPUTS = [("--save-project", "work.cstudio"), ("--save-recipe", "work.json"), ("--out", "work.csv")]

@@ -10,7 +10,7 @@ from docs import make_parameters
 from engine.recipe import load_recipe
 from resources import SAMPLES
 from tests.conftest import QT_ADVICE
-from tests.engine.command_line import ROOT, call, in_own_process, summary_of
+from tests.engine.cli.command_line import ROOT, call, in_own_process, summary_of
 
 
 @pytest.fixture(autouse=True)

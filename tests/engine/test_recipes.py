@@ -11,8 +11,8 @@ from engine.prepare.settings import Preparation
 from engine.recipe import LARGEST_RECIPE, load_recipe, recipe_of, save_recipe
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions
-from tests.engine.command_line import summary_of, write_groups
-from tests.engine.contract import assert_plain_line
+from tests.engine.cli.command_line import summary_of, write_groups
+from tests.engine.methods.contract import assert_plain_line
 from tests.engine.mutations import damaged_bytes, damaged_document
 
 HEAD = '"format": "cluster-studio recipe", "version": 1'

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.methods import get_method
 from gui.dialogs import asking
-from gui.toolkit import application
-from gui.window import Window
+from gui.shell.window import Window
+from gui.system.toolkit import application
 from resources import SAMPLES
 
 LEFT = Qt.MouseButton.LeftButton

@@ -1,0 +1,1 @@
+"""Each family of algorithms, with its kernels beside their drivers."""

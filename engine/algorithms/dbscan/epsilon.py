@@ -1,0 +1,116 @@
+"""Suggesting Epsilon: the knee of the neighbour curve, moved to where the clusters near it hold steady."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.algorithms.dbscan.curve import (
+    CURVE_ROWS,
+    chosen_min_points,
+    distance_curve,
+    even_sample,
+    thinned_size,
+)
+from engine.algorithms.dbscan.scan import DensityScan
+from engine.declaration import Settings
+from engine.distances.leaf_search import Index, build_index
+from engine.distances.metrics import embed, to_metric_distance
+from engine.support.arrays import Floats
+
+_OUTLYING_SHARE = 0.01
+_STEP = 1.1
+_STEPS_DOWN, _STEPS_UP = 6, 14
+_LEAST_MERIT = 0.05
+_LEAST_SHARE = 0.5
+_SIZEABLE_SHARE = 0.005
+_TRIAL_MIN_POINTS = 8
+_FEW_DISTINCT_ROWS = 10
+_ROUNDING = 1e-9
+_DIGITS = 3
+
+
+class _Trial(NamedTuple):
+    """What one Epsilon gives."""
+
+    clustered: float
+    """The share of the rows that are in a cluster."""
+    together: float
+    """The share of all pairs of rows that are in the same cluster."""
+    apart: float
+    """Their share in two different clusters of some size; 0 if those hold less than half of the rows."""
+
+
+def suggest_epsilon(matrix: Floats, settings: Settings) -> float:
+    metric, min_points = settings.get("metric", "euclidean"), chosen_min_points(matrix, settings)
+    points, manhattan = embed(matrix, metric)
+    queries = even_sample(points, CURVE_ROWS)
+    # Rows that are alike can differ by rounding once they are scaled to length 1.
+    negligible = 0.0 if points is matrix else _ROUNDING
+    curve = distance_curve(points, queries, manhattan, min_points)
+    least = _spacing(queries, manhattan, negligible) if np.median(curve) <= negligible else 0.0
+    radius = _steadiest_radius(points, manhattan, min_points, max(_knee(curve), least), least)
+    return _rounded_up(to_metric_distance(radius, metric))
+
+
+def _knee(curve: Floats) -> float:
+    """The distance farthest below the curve's chord. A few far outliers would drag it to the very end."""
+    usual = curve[: len(curve) - math.ceil(_OUTLYING_SHARE * (len(curve) - 1))]
+    sag = np.linspace(usual[0], usual[-1], len(usual)) - usual
+    return float(usual[-1 - np.argmax(sag[::-1])])
+
+
+def _spacing(points: Floats, manhattan: bool, negligible: float) -> float:
+    """The least radius for data in which most rows are repeated, such as ratings.
+
+    A few distinct rows are a cluster each. Many form a grid, and the radius must reach across one step.
+    """
+    distinct = np.unique(np.round(points / negligible) * negligible if negligible else points, axis=0)
+    gaps = distance_curve(distinct, distinct, manhattan, 2)
+    spacing = gaps[0] / 2 if len(distinct) <= _FEW_DISTINCT_ROWS else np.median(gaps) * (1 + _ROUNDING)
+    return float(spacing) or 1.0
+
+
+def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: float, least: float) -> float:
+    """Of the radii round the knee, that which parts the most rows and changes least over a step."""
+    rows = len(points)
+    trial_rows, needed = thinned_size(rows, min_points, _TRIAL_MIN_POINTS)
+    if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)):
+        return knee  # MinPts was set too low to thin the rows, and the trials would cost many runs
+    index = build_index(even_sample(points, trial_rows), manhattan)
+
+    def radius(step: int) -> float:
+        return max(least, knee * _STEP**step)
+
+    trial = cache(lambda step: _try(index, radius(step), needed))
+    lowest = 0
+    while lowest > -_STEPS_DOWN and trial(lowest).clustered >= _LEAST_SHARE:  # clusters only shrink below
+        lowest -= 1
+    best, best_merit = knee, _LEAST_MERIT
+    for step in range(lowest, _STEPS_UP + 1):
+        if 1 - trial(step).together <= best_merit:  # clusters only grow from here on
+            break
+        if trial(step).apart > best_merit:
+            merit = trial(step).apart * (trial(step - 1).together / trial(step + 1).together) ** 2
+            if merit > best_merit:
+                best, best_merit = radius(step), merit
+    return best
+
+
+def _try(index: Index, radius: float, min_points: int) -> _Trial:
+    scan = DensityScan(index, radius, min_points)
+    scan.advance(scan.leaf_count)
+    labels = scan.finish().labels
+    sizes = np.sort(np.bincount(labels + 1)[1:])  # sums in the same order for any order of the rows
+    shares = sizes / len(labels)
+    sizeable = shares[(sizes >= 2 * min_points) & (shares >= _SIZEABLE_SHARE)]
+    apart = sizeable.sum() ** 2 - sizeable @ sizeable if sizeable.sum() >= _LEAST_SHARE else 0.0
+    return _Trial(float(sizes.sum() / len(labels)), float(shares @ shares), float(apart))
+
+
+def _rounded_up(distance: float) -> float:
+    """Just above the distance, so that rows tied at it stay neighbours whatever their rounding."""
+    distance = max(distance, 1e-300) * (1 + _ROUNDING)
+    exponent = math.floor(math.log10(distance)) - _DIGITS + 1
+    return float(f"{math.ceil(distance / 10.0**exponent)}e{exponent}")

@@ -1,0 +1,151 @@
+"""Gathering a crowd: a candidate joins only if it is independent of, and differs from, those already in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from engine.algorithms.ensemble.base_methods import ALGORITHMS
+from engine.algorithms.ensemble.frames import member_frames
+from engine.algorithms.ensemble.member_set import Panel, PanelFrames
+from engine.algorithms.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member
+from engine.algorithms.ensemble.overlaps import Overlaps, measure_overlaps
+from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
+from engine.jobs import check_cancelled
+from engine.results import Frame
+from engine.support.arrays import Array, Flags, Floats
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_tasks
+
+TRIES_PER_PLACE = 20
+_COMPARED_ROWS = 2_000
+_BATCH = 12
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    independence: float
+    diversity: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Applicant:
+    member: Member
+    start: Floats
+    labels: Array
+    """Of the rows on which candidates are compared."""
+
+
+def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | None) -> PanelFrames:
+    """The crowd, followed by the first few candidates that were turned away."""
+    compared = matrix if len(matrix) <= _COMPARED_ROWS else matrix[sample_rows(len(matrix), _COMPARED_ROWS)]
+    drafts = islice(draw_drafts(plan), TRIES_PER_PLACE * plan.size)
+    members = np.empty((plan.size + plan.size // 2, len(matrix)), np.int16)
+    crowd: list[_Applicant] = []
+    refused: list[_Applicant] = []
+    tried = 0
+
+    def fitted(draft: Draft) -> _Applicant:
+        member = fit_member(matrix, plan, draft)
+        return _Applicant(member, member.start(), member.labels(compared))
+
+    fitted_once = cache(fitted)
+
+    def applicant(draft: Draft) -> _Applicant:
+        algorithm = ALGORITHMS[draft.algorithm]
+        sees_all = plan.row_share == plan.feature_share == 1 and len(matrix) <= algorithm.most_rows
+        return (
+            fitted_once(replace(draft, seed=plan.seed))
+            if sees_all and not algorithm.random_start
+            else fitted(draft)
+        )
+
+    while len(crowd) < plan.size and (batch := list(islice(drafts, _BATCH))):
+        yield Frame(f"Trying candidate {tried + 1}", MEMBERS_DONE * len(crowd) / plan.size)
+        # A candidate that only divides the crowd's clusters has no diversity, so the finest go first.
+        everyone = crowd + sorted(map_tasks(applicant, batch), key=_pairs_together)
+        overlaps = measure_overlaps(gather_votes(np.array([each.labels for each in everyone])))
+        before = len(crowd)
+        verdicts = _admit(overlaps, partial(_independence, everyone), thresholds, before, plan.size)
+        tried += len(verdicts) - before
+        crowd = [each for each, admitted in zip(everyone, verdicts, strict=False) if admitted]
+        refused += [each for each, admitted in zip(everyone, verdicts, strict=False) if not admitted]
+        del refused[plan.size // 2 :]
+        _fill(members[before:], crowd[before:], matrix)
+        yield from member_frames(members[: len(crowd)], _names(crowd), before, plan.size, k)
+    _fill(members[len(crowd) :], refused, matrix)
+    count = len(crowd) + len(refused)
+    note = f"{len(crowd)} of {tried:,} candidates were admitted to the crowd."
+    if len(crowd) < plan.size:
+        note += f" It is short of the {plan.size} asked for, as the others were too like those already in."
+    votes = gather_votes(members[:count])
+    return Panel(votes, _names(crowd + refused), admitted=np.arange(count) < len(crowd), notes=(note,))
+
+
+def sift_partitions(panel: Panel, thresholds: Thresholds) -> Panel:
+    """The user's own partitions, taken in turn. Their origin is unknown, so all count as independent."""
+    admitted = _admit(panel.overlaps, lambda first, second: 1.0, thresholds, 0, len(panel.names))
+    note = f"{admitted.sum()} of {len(admitted)} partitions were admitted to the crowd."
+    return replace(panel, admitted=admitted, notes=(*panel.notes, note))
+
+
+def start_independence(first: Floats, second: Floats) -> float:
+    """The mean distance between greedily matched centres, over the largest such distance."""
+    distances = cdist(first, second)
+    matched = []
+    for _ in range(min(distances.shape)):
+        one, other = np.unravel_index(distances.argmin(), distances.shape)
+        matched.append(distances[one, other])
+        distances[one], distances[:, other] = np.inf, np.inf
+    return float(np.mean(matched) / matched[-1]) if matched[-1] > 0 else 0.0
+
+
+def _independence(everyone: list[_Applicant], first: int, second: int) -> float:
+    one, other = everyone[first], everyone[second]
+    return (
+        start_independence(one.start, other.start) if one.member.algorithm == other.member.algorithm else 1.0
+    )
+
+
+def _admit(
+    overlaps: Overlaps,
+    independence: Callable[[int, int], float],
+    least: Thresholds,
+    already_in: int,
+    size: int,
+) -> Flags:
+    """A verdict on each member in turn, until the crowd has `size`."""
+    likeness = overlaps.member_means(overlaps.apmm())
+    verdicts = [True] * already_in
+    for candidate in range(already_in, len(likeness)):
+        check_cancelled()
+        crowd = np.flatnonzero(verdicts)
+        if len(crowd) == size:
+            break
+        verdicts.append(
+            not len(crowd)
+            or bool(
+                1 - likeness[candidate, crowd].mean() >= least.diversity - 1e-12
+                and np.mean([independence(candidate, int(other)) for other in crowd]) >= least.independence
+            )
+        )
+    return np.array(verdicts)
+
+
+def _fill(members: Array, applicants: list[_Applicant], matrix: Floats) -> None:
+    def label(index: int) -> None:
+        each = applicants[index]
+        members[index] = each.labels if len(each.labels) == len(matrix) else each.member.labels(matrix)
+
+    map_tasks(label, range(len(applicants)))
+
+
+def _pairs_together(applicant: _Applicant) -> int:
+    return int(np.square(np.bincount(applicant.labels)).sum())
+
+
+def _names(applicants: list[_Applicant]) -> tuple[str, ...]:
+    return tuple(each.member.name for each in applicants)

@@ -1,0 +1,146 @@
+"""A panel is the finished members of an ensemble. The last few are kept, for runs that differ only later."""
+
+import hashlib
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from threading import Lock
+from typing import TypeAlias
+
+import numpy as np
+
+from engine.algorithms.ensemble.frames import member_frames
+from engine.algorithms.ensemble.members import Plan, make_members, plan_members
+from engine.algorithms.ensemble.overlaps import Overlaps, diversity_of, measure_overlaps
+from engine.algorithms.ensemble.own_partitions import given_members
+from engine.algorithms.ensemble.selection import covering
+from engine.algorithms.ensemble.votes import Votes, gather_votes
+from engine.declaration import Settings
+from engine.jobs import check_cancelled
+from engine.results import Ensemble, Frame
+from engine.support.arrays import Array, Flags, Floats, Ints
+
+_MOST_ROWS_SHOWN_AGAIN = 5000
+_MOST_KEPT = 3
+_MOST_KEPT_LABELS = 40_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    votes: Votes
+    names: tuple[str, ...]
+    blanks: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The clusters that only collect the rows that their member leaves without a label."""
+    admitted: Flags | None = None
+    """For each member, where some were turned away as they were made."""
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        return measure_overlaps(self.votes)
+
+    @cached_property
+    def labelled(self) -> Flags:
+        """For each cluster, whether it is a real one and not a blank."""
+        return ~np.isin(np.arange(len(self.votes.member_of_cluster)), self.blanks)
+
+    def labels(self, rows: Ints) -> list[Array]:
+        """Each member's labels of some rows, with -1 where it has none."""
+        members = zip(self.votes.members, self.votes.first_cluster, strict=False)
+        return [np.where(self.labelled[first:][labels[rows]], labels[rows], -1) for labels, first in members]
+
+    def ensemble(self, kept: Flags | None = None) -> Ensemble:
+        """What is known before the consensus, given which members it will use."""
+        kept = np.ones(len(self.names), bool) if kept is None else kept
+        cluster_kept = kept[self.votes.member_of_cluster] & self.labelled
+        if len(self.blanks):  # a row that only rejected members label still needs a cluster
+            cluster_kept = covering(self.votes, cluster_kept, np.zeros(len(cluster_kept)), self.labelled)
+        return Ensemble(
+            members=self.votes.members,
+            member_names=self.names,
+            diversity=diversity_of(self.overlaps.member_nmi()),
+            kept=kept,
+            cluster_kept=cluster_kept,
+        )
+
+
+PanelFrames: TypeAlias = Generator[Frame, None, Panel]
+
+_kept: dict[Hashable, Panel] = {}
+_lock = Lock()
+
+
+def assemble_panel(matrix: Floats, settings: Settings) -> PanelFrames:
+    """The user's own partitions, or members made as the settings say."""
+    if settings["members"] is not None:
+        members, labelled = given_members(settings["members"], len(matrix))
+        key = (fingerprint(members), labelled.tobytes())
+        return (yield from reused(key, lambda: _given_panel(members, labelled)))
+    plan = plan_members(len(matrix), settings)
+    return (yield from reused((fingerprint(matrix), plan), lambda: _made_panel(matrix, plan, settings["k"])))
+
+
+def reused(key: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
+    panel = _kept.get(key)
+    if panel is None:
+        panel = yield from make()
+    elif (members := panel.votes.members).shape[1] <= _MOST_ROWS_SHOWN_AGAIN:  # for the replay
+        yield from member_frames(members, panel.names, 0, len(members), None)
+    _keep(key, panel)
+    return panel
+
+
+def votes_of(members: Array) -> Votes:
+    """The votes behind a result's members, which are worked out again only if they are no longer kept."""
+    with _lock:
+        panel = next((panel for panel in _kept.values() if panel.votes.members is members), None)
+    if panel is None:
+        panel = Panel(gather_votes(members), ())
+        _keep(object(), panel)
+    return panel.votes
+
+
+def forget_panels() -> None:
+    with _lock:
+        _kept.clear()
+
+
+def fingerprint(table: Array) -> Hashable:
+    digest, cells = hashlib.sha256(), table.reshape(-1)
+    for start in range(0, len(cells), 2**20):
+        check_cancelled()
+        digest.update(cells[start : start + 2**20].data)
+    return table.shape, digest.digest()
+
+
+def _keep(key: Hashable, panel: Panel) -> None:
+    with _lock:
+        _kept.pop(key, None)
+        _kept[key] = panel
+        while len(_kept) > 1 and (
+            len(_kept) > _MOST_KEPT
+            or sum(each.votes.members.size for each in _kept.values()) > _MOST_KEPT_LABELS
+        ):
+            del _kept[next(iter(_kept))]
+
+
+def _given_panel(members: Array, labelled: Flags) -> PanelFrames:
+    names = tuple(f"Partition {number + 1}" for number in range(len(members)))
+    yield from member_frames(members, names, len(members) - 1, len(members), None)
+    note = "Where a partition has an empty cell or -1, it takes no part in placing that row."
+    return Panel(
+        gather_votes(members), names, np.flatnonzero(~labelled), notes=() if labelled.all() else (note,)
+    )
+
+
+def _made_panel(matrix: Floats, plan: Plan, k: int | None) -> PanelFrames:
+    members = np.empty((plan.size, len(matrix)), np.int16)
+    names: list[str] = []
+    yield Frame("Making the members", 0.0)
+    for batch in make_members(matrix, plan):
+        before = len(names)
+        for name, labels in batch:
+            members[len(names)] = labels
+            names.append(name)
+        yield from member_frames(members[: len(names)], tuple(names), before, plan.size, k)
+    return Panel(gather_votes(members), tuple(names))

@@ -1,0 +1,183 @@
+"""From a panel and a way of weighing it to the result: the last steps of every ensemble method."""
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeAlias
+
+import numpy as np
+
+from engine.algorithms.ensemble.coassociation import Association
+from engine.algorithms.ensemble.consensus import (
+    THETA_DEFAULT,
+    ConsensusTree,
+    build_tree,
+    grow_tree,
+    lifetime_power,
+    memberships,
+)
+from engine.algorithms.ensemble.frames import (
+    coassociation_image,
+    member_quality,
+    rows_by_cluster,
+    rows_by_leaf,
+    sketched,
+)
+from engine.algorithms.ensemble.member_set import Panel, votes_of
+from engine.algorithms.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
+from engine.algorithms.hierarchy.linkage_matrix import partition_so_far
+from engine.errors import InputError
+from engine.jobs import check_cancelled
+from engine.results import Ensemble, Frame, Frames, Result, Snapshot
+from engine.support.arrays import Flags, Floats, Labels
+from engine.support.memory import require_memory
+
+Weighing: TypeAlias = Callable[[Votes, Ensemble], Association]
+"""How a method turns the weights and choices that its result records into co-associations."""
+
+_TREE_FRAMES = 20
+_TIED = "The tree has a tie at this cut"
+
+
+def equally(votes: Votes, ensemble: Ensemble) -> Association:
+    return votes.association(ensemble.cluster_kept)
+
+
+def by_weight(votes: Votes, ensemble: Ensemble) -> Association:
+    assert ensemble.cluster_weights is not None and ensemble.cluster_kept is not None
+    return votes.association(ensemble.cluster_weights * ensemble.cluster_kept)
+
+
+def by_extended_evidence(votes: Votes, ensemble: Ensemble) -> Association:
+    return votes.association(ensemble.cluster_kept, extended=True)
+
+
+def tree_consensus(
+    panel: Panel,
+    ensemble: Ensemble,
+    weighing: Weighing,
+    k: int | None,
+    link: str = "average",
+    power: float = 1.0,
+) -> Frames:
+    tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble), link)
+    return tree_result(panel, ensemble, replace(tree, lifetime_power=power), k)
+
+
+def guided_consensus(
+    panel: Panel, ensemble: Ensemble, weighing: Weighing, k: int | None, used: Flags
+) -> Frames:
+    """As `tree_consensus`, but an unset `k` comes from the dependability tree of the `used` clusters."""
+    if k is not None:
+        return (yield from tree_consensus(panel, ensemble, weighing, k))
+    k, lifetimes, notes = yield from dependable_count(panel, used)
+    ensemble = replace(ensemble, lifetimes=lifetimes)
+    tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble))
+    result = tree_result(panel, ensemble, tree, min(k, tree.leaf_count))
+    return replace(result, notes=(*notes, *result.notes))
+
+
+def tree_frames(
+    votes: Votes, ensemble: Ensemble, association: Association, link: str = "average"
+) -> Generator[Frame, None, ConsensusTree]:
+    shown, sketch = -1, cache(partial(sketched, ensemble))
+    for tree in grow_tree(votes, association, link):
+        done = len(tree.merges.first) / tree.leaf_count
+        if int(done * _TREE_FRAMES) > shown:
+            shown = int(done * _TREE_FRAMES)
+            progress = MEMBERS_DONE + 0.25 * done
+            yield Frame(
+                "Joining the rows that the members put together", progress, partial(_growing, tree, sketch)
+            )
+        check_cancelled()
+    return tree
+
+
+def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | None) -> Result:
+    chosen = k or tree.longest_lived()
+    require_distinct_patterns(tree.leaf_count, chosen)
+    notes: tuple[str, ...] = () if k else (_chosen_note(chosen, "consensus"),)
+    if 1 < chosen < tree.leaf_count and tree.merges.similarity[-chosen] == tree.merges.similarity[1 - chosen]:
+        notes += (f"{_TIED}, so other sets of {chosen:,} clusters fit the members equally well.",)
+    on_rows = len(panel.votes.pattern_of_row) <= EXACT_PATTERNS
+    result = Result(
+        labels=tree.cut(chosen),
+        linkage=tree.row_linkage() if on_rows else tree.linkage,
+        leaf_of_row=None if on_rows else tree.leaf_of_row,
+        ensemble=replace(ensemble, lifetimes=tree.lifetimes()) if ensemble.lifetimes is None else ensemble,
+        notes=(*notes, *panel_notes(panel, tree.association)),
+        settings={"k": chosen},
+    )
+    return described(result, panel.votes, tree.association)
+
+
+def dependable_count(
+    panel: Panel, used: Flags
+) -> Generator[Frame, None, tuple[int, Floats, tuple[str, ...]]]:
+    """For a consensus without useful lifetimes of its own: k, the lifetimes behind it, and a note."""
+    weights = panel.overlaps.exponential_weights(THETA_DEFAULT) * used
+    yield Frame("Choosing the number of clusters", MEMBERS_DONE)
+    tree = build_tree(panel.votes, panel.votes.association(weights))
+    tree = replace(tree, lifetime_power=lifetime_power(THETA_DEFAULT))
+    k = tree.longest_lived()
+    return k, tree.lifetimes(), (_chosen_note(k, "dependability"),)
+
+
+def _chosen_note(k: int, tree_name: str) -> str:
+    if k == 1:
+        return "Clusters (k) was set to 1, as no member tells the rows apart."
+    return f"Clusters (k) was set to {k}, the number that lasts longest in the {tree_name} tree."
+
+
+def require_distinct_patterns(found: int, k: int) -> None:
+    if found < k:
+        groups = "1 distinct group" if found == 1 else f"{found:,} distinct groups"
+        raise InputError(
+            f"The members make only {groups} of rows, too few for {k:,} clusters. "
+            "Choose a smaller k, or use more members."
+        )
+
+
+def panel_notes(panel: Panel, association: Association) -> tuple[str, ...]:
+    notes, votes = list(panel.notes), panel.votes
+    if votes.sampled:
+        notes.append(
+            f"The consensus was built on a sample of {votes.sampled:,} rows. Each other row went with the "
+            "sampled row that the members put it with most often."
+        )
+    if unplaced := int(votes.counts[np.diff(association.indicator.indptr) == 0].sum()):
+        notes.append(f"No member in use labels {unplaced:,} of the rows, so their cluster means little.")
+    return tuple(notes)
+
+
+def described(result: Result, votes: Votes, association: Association) -> Result:
+    """The result with all that follows from its labels: memberships, the image and the members' quality."""
+    assert result.ensemble is not None
+    labels = result.labels
+    needed = 24 * len(labels) * result.cluster_count
+    require_memory(needed, "The table of memberships", "Choose a smaller k.")
+    shares = memberships(votes, association, labels)
+    if result.linkage is None:
+        within = np.argsort(-shares[np.arange(len(labels)), labels])
+    else:
+        within = rows_by_leaf(result.linkage, result.leaf_of_row)
+    check_cancelled()
+    image = coassociation_image(association, votes.pattern_of_row[rows_by_cluster(labels, within)])
+    ensemble = replace(result.ensemble, coassociation=image, quality=member_quality(votes.members, labels))
+    return replace(result, memberships=shares, ensemble=ensemble)
+
+
+def after_cut(weighing: Weighing) -> Callable[[Result, Labels, Floats], Result]:
+    def rebuild(result: Result, labels: Labels, matrix: Floats) -> Result:
+        assert result.ensemble is not None
+        votes = votes_of(result.ensemble.members)
+        notes = tuple(note for note in result.notes if not note.startswith(_TIED))
+        return described(replace(result, notes=notes), votes, weighing(votes, result.ensemble))
+
+    return rebuild
+
+
+def _growing(tree: ConsensusTree, sketch: Callable[[], Ensemble]) -> Snapshot:
+    linkage, leaf_of_row = tree.linkage, tree.leaf_of_row
+    labels = partition_so_far(linkage, tree.leaf_count)[leaf_of_row]
+    return Snapshot(labels=labels, linkage=linkage, leaf_of_row=leaf_of_row, ensemble=sketch())

@@ -1,0 +1,219 @@
+"""Finding each point's cheapest partner outside its own group, on a k-d tree.
+
+The spanning tree and Ward's method both ask this. A pair costs its squared or Manhattan distance, changed
+by a `term` of each point: for the spanning tree it is raised to the larger term (the core distance), and
+for Ward it is divided by the sum of the terms (one over the cluster's size).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.compiling.compiler import helper_kernel, inline_kernel, kernel
+from engine.compiling.simd import (
+    LANES,
+    Lanes,
+    below,
+    choose,
+    first_lane,
+    lane_count,
+    larger,
+    least,
+    load_leaf,
+    repeat_leaf,
+    store,
+)
+from engine.distances.kdtree import STACK_SIZE, KdTree
+from engine.distances.leaf_search import Index, lanes_near, point_distances, stack_surroundings, tests_box
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.threads import take_rows
+
+NOBODY = -1
+MIXED = -1.0
+"""The group of a node whose points are in several."""
+
+
+class Search(NamedTuple):
+    """Points by their position in the tree. Groups are numbered in floats, to be compared in lanes."""
+
+    space: Index
+    term: Floats
+    node_term: Floats
+    """Of the terms in each node, the one that makes pairs cheapest."""
+    group: Floats
+    node_group: Floats
+    group_limit: Floats
+    """Just above the cheapest pair known for each group; empty while every point is a group.
+
+    Threads race to lower it. A lost update only costs time.
+    """
+    partner: Labels
+    cost: Floats
+    """Of the pair with the partner; where that is NOBODY, a bound below which no pair lies."""
+    ward: bool
+
+
+def new_search(index: Index, terms: Floats, ward: bool) -> Search:
+    """Every point in a group of its own. `terms` are by source row."""
+    tree = index.tree
+    count, nodes = len(tree.order), len(tree.start)
+    term = np.ones(len(tree.leaves) * LANES)
+    term[:count] = take_rows(terms, tree.order)
+    search = Search(
+        space=index,
+        term=term,
+        node_term=np.empty(nodes),
+        group=np.arange(len(term), dtype=np.float64),
+        node_group=np.full(nodes, MIXED),
+        group_limit=np.empty(0),
+        partner=np.full(count, NOBODY, np.int32),
+        cost=np.zeros(count) if ward else term[:count].copy(),
+        ward=ward,
+    )
+    _gather_terms(tree.start, tree.stop, tree.right, term, search.node_term, -1.0 if ward else 1.0)
+    return search
+
+
+@kernel
+def _gather_terms(start: Ints, stop: Ints, right: Ints, term: Floats, node_term: Floats, sign: float) -> None:
+    for node in range(len(start) - 1, -1, -1):
+        if right[node] >= 0:
+            best = min(sign * node_term[node + 1], sign * node_term[right[node]])
+        else:
+            best = np.inf
+            for position in range(start[node], stop[node]):
+                best = min(best, sign * term[position])
+        node_term[node] = sign * best
+
+
+@helper_kernel
+def just_above(cost: float) -> float:
+    """A limit that lets ties through, so that the winner among them does not depend on a race."""
+    return cost * (1 + 1e-15) + 1e-300
+
+
+@inline_kernel
+def new_scratch() -> tuple[Floats, Floats, Ints]:
+    return np.empty(LANES), np.empty(LANES), np.empty(STACK_SIZE, np.int64)
+
+
+@kernel
+def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats, Floats, Ints]) -> int:
+    """Find partners for the lanes `asking` of a leaf, within their groups' limits. Returns the work done.
+
+    The nodes are visited in an order that depends on the leaf alone, and the first of equal pairs wins.
+    """
+    index, tree, ward = search.space, search.space.tree, search.ward
+    limits, reaches, stack = scratch
+    base, home = leaf * LANES, tree.leaves[leaf]
+    store(limits, 0, repeat_leaf(np.inf))
+    _tighten(search, base, asking, limits)
+
+    top, work, found = stack_surroundings(tree, leaf, stack), 0, 0
+    while top:
+        top -= 1
+        node = stack[top]
+        near = asking & _unequal(load_leaf(search.group, base), repeat_leaf(search.node_group[node]))
+        terms, node_term, reach = (
+            load_leaf(search.term, base),
+            repeat_leaf(search.node_term[node]),
+            load_leaf(limits, 0),
+        )
+        if ward:
+            reach = reach * (terms + node_term)
+        else:
+            near &= below(larger(terms, node_term), reach)
+        if not near:
+            continue
+        store(reaches, 0, reach)
+        work += 2 if tests_box(index, node) else 1 + lane_count(near) // 8
+        near = lanes_near(index, node, index, leaf, near, reaches)
+        if not near:
+            continue
+        right = tree.right[node]
+        if right >= 0:
+            left_first = int(not tests_box(index, right) or _left_is_nearer(tree, home, node))
+            stack[top + left_first], stack[top + 1 - left_first] = node + 1, right
+            top += 2
+        else:
+            work += lane_count(near)
+            improved = _scan(search, base, near, tree.start[node], limits, reaches)
+            found |= improved
+            if improved and len(search.group_limit):
+                _publish(search, base, improved, limits)
+                _tighten(search, base, asking, limits)
+
+    while asking:
+        lane = first_lane(asking)
+        asking &= asking - 1
+        point = np.uint64(base + lane)
+        is_sure = (found >> lane & 1) & (search.cost[point] == limits[lane])  # or its group cut it short
+        search.partner[point] = search.partner[point] if is_sure else NOBODY
+        search.cost[point] = limits[lane]
+    return work
+
+
+@helper_kernel
+def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, reaches: Floats) -> int:
+    """Offer the leaf at position `other` to some lanes. Returns those that took a partner from it."""
+    index, partner, cost, improved = search.space, search.partner, search.cost, 0
+    terms, groups = load_leaf(search.term, other), load_leaf(search.group, other)
+    while lanes:
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        point = np.uint64(base) + lane
+        costs = point_distances(
+            index.blocks, other // LANES, index.tree.points, int(point), index.manhattan, reaches[lane]
+        )
+        own_term, limit = repeat_leaf(search.term[point]), limits[lane]
+        outside = _unequal(groups, repeat_leaf(search.group[point]))
+        if search.ward:
+            if not outside & below(costs, repeat_leaf(limit) * (terms + own_term)):
+                continue
+            costs = costs / (terms + own_term)
+        else:
+            costs = larger(larger(costs, terms), own_term)
+        costs = choose(outside, costs, repeat_leaf(np.inf))
+        lowest = least(costs)
+        is_better = lowest < limit
+        best = other + first_lane(~below(repeat_leaf(lowest), costs))
+        partner[point] += (best - partner[point]) * is_better
+        cost[point] = lowest if is_better else cost[point]
+        limits[lane] = min(lowest, limit)
+        improved |= int(np.int64(is_better) << np.int64(lane))
+    return improved
+
+
+@helper_kernel
+def _publish(search: Search, base: int, lanes: int, limits: Floats) -> None:
+    while lanes:
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        own = np.uint64(int(search.group[np.uint64(base) + lane]))
+        search.group_limit[own] = min(search.group_limit[own], just_above(limits[lane]))
+
+
+@helper_kernel
+def _tighten(search: Search, base: int, lanes: int, limits: Floats) -> None:
+    while lanes and len(search.group_limit):
+        lane = np.uint64(first_lane(lanes))
+        lanes &= lanes - 1
+        own = np.uint64(int(search.group[np.uint64(base) + lane]))
+        limits[lane] = min(limits[lane], search.group_limit[own])
+
+
+@helper_kernel
+def _unequal(first: Lanes, second: Lanes) -> int:
+    lanes: int = below(first, second) | below(second, first)
+    return lanes
+
+
+@helper_kernel
+def _left_is_nearer(tree: KdTree, home: int, node: int) -> bool:
+    low, high, lead = tree.low, tree.high, 0.0
+    own, left, right = np.uint64(home), np.uint64(node + 1), np.uint64(tree.right[node])
+    for column in range(low.shape[1]):
+        middle = (low[own, column] + high[own, column]) / 2
+        lead += max(low[right, column] - middle, middle - high[right, column], 0.0)
+        lead -= max(low[left, column] - middle, middle - high[left, column], 0.0)
+    return lead > 0

@@ -1,0 +1,56 @@
+"""How many distinct rows get an exact tree, and what stands in for more."""
+
+import math
+
+from engine.algorithms.hierarchy.leaves import Leaves, sampled_leaves
+from engine.algorithms.hierarchy.linkage import ROW_LINKAGES, row_memory
+from engine.algorithms.hierarchy.nn_chain import most_row_bytes
+from engine.declaration import Parameter
+
+ALWAYS_EXACT = 50_000
+SAMPLE_ROWS = 10_000
+
+_WARD_WORK = 1e11
+_SPANNING_WORK = 6e11
+"""Rows x rows measured for each x features: about a minute or two of one core at worst."""
+
+EXACT_ROWS = Parameter(
+    name="exact_rows",
+    label="Largest exact tree (rows)",
+    help="With more distinct rows than this, the tree is built on this many small groups of rows. Left "
+    "automatic, the tree is exact as far as time and memory allow.",
+    kind="int",
+    minimum=10,
+    maximum=100_000_000,
+    unset="Automatic",
+    advanced=True,
+)
+
+
+def affordable_leaves(leaves: Leaves, linkage: str, exact_rows: int | None) -> Leaves:
+    count, features = leaves.points.shape
+    if exact_rows is not None:
+        return leaves if count <= exact_rows else sampled_leaves(leaves, exact_rows)
+    if count <= ALWAYS_EXACT:
+        return leaves
+    if linkage in ROW_LINKAGES:
+        is_affordable = most_row_bytes(count) <= row_memory()
+    else:
+        measured = min(count, 32 * math.pow(1.8, min(features, 64)))  # what the k-d tree fails to rule out
+        is_affordable = count * measured * features <= (_WARD_WORK if linkage == "ward" else _SPANNING_WORK)
+    return leaves if is_affordable else sampled_leaves(leaves, SAMPLE_ROWS)
+
+
+def sampling_notes(leaves: Leaves) -> tuple[str, ...]:
+    if leaves.leaf_of_row is None:
+        return ()
+    return (
+        f"The tree stands on {leaves.leaf_count:,} small groups of neighbouring rows, not on all "
+        f"{len(leaves.point_of_row):,} rows, so it is approximate. For more detail, raise "
+        f"{EXACT_ROWS.label} under Advanced.",
+    )
+
+
+def tree_memory(rows: int, columns: int) -> int:
+    """The distinct points, the k-d tree's two copies and boxes, a rebuilt tree, and some numbers a row."""
+    return rows * (48 * columns + 220)

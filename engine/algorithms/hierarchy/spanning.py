@@ -1,0 +1,57 @@
+"""The minimum spanning tree of some leaves, and the single and Genie trees that are read from it."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.hierarchy.boruvka import boruvka_edges
+from engine.algorithms.hierarchy.genie import genie_order
+from engine.algorithms.hierarchy.leaves import Leaves, distinct_leaves
+from engine.algorithms.hierarchy.linkage_matrix import Merges
+from engine.distances.leaf_search import build_index
+from engine.distances.metrics import to_metric_distance
+from engine.support.arrays import Floats
+from engine.support.sorting import rising_order
+
+GINI_THRESHOLD = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class SpanningTree:
+    """One tree gives Genie at any threshold, in near-linear time."""
+
+    leaves: Leaves
+    edges: Merges
+
+    def genie(self, threshold: float = GINI_THRESHOLD) -> Floats:
+        return self.leaves.linkage(genie_merges(self.leaves, self.edges, threshold))
+
+
+def spanning_tree(matrix: Floats, metric: str = "euclidean") -> SpanningTree:
+    leaves = distinct_leaves(matrix, metric)
+    return SpanningTree(leaves, in_metric(leaves, deque(spanning_edges(leaves), maxlen=1)[0]))
+
+
+def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:
+    """The edges so far, for `in_metric`. No edge is shorter than the core distance of either end."""
+    floors = np.zeros(len(leaves.points)) if cores is None else cores if leaves.manhattan else cores * cores
+    return boruvka_edges(build_index(leaves.points, leaves.manhattan), floors)
+
+
+def in_metric(leaves: Leaves, edges: Merges) -> Merges:
+    """The edges with their lengths in the metric's own terms."""
+    lengths = edges.heights if leaves.manhattan else np.sqrt(edges.heights)
+    return edges._replace(heights=to_metric_distance(lengths, leaves.metric))
+
+
+def genie_edges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
+    """The edges of a whole spanning tree, in the order in which Genie takes them."""
+    rising = edges.reordered(rising_order(edges.heights))
+    return rising.reordered(genie_order(rising, leaves.sizes, threshold))
+
+
+def genie_merges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:
+    """Genie's lengths rise and fall, so its i-th merge is drawn at the height of the i-th shortest edge."""
+    return genie_edges(leaves, edges, threshold)._replace(heights=np.sort(edges.heights))

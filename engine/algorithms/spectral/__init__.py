@@ -1,0 +1,1 @@
+"""Graphs of neighbours, and their cuts."""

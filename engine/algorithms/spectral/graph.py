@@ -1,0 +1,96 @@
+"""The nearest-neighbour graph of a bounded sample, its spectral clusters, and labels for the other rows."""
+
+from collections import deque
+
+import numpy as np
+
+from engine.algorithms.hierarchy.spanning import spanning_tree
+from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.spectral.eigenvectors import Graph, improve_spectrum
+from engine.distances.duplicates import distinct_points
+from engine.distances.neighbours import nearest_neighbours
+from engine.jobs import check_cancelled
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.checks import distinct_rows
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_chunks
+
+NEIGHBOURS = 10
+LANDMARKS = 5_000
+_QUERY_CHUNK = 2**14
+
+
+def fit_spectral(matrix: Floats, k: int, *, seed: int = 0, neighbours: int = NEIGHBOURS) -> Labels:
+    """Spectral clusters of all rows; fewer than `k` only if there are fewer distinct rows."""
+    points = landmarks_of(matrix, LANDMARKS, k, seed)
+    k = min(k, len(points))
+    vectors = spectrum(neighbour_graph(points, neighbours), k, seed)[1]
+    return nearest_labels(points, spectral_labels(vectors, k, seed), matrix)
+
+
+def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
+    """The distinct rows of a sample. Copies would be each other's only neighbours."""
+    points = distinct_points(matrix[sample_rows(len(matrix), most, seed)])[0]
+    if len(points) < distinct_rows(matrix, max(least, NEIGHBOURS)):  # nearly all rows are copies of a few
+        for start in range(0, len(matrix), most):
+            check_cancelled()
+            points = distinct_points(np.vstack([points, matrix[start : start + most]]))[0]
+            if len(points) >= max(most, least):
+                break
+    return points
+
+
+def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -> Graph:
+    """Links each point with its nearest, more strongly the closer they are for that neighbourhood.
+
+    Outside the densest `dense_share` of the points links weaken, so cuts prefer to run through sparse places.
+    A graph in pieces is joined by weak links across its shortest gaps, so near pieces are grouped first.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    count = len(points)
+    if count == 1:
+        return Graph(np.array([0, 1]), np.array([0]), np.ones(1))
+    neighbours = min(neighbours, count - 1, max(2, count // 4))
+    nearest, distances = nearest_neighbours(points, neighbours + 1)
+    nearest, distances = nearest[:, 1:], distances[:, 1:]
+    reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
+    reach = np.minimum(reach, np.quantile(reach, dense_share))
+
+    def links(first: Ints, second: Ints, lengths: Floats) -> csr_array:
+        # The heavy tail keeps an outlier tied to its neighbours, so that it does not become a cluster.
+        weights = 1 / (1 + (lengths / reach[first]) * (lengths / reach[second])) ** 2
+        one_way = csr_array((np.maximum(weights, 1e-30), (first, second)), shape=(count, count))
+        return one_way + one_way.T
+
+    graph = links(np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel())
+    piece_count, piece = connected_components(graph, directed=False)
+    if piece_count > 1:
+        tree = spanning_tree(points)
+        assert tree.leaves.first_rows is not None
+        first, second = tree.leaves.first_rows[tree.edges.first], tree.leaves.first_rows[tree.edges.second]
+        gaps = piece[first] != piece[second]
+        graph += links(first[gaps], second[gaps], tree.edges.heights[gaps])
+    return Graph(graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data)
+
+
+def spectrum(graph: Graph, count: int, seed: int) -> tuple[Floats, Floats]:
+    """The last estimate of `improve_spectrum`."""
+    return deque(improve_spectrum(graph, count, seed), maxlen=1)[0]
+
+
+def spectral_labels(vectors: Floats, k: int, seed: int, restarts: int = 3) -> Labels:
+    """K-means on the directions of the first `k` eigenvectors (Ng, Jordan and Weiss)."""
+    leading = vectors[:, :k]
+    directions = leading / np.maximum(np.linalg.norm(leading, axis=1, keepdims=True), 1e-300)
+    return fit_kmeans(np.ascontiguousarray(directions), k, seed=seed, restarts=restarts).labels
+
+
+def nearest_labels(points: Floats, labels: Labels, matrix: Floats) -> Labels:
+    """For each row of `matrix`, the label of the nearest of `points`."""
+
+    def look_up(start: int, stop: int) -> Labels:
+        return labels[nearest_neighbours(points, 1, queries=matrix[start:stop])[0][:, 0]]
+
+    return np.concatenate(map_chunks(look_up, len(matrix), _QUERY_CHUNK))

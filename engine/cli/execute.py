@@ -1,0 +1,86 @@
+"""Carrying out a request: the same steps as the window takes, one after another."""
+
+from dataclasses import dataclass, replace
+
+from engine.analysis.assign import assign_rows
+from engine.analysis.labelled import labelled_columns
+from engine.analysis.run import Run, make_run
+from engine.cli.overrides import with_columns, with_options
+from engine.cli.request import Request
+from engine.errors import InputError
+from engine.jobs import check_cancelled, report_progress
+from engine.prepare.dataset import prepare
+from engine.prepare.partitions import with_partitions
+from engine.project import SUFFIX, Project, load_project, save_project
+from engine.recipe import Recipe, load_recipe, recipe_of, save_recipe
+from engine.running import run_method
+from engine.tables.column_names import find_columns
+from engine.tables.export import export_table
+from engine.tables.reading import read_table
+from engine.tables.table import ReadOptions, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    run: Run
+    runs: tuple[Run, ...]
+    """With those of the project that was opened, if any."""
+    assigned: Run | None
+    recipe: Recipe
+
+
+def analyse(request: Request) -> Outcome:
+    recipe = load_recipe(request.recipe) if request.recipe else None
+    if request.source.suffix.lower() != SUFFIX:
+        recipe = with_options(recipe or Recipe(), request)
+        table, earlier, run = read_table(request.source, recipe.read_options), list[Run](), None
+    else:
+        if request.reading and not request.assign:
+            raise InputError("A project's table is already read. Leave out the options for reading a file.")
+        project = load_project(request.source)
+        table, earlier = project.table, list(project.runs)
+        run = None if project.current is None else project.runs[project.current]
+        recipe = with_options(recipe or _recipe_in(project, run), request)
+    newcomers = read_table(request.assign, recipe.read_options) if request.assign else None
+    if run is None or request.changes_analysis:
+        recipe = with_columns(recipe, request.columns, table)
+        run = _new_run(table, recipe, newcomers)
+        earlier.append(run)
+    assigned = None if newcomers is None else assign_rows(run, newcomers)
+    return Outcome(run, tuple(earlier), assigned, recipe)
+
+
+def write_files(request: Request, outcome: Outcome) -> tuple[str, ...]:
+    """Write all but the figures and the report, and return the notes that writing gave."""
+    run, notes = outcome.run, list[str]()
+    for path, labelled in ((request.out, run), (request.assign_out, outcome.assigned)):
+        check_cancelled()
+        if path is not None and labelled is not None:
+            notes += export_table(path, labelled.dataset.table, labelled_columns(labelled))
+    choices = (run.dataset.table, run.dataset.preparation, run.result.method, run.given)
+    if request.save_recipe:
+        save_recipe(request.save_recipe, recipe_of(*choices, outcome.recipe.read_options))
+    if request.save_project:
+        save_project(request.save_project, Project(*choices, outcome.runs, outcome.runs.index(run)))
+    return tuple(notes)
+
+
+def _recipe_in(project: Project, run: Run | None) -> Recipe:
+    if run is not None and run.dataset.table is project.table:
+        project = replace(
+            project, preparation=run.dataset.preparation, method=run.result.method, settings=run.given
+        )
+    found = project.table.options
+    reading = ReadOptions(transpose=found.transpose, missing_codes=found.missing_codes)
+    return recipe_of(project.table, project.preparation, project.method, project.settings, reading)
+
+
+def _new_run(table: Table, recipe: Recipe, newcomers: Table | None) -> Run:
+    dataset = prepare(table, recipe.preparation_for(table))
+    if newcomers is not None:
+        find_columns(newcomers, dataset.feature_names)  # refuse now, not after the clustering
+    settings = with_partitions(dataset, recipe.settings)
+    result = run_method(
+        dataset.matrix, recipe.method, settings, lambda frame: report_progress(frame.message, frame.progress)
+    )
+    return make_run(dataset, result, recipe.settings)

@@ -1,0 +1,87 @@
+"""Laying what was typed on the command line over a recipe."""
+
+import csv
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from engine.cli.request import Request
+from engine.declaration import Parameter
+from engine.errors import InputError
+from engine.methods import get_method
+from engine.prepare.settings import Role
+from engine.recipe import Recipe, checked_settings
+from engine.tables.column_names import find_columns
+from engine.tables.table import Table
+
+_WAYS_TO_CUT = frozenset({"k", "height"})  # typing one sets the recipe's other aside
+
+
+def with_options(recipe: Recipe, request: Request) -> Recipe:
+    """All but the columns, so that a mistake is found before a large file is read."""
+    method = get_method(request.method or recipe.method)
+    typed = {key: _typed_setting(method.parameter(key), text) for key, text in request.settings.items()}
+    carried = _carried_settings(recipe, method.name)
+    if _WAYS_TO_CUT & typed.keys():
+        carried = {key: value for key, value in carried.items() if key not in _WAYS_TO_CUT}
+    return replace(
+        recipe,
+        read_options=replace(recipe.read_options, **request.reading),
+        steps=replace(recipe.steps, **request.steps),
+        method=method.name,
+        settings=checked_settings(method.name, carried | typed),
+    )
+
+
+def with_columns(recipe: Recipe, typed: Mapping[Role, list[str]], table: Table) -> Recipe:
+    """A column named on the command line must exist, and loses any role that the recipe gave it."""
+    positions = {role: _typed_columns(texts, table) for role, texts in typed.items()}
+    names = {role: tuple(table.columns[index].name for index in found) for role, found in positions.items()}
+    taken = {name.casefold() for role_names in names.values() for name in role_names}
+    kept = {
+        role: tuple(name for name in role_names if name.casefold() not in taken)
+        for role, role_names in recipe.columns.items()
+    }
+    if "ignored" in names:
+        names["ignored"] += kept.get("ignored", ())
+    return replace(recipe, columns=kept | names)
+
+
+def _carried_settings(recipe: Recipe, method_name: str) -> dict[str, Any]:
+    """Another method takes over those of the recipe's choices that it understands, such as k."""
+    if method_name == recipe.method or not recipe.settings:
+        return dict(recipe.settings)
+    carried = {}
+    for old in get_method(recipe.method).parameters:
+        new, value = get_method(method_name).parameter(old.name), recipe.settings.get(old.name, old.default)
+        if new is not None and value != old.default:
+            with suppress(InputError):
+                carried[old.name] = new.checked(value)
+    return carried
+
+
+def _typed_setting(parameter: Parameter | None, text: str) -> object:
+    if parameter is not None and parameter.kind == "partitions":
+        return _split_names(text)
+    if parameter is not None and parameter.accepts_array and text.startswith("["):
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            raise InputError(f"Write {parameter.name} as rows of numbers, such as [[0,0],[1,1]].") from None
+    return text
+
+
+def _typed_columns(texts: list[str], table: Table) -> list[int]:
+    """A text that is a column's whole name is not split at its commas."""
+    return [
+        index
+        for text in texts
+        for index in find_columns(table, [text], required=False) or find_columns(table, _split_names(text))
+    ]
+
+
+def _split_names(text: str) -> list[str]:
+    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return [name.strip() for name in names if name.strip()]

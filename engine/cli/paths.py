@@ -1,0 +1,44 @@
+"""Checks on a request's files, made before any work."""
+
+import os
+import sys
+from itertools import combinations, product
+from pathlib import Path
+
+from engine.cli.request import Request
+from engine.errors import InputError
+from engine.project import SUFFIX
+from engine.support.writing import check_writable
+from engine.tables.export import EXPORT_SUFFIXES
+
+
+def check_paths(request: Request) -> None:
+    if request.assign_out and not request.assign:
+        raise InputError("--assign-out needs --assign, which names the table whose rows to assign.")
+    for source, (option, target) in product(request.inputs, request.outputs):
+        if _same_file(source, target):
+            raise InputError(f"{option} would write over the input {source.name}. Choose another name.")
+    for (option, target), (other_option, other) in combinations(request.outputs, 2):
+        if _same_file(target, other):
+            raise InputError(
+                f"{option} and {other_option} would both write {target.name}. Give each its own file."
+            )
+    for _, target in request.outputs:
+        check_writable(target)
+    _require_suffix("--out", request.out, tuple(EXPORT_SUFFIXES))
+    _require_suffix("--assign-out", request.assign_out, tuple(EXPORT_SUFFIXES))
+    _require_suffix("--save-project", request.save_project, (SUFFIX,))
+
+
+def _require_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
+    if path is not None and path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} cannot write {path.name}. End the name with {' or '.join(suffixes)}.")
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:  # one is yet to be made, so only the names can tell
+        names = [os.path.realpath(path) for path in (first, second)]
+        ignores_case = sys.platform in ("win32", "darwin")
+        return len({name.casefold() if ignores_case else name for name in names}) == 1

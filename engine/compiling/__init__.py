@@ -1,0 +1,1 @@
+"""Compiling loops with numba, and the only use of its private names."""

@@ -1,0 +1,137 @@
+"""Searching a k-d tree a leaf at a time: what the neighbour search and DBSCAN have in common.
+
+A leaf's rows walk the tree together. Where boxes prune, this is a tree search; in many dimensions, where
+they do not, the same walk is a blocked brute force. Distances here are squared unless they are Manhattan,
+and are summed in column order without fusing, so a box's bound is never on the wrong side of a distance.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.compiling.compiler import helper_kernel, kernel
+from engine.compiling.simd import LANES, Lanes, aligned_blocks, below, larger, load_leaf, repeat_leaf
+from engine.distances.kdtree import KdTree, build_tree
+from engine.distances.prefilter import Screen, make_screen, screened_lanes
+from engine.jobs import check_cancelled
+from engine.support.arrays import Floats, Ints
+from engine.support.threads import map_chunks
+
+WORK_PER_CALL = 2**21
+"""Columns of a leaf that a kernel measures before it returns, so that Stop is seen."""
+
+_SMALLEST_WIDE_BOX = 8 * LANES
+"""In wide data, testing the box of fewer rows than this costs more than it saves."""
+_COLUMNS_PER_CHECK = 16
+
+
+class Index(NamedTuple):
+    """Points in every form that a search reads."""
+
+    tree: KdTree
+    blocks: Floats
+    screen: Screen
+    manhattan: bool
+
+
+def build_index(points: Floats, manhattan: bool, like: Index | None = None) -> Index:
+    """Queries are indexed too, `like` the points that they are to meet."""
+    tree = build_tree(points, LANES)
+    screen = make_screen(tree.points, manhattan, None if like is None else like.screen)
+    return Index(tree, leaf_blocks(tree.points), screen, bool(manhattan))
+
+
+def leaf_blocks(points: Floats) -> Floats:
+    """The points of a tree with leaves of LANES rows, as leaves x columns x lanes."""
+    blocks = aligned_blocks(len(points), points.shape[1], np.float64)
+    map_chunks(partial(_transpose, points, blocks), len(blocks), 2**12 // points.shape[1])
+    return blocks
+
+
+def map_leaves(search: Callable[[int, int], int], first: int, end: int, columns: int) -> None:
+    """Run `search(first, end)` over leaves on all cores. It returns the first leaf it did not get to."""
+
+    def finish(start: int, stop: int) -> None:
+        leaf = first + start
+        while leaf < first + stop:
+            check_cancelled()
+            leaf = search(leaf, first + stop)
+
+    map_chunks(finish, end - first, max((end - first) // 16, 512 // columns**3))
+
+
+@kernel
+def _transpose(points: Floats, blocks: Floats, first: int, end: int) -> None:
+    for leaf in range(first, end):
+        for column in range(points.shape[1]):
+            for lane in range(LANES):
+                position = leaf * LANES + lane
+                # A lane past the last row is infinitely far from everything.
+                blocks[leaf, column, lane] = points[position, column] if position < len(points) else np.inf
+
+
+@helper_kernel
+def occupied_lanes(rows: int, leaf: int) -> int:
+    return (1 << min(LANES, rows - leaf * LANES)) - 1
+
+
+@helper_kernel
+def stack_surroundings(tree: KdTree, leaf: int, stack: Ints) -> int:
+    """Stack nodes that cover the tree: the leaf on top, then ever larger siblings. Returns how many."""
+    right, node, top = tree.right, 0, 0
+    while right[node] >= 0:
+        goes_right = leaf * LANES >= tree.start[right[node]]
+        stack[top], node = (node + 1, right[node]) if goes_right else (right[node], node + 1)
+        top += 1
+    stack[top] = node
+    return top + 1
+
+
+@helper_kernel
+def point_distances(
+    blocks: Floats, leaf: int, points: Floats, position: int, manhattan: bool, limit: float
+) -> Lanes:
+    """From a point to each row of a leaf. The sums are left unfinished once none is below `limit`."""
+    columns = points.shape[1]
+    total = repeat_leaf(0.0)
+    for column in range(columns):
+        gap = load_leaf(blocks, (leaf * columns + column) * LANES) - repeat_leaf(
+            points[np.uint64(position), column]
+        )
+        total = total + (larger(gap, repeat_leaf(0.0) - gap) if manhattan else gap * gap)
+        if column % _COLUMNS_PER_CHECK == _COLUMNS_PER_CHECK - 1 and not below(total, repeat_leaf(limit)):
+            break
+    return total
+
+
+@helper_kernel
+def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: int, manhattan: bool) -> Lanes:
+    """From each row of a leaf to a node's box; to its farthest corner if `low` and `high` are swapped."""
+    columns = low.shape[1]
+    total = repeat_leaf(0.0)
+    for column in range(columns):
+        values = load_leaf(blocks, (leaf * columns + column) * LANES)
+        least, most = repeat_leaf(low[np.uint64(node), column]), repeat_leaf(high[np.uint64(node), column])
+        gap = larger(larger(least - values, values - most), repeat_leaf(0.0))
+        total = total + (gap if manhattan else gap * gap)
+    return total
+
+
+@helper_kernel
+def tests_box(index: Index, node: int) -> bool:
+    size = index.tree.stop[node] - index.tree.start[node]
+    return bool(index.screen.rows.shape[1] == 0 or size >= _SMALLEST_WIDE_BOX)
+
+
+@helper_kernel
+def lanes_near(index: Index, node: int, asking: Index, leaf: int, lanes: int, bounds: Floats) -> int:
+    """Those `lanes` of a leaf of `asking` that may be nearer than their bound to some row of the node."""
+    tree = index.tree
+    if tests_box(index, node):
+        gaps = box_distances(asking.blocks, leaf, tree.low, tree.high, node, index.manhattan)
+        lanes &= below(gaps, load_leaf(bounds, 0))
+    elif tree.right[node] < 0:
+        lanes = screened_lanes(asking.screen, leaf, lanes, bounds, index.screen, tree.start[node] // LANES)
+    return lanes

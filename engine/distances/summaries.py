@@ -1,0 +1,84 @@
+"""Single passes over the rows that sum up each cluster."""
+
+import numpy as np
+
+from engine.compiling.compiler import kernel, vector_kernel
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.threads import map_chunks
+
+_CELLS_PER_CHUNK = 2**20
+
+
+def squares_to_centre(matrix: Floats, centers: Floats, labels: Labels) -> Floats:
+    """Each row's squared distance to its own centre, at a cost that does not grow with the clusters."""
+    squares = np.empty(len(matrix))
+    map_chunks(
+        lambda start, stop: _squares_to_centre(matrix, centers, labels, start, stop, squares),
+        len(matrix),
+        _CELLS_PER_CHUNK // max(1, matrix.shape[1]),
+    )
+    return squares
+
+
+def cluster_scatter(
+    values: Floats, means: Floats, labels: Labels, units: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For each cluster and column: the sum of squared deviations in `units`, the least and the greatest."""
+
+    def scatter(start: int, stop: int) -> tuple[Floats, Floats, Floats]:
+        part = np.zeros(means.shape), np.full(means.shape, np.inf), np.full(means.shape, -np.inf)
+        _scatter(values[start:stop], means, labels[start:stop], 1 / units, *part)
+        return part
+
+    size = max(_CELLS_PER_CHUNK // max(1, values.shape[1]), 32 * len(means))
+    squares, least, most = zip(*map_chunks(scatter, len(values), size), strict=True)
+    return np.sum(squares, axis=0), np.min(least, axis=0), np.max(most, axis=0)
+
+
+def lowest_rows(keys: Floats, labels: Labels, count: int, wanted: int) -> Ints:
+    """The `wanted` rows of each of `count` clusters with the lowest keys, rising; -1 fills short lines."""
+    rows = np.full((count, wanted), -1, np.int64)
+    _lowest_rows(keys, labels, np.full((count, wanted), np.inf), rows)
+    return rows
+
+
+@vector_kernel
+def _squares_to_centre(
+    matrix: Floats, centers: Floats, labels: Labels, start: int, stop: int, squares: Floats
+) -> None:
+    for row in range(start, stop):
+        point, centre, total = matrix[row], centers[labels[row]], 0.0
+        for feature in range(len(point)):
+            total += (point[feature] - centre[feature]) ** 2
+        squares[row] = total
+
+
+@kernel
+def _scatter(
+    values: Floats,
+    means: Floats,
+    labels: Labels,
+    scales: Floats,
+    squares: Floats,
+    least: Floats,
+    most: Floats,
+) -> None:
+    for row in range(len(values)):
+        label = labels[row]
+        for column in range(values.shape[1]):
+            value = values[row, column]
+            squares[label, column] += ((value - means[label, column]) * scales[column]) ** 2
+            least[label, column] = min(least[label, column], value)
+            most[label, column] = max(most[label, column], value)
+
+
+@kernel
+def _lowest_rows(keys: Floats, labels: Labels, lowest: Floats, rows: Ints) -> None:
+    for row in range(len(keys)):
+        label, place = labels[row], rows.shape[1] - 1
+        if label < 0 or not keys[row] < lowest[label, place]:
+            continue
+        while place > 0 and keys[row] < lowest[label, place - 1]:
+            lowest[label, place], rows[label, place] = lowest[label, place - 1], rows[label, place - 1]
+            place -= 1
+        lowest[label, place], rows[label, place] = keys[row], row

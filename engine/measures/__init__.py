@@ -1,0 +1,1 @@
+"""Numbers that judge a partition, alone or against another."""

@@ -1,0 +1,54 @@
+"""Checks on the matrix that every method relies on."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.errors import InputError
+from engine.support.arrays import Floats
+
+LARGEST_VALUE = 1e100
+SMALLEST_SCALE = 1e-100
+
+
+def checked_matrix(data: ArrayLike) -> Floats:
+    """`data` as rows x features, in the layout that kernels are compiled for. A flat list is one feature."""
+    try:
+        if np.iscomplexobj(data):
+            raise TypeError
+        matrix = np.require(data, np.float64, ["C", "A", "W", "E"])
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("The data must be a table of real numbers, with rows of equal length.") from None
+    if matrix.ndim == 1:
+        matrix = matrix.reshape(-1, 1)
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise InputError("The data must have at least one row and one column, and no third dimension.")
+    largest = float(np.maximum(matrix.max(), -matrix.min()))
+    if not np.isfinite(largest) or np.ma.is_masked(data):
+        masked = np.ma.getmaskarray(np.ma.asarray(data))
+        row, column = np.argwhere(~np.isfinite(matrix) | masked.reshape(matrix.shape))[0]
+        raise InputError(f"Row {row + 1}, column {column + 1} is missing or infinite.")
+    if largest > LARGEST_VALUE or 0 < largest < SMALLEST_SCALE:
+        raise InputError(
+            f"Values of size {largest:.0e} are too {'large' if largest > 1 else 'small'} to measure "
+            "distances between. Turn scaling on, or change their unit."
+        )
+    return matrix
+
+
+def distinct_rows(matrix: Floats, enough: int) -> int:
+    """How many rows differ, counting no further than `enough`."""
+    row_bytes = np.dtype((np.void, 8 * matrix.shape[1]))
+    seen: set[object] = set()
+    start, size = 0, 2 * enough
+    while start < len(matrix) and len(seen) < enough:
+        block = matrix[start : start + size] + 0.0  # makes -0 equal to 0
+        seen.update(block.view(row_bytes).ravel().tolist())
+        start, size = start + size, min(4 * size, max(enough, 2**16))
+    return min(len(seen), enough)
+
+
+def require_distinct_rows(matrix: Floats, cluster_count: int) -> None:
+    found = distinct_rows(matrix, cluster_count)
+    if found < cluster_count:
+        rows = "is only 1 distinct row" if found == 1 else f"are only {found:,} distinct rows"
+        raise InputError(f"There {rows}, too few for {cluster_count:,} clusters. Choose a smaller k.")

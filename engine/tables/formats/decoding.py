@@ -1,0 +1,79 @@
+"""Bytes to text, in pieces that end with a row, so that they can be parsed side by side."""
+
+import codecs
+
+import chardet
+
+from engine.errors import InputError
+from engine.jobs import report_progress
+from engine.tables.formats.library_calls import call_library
+
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European (Windows-1252)",
+    "cp1256": "Persian and Arabic (Windows-1256)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "mac-roman": "Western European (Mac)",
+    "gb18030": "Simplified Chinese (GB18030)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+}
+PIECE_BYTES = 2**21
+PLAIN = "ascii"
+_DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+
+
+def find_encoding(data: bytes) -> str:
+    found = call_library(lambda: chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED))[
+        "encoding"
+    ]
+    if found is None:
+        raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
+    return codecs.lookup(found).name.removesuffix("-sig")
+
+
+def decode(data: bytes, encoding: str) -> list[str]:
+    """A byte that the encoding does not have becomes the replacement character."""
+    blocks = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+    pieces, rest = list[str](), ""
+    try:
+        "".encode(encoding)  # refuses what is not an encoding of text
+        for text in codecs.iterdecode(blocks, encoding, "replace"):
+            report_progress("Reading the text", 0.1 + 0.1 * min(1, len(pieces) * PIECE_BYTES / len(data)))
+            text = rest + text if pieces or rest else text.removeprefix("\ufeff")
+            end = _end_of_last_row(text)
+            pieces += [text[:end]] if end else []
+            rest = text[end:]
+    except (LookupError, UnicodeError):
+        raise InputError(f"It cannot be read as {encoding}. Choose another encoding.") from None
+    return [*pieces[:-1], "".join([*pieces[-1:], rest])]
+
+
+def encoding_phrase(encoding: str) -> str:
+    return ENCODINGS.get(encoding, encoding).rpartition("(")[2].rstrip(")") + " text"
+
+
+def encoding_notes(pieces: list[str]) -> tuple[str, ...]:
+    damaged = sum(piece.count("\ufffd") for piece in pieces)
+    return (
+        (f"Unreadable letters, shown as \ufffd: {damaged:,}. Another encoding may fit.",) if damaged else ()
+    )
+
+
+def _end_of_last_row(text: str) -> int:
+    """The last line end outside quotes. If there is none nearby, a quote is an inch sign."""
+    mark = "\n" if "\n" in text else "\r"
+    last = end = text.rfind(mark, 0, len(text) - (mark == "\r")) + 1
+    quotes = text.count('"', 0, end) if '"' in text else 0
+    for _ in range(1000):
+        if quotes % 2 == 0 or not end:
+            return end or last
+        previous = text.rfind(mark, 0, end - 1) + 1
+        quotes, end = quotes - text.count('"', previous, end), previous
+    return last

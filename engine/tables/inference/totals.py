@@ -1,0 +1,68 @@
+"""Rows of totals, which would make a cluster of their own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from engine.support.arrays import Flags, Floats
+from engine.tables.table import Column
+
+_TOTAL = (
+    r"(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt)( \(?\w+\)?)?"
+    r"|جمع( کل| كل)?|(ال)?مجموع|ال[اإ]جمالي|итого|合计|合計"
+)
+_LABEL = rf"(?i)^\s*({_TOTAL}|mean|average|avg|moyenne|mittelwert|میانگین|المتوسط)\s*:?\s*$"
+_MOST_ROWS = 20  # more rows with such a label make it a category
+
+
+def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
+    """The rows that are proved to sum up the others, and those that only have such a label."""
+    height = len(columns[0].cells)
+    labelled = _labelled_rows(columns)
+    numeric = [column.numbers for column in columns[:50] if column.numbers is not None]
+    if height < 3 or not numeric:
+        return [], []
+    if not labelled:
+        return [height - 1] if _is_bare_total(numeric) else [], []
+    data = np.ones(height, bool)
+    data[labelled] = False
+    proved = [row for row in labelled if _sums_up(row, numeric, data)]
+    return proved, [row for row in labelled if row not in proved]
+
+
+def _labelled_rows(columns: Sequence[Column]) -> list[int]:
+    rows: set[int] = set()
+    for column in columns[:3]:
+        if column.cells.dtype == pl.String and (column.numbers is None or column.missing):
+            found = column.cells.str.contains(_LABEL).arg_true()
+            if len(found) <= _MOST_ROWS and (
+                column.kind != "category" or len(set(column.cells[found])) == len(found)
+            ):
+                rows.update(found)
+    return sorted(rows)
+
+
+def _sums_up(row: int, numeric: Sequence[Floats], data: Flags) -> bool:
+    """Whether most of the row's numbers are the sum or the mean of the data, or of the block above."""
+    above = np.flatnonzero(~data[:row])
+    block = slice(above[-1] + 1 if len(above) else 0, row)
+    matches = []
+    for numbers in numeric:
+        if not np.isnan(value := numbers[row]):
+            rest = numbers[data & ~np.isnan(numbers)]
+            with np.errstate(over="ignore", invalid="ignore"):
+                summaries = rest.sum(), rest.sum() / max(1, len(rest)), np.nansum(numbers[block])
+                matches.append(any(abs(value - summary) <= 0.005 * abs(value) for summary in summaries))
+    return sum(matches) >= 0.5 * len(matches)
+
+
+def _is_bare_total(numeric: Sequence[Floats]) -> bool:
+    """Without a label the proof must be strict: every number of the last row is its column's sum."""
+    filled = [numbers for numbers in numeric if not np.isnan(numbers[-1])]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return len(filled) > 1 and all(
+            np.count_nonzero(np.nan_to_num(numbers[:1000])) > 5
+            and abs(numbers[-1] - np.nansum(numbers[:-1])) < 1e-9 * abs(numbers[-1])
+            for numbers in filled
+        )

@@ -1,0 +1,108 @@
+"""The layout of an open table: forms at the left, pages in the middle, results at the right."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+
+from gui.control import Controls
+from gui.panels.data import DataPanel
+from gui.panels.method import MethodPanel
+from gui.panels.result import ResultPanel
+from gui.panels.runs import RunsPanel
+from gui.shell.actions import TAB_NAMES
+from gui.tabs.choose import ChoosePage
+from gui.tabs.compare import ComparePage
+from gui.tabs.result_pages import ensemble_page, overview_page, profiles_page, quality_page
+from gui.tabs.table import TablePage
+from gui.widgets.basic import GAP, scrolling, stack
+from gui.widgets.splitter import Panes
+
+_BY_TAB = Qt.FocusPolicy.TabFocus
+_PAGES: dict[str, Callable[[Controls], QWidget]] = {
+    "Overview": overview_page,
+    "Choose": ChoosePage,
+    "Profiles": profiles_page,
+    "Quality": quality_page,
+    "Ensemble": ensemble_page,
+    "Compare": ComparePage,
+    "Table": TablePage,
+}
+
+
+class Workspace(QWidget):
+    def __init__(self, controls: Controls, change_import: Callable[[], None]) -> None:
+        super().__init__()
+        self._controls, self._state = controls, controls.state
+        self.data, self.method = DataPanel(controls, change_import), MethodPanel(controls)
+        left = stack(QVBoxLayout(), self.data, self.method)
+        left.setStretch(0, 1)
+        self._form_area, forms = scrolling(left), QWidget()
+        stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
+        for signal in (self.method.method.activated, self.method.advanced.toggle.clicked):
+            signal.connect(lambda: QTimer.singleShot(30, self, self._show_method))
+        forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
+
+        self.pages: dict[str, QWidget] = {}
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Pages")
+        for name in TAB_NAMES:
+            holder = QWidget()
+            stack(QVBoxLayout(holder)).setContentsMargins(0, 0, 0, 6)
+            self.tabs.addTab(holder, name)
+        self.tabs.currentChanged.connect(lambda index: self._state.update(tab=TAB_NAMES[index]))
+
+        self.result, self.runs = ResultPanel(controls), RunsPanel(controls)
+        results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
+        results.setMinimumWidth(240)
+        panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
+        panes.setStretchFactor(1, 1)
+        stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
+        self._state.watch(self, self._offer_tabs, "picture", "sweep", "distance_curve")
+        self._state.watch(self, self._start_afresh, "table")
+        self._state.watch(self, self._show_tab, "tab")
+
+    def _show_method(self) -> None:
+        bar = self._form_area.verticalScrollBar()
+        bar.setValue(min(self.method.y(), bar.maximum()))
+
+    def _start_afresh(self) -> None:
+        """Pages out of sight would keep the last table in memory."""
+        for page in self.pages.values():
+            page.hide()
+            page.deleteLater()
+        self.pages = {}
+        self._show_tab()
+        QTimer.singleShot(0, self, self.method.run_button.setFocus)
+
+    def _show_tab(self) -> None:
+        """A page is built when it is first looked at."""
+        name = self._state.tab
+        index = TAB_NAMES.index(name)
+        if not self.tabs.isTabVisible(index):
+            self._state.update(tab=TAB_NAMES[self.tabs.currentIndex()])
+            return
+        if name not in self.pages:
+            self.pages[name] = _PAGES[name](self._controls)
+            self.tabs.widget(index).layout().addWidget(self.pages[name])  # type: ignore[union-attr]
+            stops = [each for each in self.pages[name].findChildren(QWidget) if each.focusPolicy() & _BY_TAB]
+            for first, second in pairwise(
+                [self.tabs.tabBar(), *(w for w in stops if w.window() is self.window())]
+            ):
+                self.setTabOrder(first, second)
+        self.tabs.setCurrentIndex(index)
+
+    def _offer_tabs(self) -> None:
+        state = self._state
+        has_ensemble = state.picture is not None and state.picture.ensemble is not None
+        offered = {
+            "Choose": state.sweep is not None or state.distance_curve is not None,
+            "Ensemble": has_ensemble
+            or (state.tab == "Ensemble" and bool(state.picture and state.picture.caption)),
+        }
+        for name, visible in offered.items():
+            if self.tabs.isTabVisible(index := TAB_NAMES.index(name)) != visible:
+                if not visible and TAB_NAMES[self.tabs.currentIndex()] == name:
+                    self.tabs.setCurrentIndex(0)
+                self.tabs.setTabVisible(index, visible)

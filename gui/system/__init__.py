@@ -1,0 +1,1 @@
+"""Qt set-up, the theme and preferences."""

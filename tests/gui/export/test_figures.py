@@ -1,0 +1,143 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from gui.export.figures import Figure
+from gui.plots.catalogue import ALL_PLOTS
+from gui.plots.dendrogram import DendrogramPlot
+from gui.plots.profiles import ProfilePlot
+from gui.plots.scatter import ScatterPlot
+from gui.shell import actions
+from tests.gui.user import sample_path
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts_of(svg):
+    return [element.text for element in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+def colour_count(image):
+    return len(np.unique(np.frombuffer(image.constBits(), np.uint32)))
+
+
+def numbers_table(values):
+    names = ",".join(f"v{at}" for at in range(values.shape[1]))
+    return names + "\n" + "\n".join(",".join(f"{value:.4f}" for value in row) for row in values)
+
+
+def test_a_figure_is_white_and_300_dpi_whatever_the_theme(customers):
+    customers.window.submenus[actions.THEMES].actions()[2].trigger()
+    customers.run("kmeans", k=4)
+    customers.press("Ctrl+Shift+E", path := customers.folder / "figure.png")
+    [dialog] = customers.dialogs()
+    customers.type(dialog.width_mm, 127)
+    customers.click(dialog.accept_button)
+    image = QImage(str(path))
+    assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (1500, 300)
+    assert image.pixelColor(2, 2).name() == "#ffffff" and colour_count(image) > 50
+
+
+def test_a_figure_and_the_window_are_copied_or_saved(customers):
+    customers.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().image().width() == 1890
+    customers.menu("copy_window")
+    assert QApplication.clipboard().image().size() == customers.window.size()
+    customers.menu("export_window", path := customers.folder / "window.png")
+    assert QImage(str(path)).size() == customers.window.size()
+
+
+def test_column_names_stay_text_in_figures_and_the_report(user):
+    names = ["a <b & c", "درآمد سالانه"]
+    user.open_text(",".join(names) + "\n" + "".join(f"{n}.5,{n * n}.5\n" for n in range(12)))
+    user.run("kmeans", k=2)
+    assert {*names, "Cluster 1"} <= set(texts_of(Figure(user.state, ScatterPlot).svg()))
+    user.press("Ctrl+P", path := user.folder / "report.html")
+    html = path.read_text(encoding="utf-8")
+    assert "a &lt;b &amp; c" in html and "a <b" not in html and names[1] in html
+    assert {source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', html)} == {"data:"}
+    assert "Random seed" in html and "Rousseeuw" in html
+
+
+def test_markers_keep_their_places_far_from_zero(user):
+    places = []
+    for offset in (0, 10**9):
+        user.open_text("x,y\n" + "".join(f"{offset + x}.0,{y}.0\n" for x, y in ((1, 3), (2, 1), (3, 2))))
+        user.controls.data.set_role([0, 1], "feature")
+        user.settle()
+        drawing = ElementTree.fromstring(Figure(user.state, ScatterPlot).svg())
+        dots = [dot for group in drawing.iter(f"{SVG}g") if group.get("fill") == "#9aa9bd" for dot in group]
+        places.append([[float(dot.get("cx")), float(dot.get("cy"))] for dot in dots])
+    assert len(places[0]) == 3 and len({x for x, _ in places[0]}) == 3
+    assert np.allclose(places[0], places[1], atol=0.01)
+
+
+def test_the_names_on_an_axis_stand_beside_what_they_name(customers):
+    profiles = customers.run("kmeans", k=4).profiles
+    drawing = ElementTree.fromstring(Figure(customers.state, ProfilePlot).svg())
+    heights = {text.text: float(text.get("y")) for text in drawing.iter(f"{SVG}text")}
+    ranked = [profiles.feature_names[feature] for feature in profiles.feature_order]
+    assert sorted(ranked, key=heights.get) == ranked
+
+
+def test_a_chain_of_3000_rows_draws_and_exports(user):
+    user.open_text("x\n" + "".join(f"{n * (n + 1) // 2}\n" for n in range(3000)))
+    user.controls.data.set_role([0], "feature")
+    user.pick(user.workspace.data.scale, "None")
+    run = user.run("hierarchical", k=3, linkage="Single")
+    assert run.profiles.sizes.tolist() == [2998, 1, 1] and run.result.linkage[-1, 2] == 2999
+    assert "3 clusters" in texts_of(Figure(user.state, DendrogramPlot).svg())
+
+
+def test_the_silhouette_has_one_value_everywhere(user):
+    user.open_text("x\n0.0\n2.0\n10.0\n12.0\n")
+    user.run("kmeans", k=2)
+    mean = f"{(9 / 11 + 7 / 9) / 2:.3f}"
+    silhouette_plot = next(kind for kind in ALL_PLOTS if kind.title == "Silhouette plot")
+    assert f"Mean {mean}" in texts_of(Figure(user.state, silhouette_plot).svg())
+    assert user.workspace.runs.view.grid.cell(0, 2) == mean
+    user.run("kmeans", k=1)
+    assert user.workspace.runs.view.grid.cell(1, 2) == "not defined"
+
+
+@pytest.mark.parametrize(
+    ("shape", "method", "settings"),
+    [
+        ((600, 3), "dependability", {"k": 200}),
+        ((50, 1), "stability", {"k": 3}),
+        ((50, 3), "dbscan", {"epsilon": "1e-9"}),
+        ((25_000, 2), "fuzzy", {"k": 3}),
+        ((2, 5), "hierarchical", {"k": 2}),
+    ],
+    ids=["200 clusters", "one feature", "all noise", "many rows", "two rows"],
+)
+def test_every_view_and_export_works_on_awkward_results(user, shape, method, settings):
+    user.open_text(numbers_table(np.random.default_rng(0).normal(size=shape)))
+    user.run("kmeans", k=1)
+    user.run(method, **settings)
+    assert len(user.state.runs) == 2
+    for tab in ("Profiles", "Quality", "Table", "Compare"):
+        user.go_to(tab).grab()
+    for kind in (kind for kind in ALL_PLOTS if kind.applies(user.state)):
+        figure = Figure(user.state, kind, dpi=96)
+        assert colour_count(figure.image()) > 5 and texts_of(figure.svg()) and figure.pdf()[:4] == b"%PDF"
+    user.press("Ctrl+P", path := user.folder / "report.pdf")
+    assert len(re.findall(rb"/Type /Page\b", path.read_bytes())) >= 2
+
+
+def test_the_command_line_draws_figures_and_a_report_without_a_display(tmp_path, monkeypatch):
+    for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    command = [sys.executable, Path(__file__).parents[3] / "main.py", "run", sample_path("iris")]
+    command += ["--method", "hierarchical", "--figure", "dendrogram=tree.svg", "--report", "report.pdf"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Merge height" in texts_of((tmp_path / "tree.svg").read_bytes())
+    assert (tmp_path / "report.pdf").stat().st_size > 50_000

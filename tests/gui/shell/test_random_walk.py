@@ -1,0 +1,176 @@
+"""Anything, in any order, at any moment. WALK_STEPS and WALK_SEED set a longer or another walk."""
+
+import gc
+import os
+import random
+import weakref
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QMenu, QSpinBox
+
+import engine
+from engine.prepare.partitions import with_partitions
+from gui.plots.plot import Plot
+from gui.shell import actions
+from gui.widgets.choice import Choice
+from tests.gui.user import LEFT, NO_KEYS, pause, sample_path
+
+STEPS = int(os.environ.get("WALK_STEPS", "300"))
+ENDINGS = {
+    "save": "cstudio",
+    "save_as": "cstudio",
+    "save_recipe": "json",
+    "apply_recipe": "json",
+    "export_figure": "svg",
+    "export_window": "png",
+    "export_report": "html",
+}
+
+
+class Walker:
+    def __init__(self, user, seed):
+        self.user, self.random = user, random.Random(seed)
+        tables = {"one.csv": "x\n1.5\n", "same.csv": "x,y\n" + "1.5,2\n" * 9, "words.csv": "a,b\nx,y\nz,y\n"}
+        for name, text in tables.items():
+            (user.folder / name).write_text(text)
+        self.files = [user.folder / name for name in (*tables, "out.cstudio", "out.csv", "gone.csv")]
+        self.files += [sample_path(name) for name in ("iris", "penguins", "wine", "customers")] * 3
+
+    def step(self):
+        moves = {self.run: 14, self.stop: 4, self.open: 4, self.menu: 10, self.tab: 10, self.choose: 14}
+        moves |= {
+            self.button: 10,
+            self.number: 5,
+            self.line: 6,
+            self.plot: 12,
+            self.wait: 14,
+            self.close: 0.4,
+        }
+        self.user.answer = self.random.choice(["discard", "discard", "discard", "save", ""])
+        self.user.file_to_pick = self.user.folder / "out.cstudio"
+        self.random.choices(list(moves), list(moves.values()))[0]()
+        pause(self.random.choice([0, 0, 1, 10]))
+        for popup in (*self.user.dialogs(), *self.user.visible(QMenu)):
+            popup.close()
+        if self.user.window.isVisible():
+            self.user.fail_on_unexpected_error()
+            self.check()
+        else:
+            self.close()
+
+    def check(self):
+        state = self.user.state
+        assert state.running == self.user.window.worker.is_busy("run")
+        assert state.run is None or state.run in state.runs
+        assert all(run.dataset.table.name == state.table.name for run in state.runs)
+        assert state.picture is None or state.picture.dataset.table.name == state.table.name
+        assert state.dataset is None or state.dataset.preparation == state.preparation
+        assert state.run is None or state.run_picture.labels is state.run.result.labels
+
+    def any(self, kind):
+        widgets = [widget for widget in self.user.visible(kind) if widget.isEnabled()]
+        return self.random.choice(widgets) if widgets else None
+
+    def place(self, widget):
+        return QPoint(
+            self.random.randint(1, max(1, widget.width())), self.random.randint(1, max(1, widget.height()))
+        )
+
+    def run(self):
+        self.user.window.entries["run"][1].trigger()
+
+    def stop(self):
+        self.user.window.entries["stop"][1].trigger()
+
+    def open(self):
+        self.user.window.open_path(self.random.choice(self.files))
+
+    def menu(self):
+        name = self.random.choice(
+            [name for name in self.user.window.entries if name not in ("quit", "paste")]
+        )
+        self.user.file_to_pick = self.user.folder / f"out.{ENDINGS.get(name, 'csv')}"
+        self.user.window.entries[name][1].trigger()
+
+    def tab(self):
+        submenu = self.random.choices([actions.TABS, actions.THEMES], [30, 1])[0]
+        self.random.choice(self.user.window.submenus[submenu].actions()).trigger()
+
+    def choose(self):
+        choice = self.any(Choice)
+        if self.user.state.table is not None and self.random.random() < 0.4:
+            choice = self.user.workspace.method.method
+        if (
+            choice
+            and choice.count()
+            and "SNE" not in choice.itemText(at := self.random.randrange(choice.count()))
+        ):
+            choice.setCurrentIndex(at)
+            choice.activated.emit(at)
+
+    def button(self):
+        button = self.any(QAbstractButton)
+        if button and button.parent() is not self.user.window.toolbar:
+            button.click()
+
+    def number(self):
+        if box := self.any(QSpinBox):
+            box.setValue(self.random.choice([0, 1, 2, 3, 5, 12]))
+
+    def line(self):
+        if view := self.any(QAbstractItemView):
+            QTest.mouseClick(view.viewport(), LEFT, pos=self.place(view.viewport()))
+
+    def plot(self):
+        """A file that is about to open would replace the plot that this holds on to."""
+        is_settled = not (self.user.window.worker.is_busy("open") or self.user.controls.storage.is_writing)
+        if is_settled and (plot := self.any(Plot)):
+            area, start, end = plot.viewport(), self.place(plot), self.place(plot)
+            QApplication.sendEvent(area, QHelpEvent(QHelpEvent.Type.ToolTip, start, start))
+            QTest.mouseMove(area, start)
+            QTest.mousePress(area, LEFT, NO_KEYS, start)
+            pause(11)
+            QTest.mouseMove(area, end := self.random.choice([start, end]))
+            QTest.mouseRelease(area, LEFT, NO_KEYS, end)
+            QTest.keyClick(plot, self.random.choice([Qt.Key.Key_Plus, Qt.Key.Key_Up, Qt.Key.Key_Down]))
+
+    def wait(self):
+        self.user.settle()
+        state = self.user.state
+        run = state.run
+        # A new cut keeps the tree, where a rerun might grow another.
+        if run and not state.mismatch(run) and run.result.linkage is None and self.random.random() < 0.3:
+            settings = with_partitions(run.dataset, state.settings)
+            again = engine.cluster(run.dataset.matrix, state.method, **settings)
+            assert np.array_equal(again.labels, run.result.labels)
+
+    def close(self):
+        self.user.leave()
+        self.user.launch()
+
+
+def test_a_random_walk_finds_no_crash_hang_or_stale_result(user):
+    walker = Walker(user, int(os.environ.get("WALK_SEED", "0")))
+    user.open_sample("iris")
+    for _ in range(STEPS):
+        walker.step()
+    user.settle()
+    walker.check()
+
+
+def test_what_is_removed_or_replaced_is_let_go(customers):
+    customers.run("dependability")
+    for tab in ("Profiles", "Quality", "Ensemble", "Table", "Compare", "Overview"):
+        customers.go_to(tab)
+    table = weakref.ref(customers.state.table)
+    customers.open_sample("iris")
+    results = []
+    for _ in range(5):
+        results.append(weakref.ref(customers.run("kmeans").result))
+        customers.click(customers.workspace.runs.remove_button)
+    customers.state.update(notice=None)
+    gc.collect()
+    assert table() is None and [result() for result in results] == [None] * 5
