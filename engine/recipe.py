@@ -11,7 +11,8 @@ from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
 from engine.prepare.partitions import partition_columns
 from engine.prepare.roles import suggest_roles
-from engine.prepare.settings import MISSING_RULES, SCALES, Preparation, Role
+from engine.prepare.settings import MISSING_RULES, SCALES, ColumnSpec, Preparation, Role
+from engine.prepare.specs import column_specs
 from engine.support.documents import Section, document_bytes, quoted, read_document
 from engine.support.writing import atomic_write
 from engine.tables.column_names import find_columns
@@ -26,7 +27,7 @@ _ROLE_ENTRIES: Mapping[Role, str] = {
     "known": "known_column",
     "ignored": "ignored",
 }
-_DEFAULT_STEPS = Preparation(roles=())
+_DEFAULT_STEPS = Preparation()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ class Recipe:
                     name = quoted(table.columns[index].name)
                     raise InputError(f"The column {name} is given two roles: {named[index]} and {role}.")
                 roles[index] = role
-        return replace(self.steps, roles=tuple(roles))
+        return replace(self.steps, columns=column_specs(table, roles))
 
     def notes_for(self, table: Table) -> tuple[str, ...]:
         """A sentence for each column that `table` may lack, and does."""
@@ -85,7 +86,7 @@ def recipe_of(
     return Recipe(
         read_options=chosen or table.options,
         columns={role: tuple(column.name for column, its in pairs if its == role) for role in roles},
-        steps=replace(preparation, roles=()),
+        steps=replace(preparation, columns=()),
         method=method,
         settings=get_method(method).checked(settings),
     )
@@ -118,12 +119,12 @@ def load_recipe(path: Path | str) -> Recipe:
 
 
 def step_entries(preparation: Preparation) -> dict[str, Any]:
-    return {key: value for key, value in asdict(preparation).items() if key != "roles"}
+    return {key: value for key, value in vars(preparation).items() if key != "columns"}
 
 
-def read_steps(section: Section, roles: tuple[Role, ...] = ()) -> Preparation:
+def read_steps(section: Section, columns: tuple[ColumnSpec, ...] = ()) -> Preparation:
     return Preparation(
-        roles=roles,
+        columns=columns,
         scale=section.choice("scale", SCALES, _DEFAULT_STEPS.scale),
         missing=section.choice("missing", MISSING_RULES, _DEFAULT_STEPS.missing),
         log_skewed=section.flag("log_skewed"),

@@ -83,6 +83,8 @@ class Result(Snapshot):
     notes: tuple[str, ...] = ()
     statistics: Mapping[str, float] = field(default_factory=dict)
     """Figures that only the method knows, such as `iterations` or `bic`."""
+    model: Mapping[str, Array] = field(default_factory=dict)
+    """The fitted arrays that the method's `assign` needs, beyond the other fields."""
     method: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The values used, suggested ones included. Arrays are left out."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.declaration import Method, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.methods import DEFAULT_METHOD, get_method
@@ -27,11 +28,12 @@ def cluster(data: ArrayLike | None, method: str = DEFAULT_METHOD, **settings: An
 
 
 def run_method(
-    data: ArrayLike | None, name: str, given: Settings, watch: Callable[[Frame], None] | None = None
+    data: ArrayLike | Space | None, name: str, given: Settings, watch: Callable[[Frame], None] | None = None
 ) -> Result:
     """As `cluster`, handing each frame to `watch`."""
     method = get_method(name)
     settings = method.checked(given)
+    data = data.vectors if isinstance(data, Space) else data
     matrix = _featureless_matrix(settings) if data is None else checked_matrix(data)
     if settings.get("k") and matrix.shape[1] and settings.get("members") is None:
         require_distinct_rows(matrix, settings["k"])

@@ -46,7 +46,7 @@ def assign_rows(run: Run, other_table: Table) -> Run:
             "the original rows."
         )
     placed = replace(placed, method=result.method, settings=result.settings, notes=tuple(notes))
-    return replace(make_run(dataset, placed, run.given), names=run.names, colours=run.colours)
+    return replace(make_run(dataset, placed, run.given, run, "assign"), clusters=run.clusters)
 
 
 def _by_centre(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:

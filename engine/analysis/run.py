@@ -1,7 +1,12 @@
 """A finished run with all that is shown of it."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import Literal, TypeAlias
+from uuid import uuid4
 
 from engine.analysis.profiles import Profiles, describe
 from engine.analysis.scores import Scores, evaluate
@@ -11,7 +16,47 @@ from engine.measures.geometry import Geometry
 from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.support.notes import Note, as_notes
 from engine.support.wording import counted
+
+Operation: TypeAlias = Literal["run", "cut", "merge", "split", "leave out", "assign"]
+
+
+def new_id() -> str:
+    return uuid4().hex[:12]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """It keeps its id, and with that its name and colour, in every run that it returns in."""
+
+    id: str = field(default_factory=new_id)
+    name: str = ""
+    """Empty unless it was renamed."""
+    colour: str = ""
+    """As "#rrggbb"; empty for the default."""
+
+
+class Findings:
+    """What is worked out from a result when it is first wanted. Renamed copies of a run share it."""
+
+    def __init__(self, dataset: Dataset, result: Result) -> None:
+        self._dataset, self._result = dataset, result
+        self._geometry: Geometry | None = None
+
+    @cached_property
+    def scores(self) -> Scores:
+        return evaluate(self._dataset, self._result, self._shared_geometry("profiles"))
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return describe(self._dataset, self._result, self._shared_geometry("scores"))
+
+    def _shared_geometry(self, other_user: str) -> Geometry:
+        """Kept only until both have had it, since it is as long as the table."""
+        geometry = self._geometry or Geometry(self._dataset.matrix, self._result.labels)
+        self._geometry = None if other_user in vars(self) else geometry
+        return geometry
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +65,34 @@ class Run:
     result: Result
     given: Settings
     """The settings as the user set them. `result.settings` has the values that were used."""
-    scores: Scores
-    profiles: Profiles
-    names: tuple[str, ...]
-    """One for each cluster; "" unless it was renamed."""
-    colours: tuple[str, ...]
-    """One for each cluster, as "#rrggbb"; "" for the default."""
+    findings: Findings
+    clusters: tuple[Cluster, ...]
+    id: str = field(default_factory=new_id)
+    parent: str | None = None
+    """The id of the run that `operation` made this one from."""
+    operation: Operation = "run"
+
+    @property
+    def scores(self) -> Scores:
+        return self.findings.scores
+
+    @property
+    def profiles(self) -> Profiles:
+        return self.findings.profiles
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(cluster.name for cluster in self.clusters)
+
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return tuple(cluster.colour for cluster in self.clusters)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Every note from reading to scoring: what the window, the command line and the report give."""
+        earlier = (*self.dataset.table.notes, *self.dataset.notes, *self.result.notes)
+        return as_notes((*earlier, self.result.verdict, self.scores.structure_warning, *self.scores.notes))
 
     @property
     def method_label(self) -> str:
@@ -36,31 +103,45 @@ class Run:
         """Such as "K-means, 4 clusters"."""
         return f"{self.method_label}, {counted(self.result.cluster_count, 'cluster')}"
 
+    def worked_out(self) -> "Run":
+        """The same run with its findings ready, so that the window's own thread never waits for them."""
+        _ = self.scores, self.profiles
+        return self
+
     def cluster_name(self, label: int) -> str:
-        if label < 0:
-            return "Noise"
-        return (self.names[label] if label < len(self.names) else "") or f"Cluster {label + 1}"
+        return cluster_name(label, self.clusters[label].name if 0 <= label < len(self.clusters) else "")
 
     def renamed(self, label: int, name: str) -> "Run":
         """An empty name brings back the default."""
         name = " ".join(name.split())
-        return replace(self, names=_with(self.names, label, "" if name == f"Cluster {label + 1}" else name))
+        return self._with_cluster(label, name="" if name == cluster_name(label) else name)
 
     def recoloured(self, label: int, colour: str) -> "Run":
         """An empty colour brings back the default."""
         if not re.fullmatch("(#[0-9a-fA-F]{6})?", colour):
             raise InputError(f"A colour must be written like #0072b2, not {colour!r}.")
-        return replace(self, colours=_with(self.colours, label, colour.lower()))
+        return self._with_cluster(label, colour=colour.lower())
+
+    def styled(self, names: Sequence[str], colours: Sequence[str]) -> "Run":
+        ids = chain((cluster.id for cluster in self.clusters), iter(new_id, ""))
+        return replace(self, clusters=tuple(map(Cluster, ids, names, colours)))
+
+    def _with_cluster(self, label: int, **changes: str) -> "Run":
+        if not 0 <= label < len(self.clusters):
+            raise InputError("Noise cannot be changed." if label < 0 else f"There is no cluster {label + 1}.")
+        changed = replace(self.clusters[label], **changes)
+        return replace(self, clusters=(*self.clusters[:label], changed, *self.clusters[label + 1 :]))
 
 
-def make_run(dataset: Dataset, result: Result, given: Settings) -> Run:
-    geometry = Geometry(dataset.matrix, result.labels)
-    scores, profiles = evaluate(dataset, result, geometry), describe(dataset, result, geometry)
-    unset = ("",) * result.cluster_count
-    return Run(dataset, result, dict(given), scores, profiles, unset, unset)
+def cluster_name(label: int, given: str = "") -> str:
+    return "Noise" if label < 0 else given or f"Cluster {label + 1}"
 
 
-def _with(texts: tuple[str, ...], label: int, text: str) -> tuple[str, ...]:
-    if not 0 <= label < len(texts):
-        raise InputError("Noise cannot be changed." if label < 0 else f"There is no cluster {label + 1}.")
-    return (*texts[:label], text, *texts[label + 1 :])
+def make_run(
+    dataset: Dataset, result: Result, given: Settings, parent: Run | None = None, operation: Operation = "run"
+) -> Run:
+    clusters = tuple(Cluster() for _ in range(result.cluster_count))
+    parent_id = None if parent is None else parent.id
+    return Run(
+        dataset, result, dict(given), Findings(dataset, result), clusters, new_id(), parent_id, operation
+    )

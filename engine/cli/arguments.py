@@ -80,7 +80,7 @@ def _add_columns(add: Any) -> None:
 
 
 def _add_preparation(add: Any) -> None:
-    default = Preparation(roles=())
+    default = Preparation()
     add("--scale", type=str.lower, choices=SCALES, help=f"how to scale features (default: {default.scale})")
     missing = (
         f"fill empty cells from the nearest rows or the median, or drop the row (default: {default.missing})"

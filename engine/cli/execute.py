@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 from engine.analysis.assign import assign_rows
 from engine.analysis.labelled import labelled_columns
-from engine.analysis.run import Run, make_run
+from engine.analysis.pipeline import analyse_table
+from engine.analysis.run import Run
 from engine.cli.overrides import with_columns, with_options
 from engine.cli.request import Request
 from engine.errors import InputError
-from engine.jobs import check_cancelled, report_progress
-from engine.prepare.dataset import prepare
-from engine.prepare.partitions import with_partitions
+from engine.jobs import check_cancelled
+from engine.prepare.dataset import Dataset
 from engine.project import SUFFIX, Project, load_project, save_project
 from engine.recipe import Recipe, load_recipe, recipe_of, save_recipe
-from engine.running import run_method
 from engine.tables.column_names import find_columns
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
@@ -76,11 +75,9 @@ def _recipe_in(project: Project, run: Run | None) -> Recipe:
 
 
 def _new_run(table: Table, recipe: Recipe, newcomers: Table | None) -> Run:
-    dataset = prepare(table, recipe.preparation_for(table))
-    if newcomers is not None:
-        find_columns(newcomers, dataset.feature_names)  # refuse now, not after the clustering
-    settings = with_partitions(dataset, recipe.settings)
-    result = run_method(
-        dataset.matrix, recipe.method, settings, lambda frame: report_progress(frame.message, frame.progress)
-    )
-    return make_run(dataset, result, recipe.settings)
+    def check_newcomers(dataset: Dataset) -> None:
+        if newcomers is not None:
+            find_columns(newcomers, dataset.feature_names)  # refuse now, not after the clustering
+
+    preparation = recipe.preparation_for(table)
+    return analyse_table(table, preparation, recipe.method, recipe.settings, watcher_for=check_newcomers)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.distances.space import Space
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
 from engine.prepare import notes as account
@@ -13,6 +14,7 @@ from engine.prepare.features import Features
 from engine.prepare.reduction import Reduction
 from engine.prepare.scaling import Logs
 from engine.prepare.settings import MISSING_RULES, ROLES, SCALES, Preparation, Role
+from engine.prepare.specs import column_specs
 from engine.prepare.steps import Filler, Steps, fit_scaling
 from engine.support.arrays import Floats, Ints, Labels
 from engine.tables.column_names import find_columns
@@ -40,6 +42,10 @@ class Dataset:
     notes: tuple[str, ...]
     description: str
     steps: Steps
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.matrix)
 
     def row_name(self, index: int) -> str:
         """For the used row at `index`."""
@@ -87,7 +93,7 @@ def transform(dataset: Dataset, other: Table) -> Dataset:
     columns = {}
     for name, position in zip(dataset.feature_names, find_columns(other, dataset.feature_names), strict=True):
         columns[name], roles[position] = other.columns[position], "feature"
-    preparation = replace(dataset.preparation, roles=tuple(roles))
+    preparation = replace(dataset.preparation, columns=column_specs(other, roles))
     gaps, rows = _usable_rows(columns.values(), other.row_count, preparation.missing)
     lines = steps.features.gather(columns, rows)
     steps.filler.fill(lines, np.flatnonzero(gaps[rows]))

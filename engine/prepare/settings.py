@@ -1,6 +1,7 @@
 """What the user chooses about preparing a table."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 Role: TypeAlias = Literal["feature", "name", "known", "ignored"]
@@ -25,9 +26,32 @@ MISSING_RULES = {
 
 
 @dataclass(frozen=True)
+class ColumnSpec:
+    name: str
+    role: Role
+    type: str = "number"
+    levels: tuple[str, ...] = ()
+    """Those of an order, lowest first."""
+    weight: float = 1.0
+    reason: str = field(default="", compare=False)
+    """Why it has its role."""
+
+
+@dataclass(frozen=True)
 class Preparation:
-    roles: tuple[Role, ...]  # one for each column
+    columns: tuple[ColumnSpec, ...] = ()
+    """One for each column of the table."""
     scale: str = "zscore"
     missing: str = "nearest"
     log_skewed: bool = False
     components: int | None = None
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return tuple(spec.role for spec in self.columns)
+
+
+def with_roles(specs: Iterable[ColumnSpec], roles: Iterable[Role]) -> tuple[ColumnSpec, ...]:
+    """A column that gets another role loses the reason for its old one."""
+    pairs = zip(specs, roles, strict=True)
+    return tuple(spec if spec.role == role else replace(spec, role=role, reason="") for spec, role in pairs)

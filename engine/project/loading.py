@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,6 +10,7 @@ from engine.errors import InputError
 from engine.methods import METHOD_NAMES
 from engine.prepare.dataset import Dataset
 from engine.prepare.settings import ROLES, Preparation, Role
+from engine.prepare.specs import column_specs
 from engine.project.archive import ArchiveReader
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import read_dataset
@@ -65,7 +65,7 @@ def _read_preparation(parent: Section, table: Table) -> Preparation:
     roles = section.texts("roles")
     if len(roles) != len(table.columns) or not set(roles) <= ROLES.keys():
         raise section.refusal("roles", "a role for each column")
-    return read_steps(section, cast(tuple[Role, ...], roles))
+    return read_steps(section, column_specs(table, cast(tuple[Role, ...], roles)))
 
 
 def _read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) -> Run:
@@ -75,7 +75,7 @@ def _read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset])
     if len(colours) != len(names) or not all(map(_COLOUR.fullmatch, colours)):
         raise section.refusal("colours", "a colour like #1f77b4 for each cluster")
     run = make_run(dataset, result, _usable_settings(result.method, section.section("given")))
-    return replace(run, names=names, colours=colours)
+    return run.styled(names, colours).worked_out()
 
 
 def _usable_settings(method: str, section: Section) -> dict[str, Any]:

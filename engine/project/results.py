@@ -27,7 +27,7 @@ def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...]
     rows, columns = shape
     arrays = Arrays(section, archive)
     method = get_method(section.choice("method", METHOD_NAMES))
-    statistics = section.section("statistics")
+    statistics, model = section.section("statistics"), section.section("model")
     result = Result(
         labels=arrays.required("labels", np.int32, (rows,), (NOISE, clusters - 1)),
         centers=arrays.optional("centers", np.float64, (None, columns), FINITE),
@@ -43,6 +43,7 @@ def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...]
         verdict=section.text("verdict", ""),
         notes=section.texts("notes"),
         statistics={key: statistics.number(key) for key in statistics.entries},
+        model={key: archive.read_array(model.text(key)) for key in model.entries},
         method=method.name,
         settings=_with_defaults(_read_used_settings(section.section("settings"), method), method),
     )

@@ -101,6 +101,13 @@ class Section:
             raise self.refusal(key, "a list of texts in double quotes")
         return tuple(_whole_text(str(item)) for item in items)
 
+    def wholes(self, key: str) -> tuple[int, ...]:
+        wanted = "a list of whole numbers"
+        items = self._value(key, list, wanted, [])
+        if not all(type(item) is int and 0 <= item <= sys.maxsize for item in items):
+            raise self.refusal(key, wanted)
+        return tuple(items)
+
     def section(self, key: str) -> "Section":
         return Section(self._value(key, dict, "a group of entries in { }", {}), f"{self.place}{key}.")
 

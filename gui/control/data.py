@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.prepare.dataset import Dataset, prepare
-from engine.prepare.settings import Preparation, Role
+from engine.prepare.settings import Preparation, Role, with_roles
 from gui.control.base import Control
 from gui.scene.picture import bare_picture
 from gui.state import Notice
@@ -20,7 +20,7 @@ class DataControl(Control):
             roles, chosen = ["ignored" if each == role else each for each in roles], chosen[:1]
         for column in chosen:
             roles[column] = role
-        self.change(roles=tuple(roles))
+        self.change(columns=with_roles(self.state.preparation.columns, roles))
 
     def change(self, **steps: Any) -> None:
         assert self.state.preparation is not None

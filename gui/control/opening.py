@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.methods import get_method
 from engine.prepare.roles import RoleChoice, suggest_roles
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe
 from engine.support.wording import counted
@@ -49,7 +50,7 @@ class OpeningControl(Control):
         method = self.state.method
 
         def fresh(table: Table, choices: tuple[RoleChoice, ...]) -> Project:
-            return Project(table, Preparation(tuple(choice.role for choice in choices)), method, {})
+            return Project(table, Preparation(column_specs(table)), method, {})
 
         if isinstance(source, Path) and source.suffix.lower() == SUFFIX:
             self._open_project(source, source, lambda: preferences.remember_file(source))
@@ -67,7 +68,7 @@ class OpeningControl(Control):
         def carried_over(table: Table, choices: tuple[RoleChoice, ...]) -> Project:
             pairs = zip(table.columns, choices, strict=True)
             roles = tuple(chosen.get(column.name, choice.role) for column, choice in pairs)
-            return Project(table, replace(steps, roles=roles), method, settings)
+            return Project(table, replace(steps, columns=column_specs(table, roles)), method, settings)
 
         self._read(state.source, options, carried_over)
 

@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from engine.analysis.run import make_run
+from engine.analysis.pipeline import analyse_table
 from engine.compiling.cache import warmed_marker
 from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Preparation
-from engine.running import run_method
+from engine.prepare.specs import column_specs
 from engine.tables.reading import read_pasted
 from gui.scene.picture import run_picture
 from gui.scene.raster import compile_raster
@@ -47,7 +47,8 @@ def rehearse_everything() -> None:
 
 def _rehearse(method: str, shape: tuple[int, int], settings: dict[str, str]) -> None:
     dataset = _dataset(*shape)
-    run_picture(make_run(dataset, run_method(dataset.matrix, method, settings), settings))
+    run = analyse_table(dataset.table, dataset.preparation, method, settings, prepared=dataset)
+    run_picture(run.worked_out())
 
 
 @cache
@@ -55,7 +56,7 @@ def _dataset(rows: int, columns: int) -> Dataset:
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, columns)) + 6 * random.integers(3, size=(rows, 1))
     table = read_pasted("\n".join("\t".join(f"{value:.2f}" for value in row) for row in values))
-    return prepare(table, Preparation(tuple("feature" for _ in table.columns)))
+    return prepare(table, Preparation(column_specs(table, ["feature"] * columns)))
 
 
 if __name__ == "__main__":

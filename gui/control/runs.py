@@ -1,17 +1,16 @@
 """Running a method, and keeping the list of runs."""
 
-from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from weakref import WeakSet
 
+from engine.analysis.pipeline import Watcher, analyse_table
 from engine.analysis.run import Run, make_run
 from engine.measures.agreement import overlap
 from engine.methods import get_method
-from engine.prepare.dataset import prepare
-from engine.prepare.partitions import with_partitions
-from engine.results import Candidate, Frame
-from engine.running import recut, run_method
+from engine.prepare.dataset import Dataset
+from engine.results import Candidate
+from engine.running import recut
 from engine.support.wording import counted
 from gui.control.base import Control
 from gui.control.choosing import ChoiceControl, without
@@ -37,18 +36,17 @@ class RunControl(Control):
             return
 
         def work(job: Job) -> tuple[Run, Picture, tuple[Moment, ...]]:
-            dataset = prepared or prepare(table, preparation)
-            recorder = Recorder(dataset, earlier, lambda picture: self._offer(job, picture))
+            recorders: list[Recorder] = []
 
-            def watch(frame: Frame) -> None:
-                job.report(frame.message, frame.progress)
-                recorder.watch(frame)
+            def watcher_for(dataset: Dataset) -> Watcher:
+                recorders.append(Recorder(dataset, earlier, lambda picture: self._offer(job, picture)))
+                return recorders[0].watch
 
-            result = run_method(dataset.matrix, method, with_partitions(dataset, given), watch)
+            run = analyse_table(table, preparation, method, given, prepared=prepared, watcher_for=watcher_for)
             job.report("Describing the clusters", 1)
-            picture = picture_of(dataset, result, recorder.last_shown)
+            picture = picture_of(run.dataset, run.result, recorders[0].last_shown)
             self._offer(job, picture)
-            return _coloured(make_run(dataset, result, given), picture), picture, tuple(recorder.moments)
+            return _coloured(run.worked_out(), picture), picture, tuple(recorders[0].moments)
 
         def finish(answer: tuple[Run, Picture, tuple[Moment, ...]]) -> None:
             run, picture, recording = answer
@@ -87,7 +85,9 @@ class RunControl(Control):
             result = recut(run.result, run.dataset.matrix, k)
             picture = picture_of(run.dataset, result, earlier)
             self._offer(job, picture)
-            cut = _named_after(_coloured(make_run(run.dataset, result, given), picture), run)
+            cut = _named_after(
+                _coloured(make_run(run.dataset, result, given, run, "cut").worked_out(), picture), run
+            )
             return cut, picture.styled_as(cut)
 
         def finish(answer: tuple[Run, Picture]) -> None:
@@ -211,10 +211,10 @@ def _named_after(cut: Run, run: Run) -> Run:
     for new, old, count in zip(cells.first, cells.second, cells.counts, strict=True):
         if cells.first_sizes[new] == count == cells.second_sizes[old]:
             names[cells.first_labels[new]] = run.names[cells.second_labels[old]]
-    return replace(cut, names=tuple(names))
+    return cut.styled(names, cut.colours)
 
 
 def _coloured(run: Run, picture: Picture) -> Run:
     """Keep the colours that the user has been watching."""
     pairs = enumerate(picture.colours[: len(run.colours)])
-    return replace(run, colours=tuple("" if colour == default_colour(at) else colour for at, colour in pairs))
+    return run.styled(run.names, ["" if colour == default_colour(at) else colour for at, colour in pairs])

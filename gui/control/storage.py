@@ -127,7 +127,7 @@ class StorageControl(Control):
 
         def work() -> tuple[str, ...]:
             table = read_table(source, options)
-            assigned = assign_rows(run, table)
+            assigned = assign_rows(run, table).worked_out()
             notes = export_table(path, table, labelled_columns(assigned))
             count = counted(len(assigned.dataset.rows), "row")
             return (f"Assigned {count} of {source.name}.", *table.notes, *assigned.dataset.notes, *notes)

@@ -31,6 +31,7 @@ from engine.analysis.sweep import sweep_k
 from engine.methods import METHOD_NAMES, get_method
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.project import Project, load_project, save_project
 from engine.recipe import Recipe
 from engine.running import run_method
@@ -57,7 +58,7 @@ class Inputs:
         values[rng.random(values.shape) < EMPTY_SHARE] = np.nan
         pl.DataFrame(values, names, orient="row").fill_nan(None).write_csv(folder / "gaps.csv")
         self.table, self.gaps = read_table(folder / "data.csv"), read_table(folder / "gaps.csv")
-        self.dataset = prepare(self.table, Preparation(("feature",) * COLUMNS))
+        self.dataset = prepare(self.table, Preparation(column_specs(self.table, ["feature"] * COLUMNS)))
 
     @cached_property
     def run(self):
@@ -90,10 +91,11 @@ def _reading(suffix):
 
 
 def _filling(rule):
-    steps = Preparation(("feature",) * COLUMNS, missing=rule)
-    return Feature(
-        f"Missing values: {rule}", lambda i: (prepare, i.gaps, steps), f"gaps.csv {KMEANS} --missing {rule}"
-    )
+    def call(inputs):
+        specs = column_specs(inputs.gaps, ["feature"] * COLUMNS)
+        return prepare, inputs.gaps, Preparation(specs, missing=rule)
+
+    return Feature(f"Missing values: {rule}", call, f"gaps.csv {KMEANS} --missing {rule}")
 
 
 def _method(name, **settings):

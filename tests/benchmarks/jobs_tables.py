@@ -21,12 +21,12 @@ class CsvFile:
 
 def ready_to_cluster(file):
     from engine.prepare.dataset import prepare
-    from engine.prepare.roles import suggest_roles
     from engine.prepare.settings import Preparation
+    from engine.prepare.specs import column_specs
     from engine.tables.reading import read_table
 
     table = read_table(file.path)
-    values = prepare(table, Preparation(tuple(choice.role for choice in suggest_roles(table)))).values
+    values = prepare(table, Preparation(column_specs(table))).values
     return values.shape, values[-1].copy()
 
 

@@ -6,6 +6,7 @@ import polars as pl
 from engine.analysis.run import make_run
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.results import Result
 from engine.running import run_method
 from engine.tables.reading import read_pasted
@@ -23,7 +24,10 @@ def dataset_of(columns, roles=None, scale="none", **steps):
     table = table_of(columns)
     roles = {"row": "ignored", **(roles or {})}
     return prepare(
-        table, Preparation(tuple(roles.get(c.name, "feature") for c in table.columns), scale, **steps)
+        table,
+        Preparation(
+            column_specs(table, [roles.get(c.name, "feature") for c in table.columns]), scale, **steps
+        ),
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from engine import InputError
 from engine.methods import METHOD_NAMES, get_method
-from engine.prepare.settings import Preparation
+from engine.prepare.settings import ColumnSpec, Preparation
 from engine.recipe import LARGEST_RECIPE, load_recipe, recipe_of, save_recipe
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions
@@ -17,7 +17,13 @@ from tests.engine.mutations import damaged_bytes, damaged_document
 
 HEAD = '"format": "cluster-studio recipe", "version": 1'
 CHOSEN = ReadOptions(missing_codes=("-99",))
-PREPARATION = Preparation(("feature", "ignored", "feature", "known"), "robust", "drop", True, 2)
+SPECS = map(
+    ColumnSpec,
+    ("عرض", "height", "weight", "kind"),
+    ("feature", "ignored", "feature", "known"),
+    ("number", "number", "number", "category"),
+)
+PREPARATION = Preparation(tuple(SPECS), "robust", "drop", True, 2)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from engine.analysis.structure import WARNING, has_structure
 from engine.measures import geometry
 from engine.measures.indexes import index_values
 from engine.prepare.dataset import prepare
-from engine.prepare.roles import suggest_roles
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.tables.reading import read_table
 from resources import SAMPLES
 from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run
@@ -157,9 +157,7 @@ def test_rings_moons_and_real_groups_show_structure(matrix):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 def test_no_sample_is_called_noise(sample):
     table = read_table(sample.path)
-    assert has_structure(
-        prepare(table, Preparation(tuple(each.role for each in suggest_roles(table)))).matrix
-    )
+    assert has_structure(prepare(table, Preparation(column_specs(table))).matrix)
 
 
 def test_clusters_cut_from_noise_carry_a_warning_into_the_report():

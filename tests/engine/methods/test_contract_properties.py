@@ -13,6 +13,7 @@ from engine.jobs import job
 from engine.methods import METHOD_NAMES, get_method
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.running import run_method
 from engine.support import memory
 from engine.tables.reading import read_pasted
@@ -37,7 +38,8 @@ def labels_of(data, name):
 
 def scaled(data):
     text = "\n".join(["a\tb\tc", *("\t".join(map(repr, row)) for row in data.tolist())])
-    return prepare(read_pasted(text), Preparation(roles=("feature",) * 3)).matrix
+    table = read_pasted(text)
+    return prepare(table, Preparation(column_specs(table, ["feature"] * 3))).matrix
 
 
 def arrays_in(snapshot):

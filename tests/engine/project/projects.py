@@ -10,6 +10,7 @@ import engine
 from engine.analysis.run import make_run
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.project import Project
 from engine.tables.reading import read_pasted
 from tests.engine.methods.contract import three_groups
@@ -35,8 +36,8 @@ def run_on(dataset, method, **settings):
 def varied_project():
     """Between them, its runs have every kind of array, and two preparations."""
     table = small_table()
-    scaled = prepare(table, Preparation(ROLES))
-    reduced = prepare(table, Preparation(ROLES, "minmax", "drop", components=2))
+    scaled = prepare(table, Preparation(column_specs(table, ROLES)))
+    reduced = prepare(table, Preparation(column_specs(table, ROLES), "minmax", "drop", components=2))
     runs = (
         run_on(scaled, "fuzzy", k=3).renamed(0, "گروه <1>").recoloured(2, "#102030"),
         run_on(reduced, "dbscan", epsilon=0.3, min_points=5),
@@ -44,7 +45,12 @@ def varied_project():
         run_on(scaled, "validated", k=3, size=4),
     )
     return Project(
-        table, Preparation(ROLES, "robust"), "hierarchical", {"k": 2, "linkage": "single"}, runs, 1
+        table,
+        Preparation(column_specs(table, ROLES), "robust"),
+        "hierarchical",
+        {"k": 2, "linkage": "single"},
+        runs,
+        1,
     )
 
 

@@ -15,6 +15,7 @@ from engine.errors import Cancelled
 from engine.jobs import job
 from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.project import Project, load_project, save_project
 from engine.tables.reading import read_pasted, read_table
 from tests.engine.cli.command_line import write_groups
@@ -61,7 +62,8 @@ def test_everything_comes_back(path, project):
 
 @every_method
 def test_the_result_of_any_method_comes_back(name, path):
-    dataset = prepare(small_table(), Preparation(ROLES))
+    table = small_table()
+    dataset = prepare(table, Preparation(column_specs(table, ROLES)))
     run = run_on(dataset, name, **asking_for(name, 3))
     assert_same_run(
         reopened(path, Project(dataset.table, dataset.preparation, name, {}, (run,), 0)).runs[0], run
@@ -71,7 +73,9 @@ def test_the_result_of_any_method_comes_back(name, path):
 def test_a_project_without_runs_or_features_outlives_its_source(path):
     source = write_groups(path.with_name("in.csv"))
     table = read_table(source)
-    save_project(path, Project(table, Preparation(("ignored",) * 4), "kmeans", {}, (), None))
+    save_project(
+        path, Project(table, Preparation(column_specs(table, ["ignored"] * 4)), "kmeans", {}, (), None)
+    )
     source.unlink()
     loaded = load_project(path)
     assert (loaded.table.name, loaded.runs, loaded.current) == (table.name, (), None)
@@ -91,7 +95,9 @@ def test_a_reopened_run_can_be_cut_again_and_take_new_rows(path, project):
 def test_logs_and_categories_come_back_and_apply_to_new_rows(path):
     rows = [f"{1.6**row:.2f}\t{('red', 'green', 'blue')[row % 3]}" for row in range(18)]
     table = read_pasted("\n".join(["income\tcolour", *rows]))
-    run = run_on(prepare(table, Preparation(("feature",) * 2, log_skewed=True)), "kmeans", k=2)
+    run = run_on(
+        prepare(table, Preparation(column_specs(table, ["feature"] * 2), log_skewed=True)), "kmeans", k=2
+    )
     (loaded,) = reopened(path, Project(table, run.dataset.preparation, "kmeans", {}, (run,), 0)).runs
     assert loaded.dataset.matrix_names == run.dataset.matrix_names
     assert "log income" in loaded.dataset.matrix_names

@@ -5,6 +5,7 @@ import numpy as np
 from engine.prepare.dataset import prepare
 from engine.prepare.roles import suggest_roles
 from engine.prepare.settings import Preparation
+from engine.prepare.specs import column_specs
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions
 
@@ -33,7 +34,9 @@ def roles_of(table):
 
 
 def prepared(table, roles=None, **settings):
-    return prepare(table, Preparation(tuple({**roles_of(table), **(roles or {})}.values()), **settings))
+    return prepare(
+        table, Preparation(column_specs(table, {**roles_of(table), **(roles or {})}.values()), **settings)
+    )
 
 
 def cells_of(table):

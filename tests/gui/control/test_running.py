@@ -206,7 +206,7 @@ def test_the_users_own_partitions_are_picked_from_the_columns(user):
 
 def test_an_unexpected_error_keeps_the_work_and_offers_details(customers, monkeypatch):
     run = customers.run("kmeans", k=4)
-    monkeypatch.setattr("gui.control.runs.make_run", lambda *_: 1 / 0)
+    monkeypatch.setattr("engine.analysis.pipeline.make_run", lambda *_: 1 / 0)
     QTest.mouseClick(customers.workspace.method.run_button, LEFT)
     customers.wait_until(lambda: not customers.state.running)
     QTest.mouseClick(customers.window.notice.button, LEFT)

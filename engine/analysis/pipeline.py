@@ -1,0 +1,38 @@
+"""From a table and the user's choices to a Run: the one path that every interface takes."""
+
+from collections.abc import Callable
+
+from engine.analysis.run import Run, make_run
+from engine.declaration import Settings
+from engine.jobs import report_progress
+from engine.prepare.dataset import Dataset, prepare
+from engine.prepare.partitions import with_partitions
+from engine.prepare.settings import Preparation
+from engine.results import Frame
+from engine.running import run_method
+from engine.tables.table import Table
+
+Watcher = Callable[[Frame], None]
+
+
+def analyse_table(
+    table: Table,
+    preparation: Preparation,
+    method: str,
+    settings: Settings,
+    *,
+    prepared: Dataset | None = None,
+    watcher_for: Callable[[Dataset], Watcher | None] | None = None,
+) -> Run:
+    """`prepared` saves preparing again. `watcher_for` sees the dataset first, and may watch the frames."""
+    dataset = prepared or prepare(table, preparation)
+    watcher = watcher_for and watcher_for(dataset)
+
+    def watch(frame: Frame) -> None:
+        report_progress(frame.message, frame.progress)
+        if watcher is not None:
+            watcher(frame)
+
+    return make_run(
+        dataset, run_method(dataset.space, method, with_partitions(dataset, settings), watch), settings
+    )
