@@ -1,11 +1,13 @@
 import os
 
+import pytest
+
 from gui.system.libraries import missing_libraries
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "offscreen")
 
 QT_ADVICE = missing_libraries(needs_display=False)
-"""Where Qt cannot load, the engine is still tested, and the summary says what was not."""
+"""Where Qt cannot load, the engine is still tested, and the summary says what was not. CI fails."""
 
 collect_ignore = ["gui"] if QT_ADVICE else []
 
@@ -13,6 +15,11 @@ collect_ignore = ["gui"] if QT_ADVICE else []
 def pytest_addoption(pluginmanager):
     if QT_ADVICE:
         pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_sessionfinish(session):
+    if QT_ADVICE and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -8,7 +8,7 @@ from engine.prepare.settings import Preparation
 from engine.tables.table import Table
 
 SUFFIX = ".cstudio"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INDEX_NAME = "project.json"
 
 

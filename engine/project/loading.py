@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
-from engine.analysis.run import Run, make_run
+from engine.analysis.run import Cluster, Operation, Run, make_run
 from engine.errors import InputError
 from engine.methods import METHOD_NAMES
 from engine.prepare.dataset import Dataset
@@ -15,6 +16,7 @@ from engine.project.archive import ArchiveReader
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import read_dataset
 from engine.project.results import read_result
+from engine.project.upgrading import upgraded
 from engine.recipe import checked_settings, read_steps
 from engine.support.documents import Section, read_document
 from engine.tables.storing import table_from_bytes
@@ -38,6 +40,7 @@ def load_project(path: Path | str) -> Project:
 
 def _read_project(archive: ArchiveReader) -> Project:
     document = read_document(archive.read_bytes(INDEX_NAME, LARGEST_INDEX), "project", FORMAT_VERSION)
+    document = upgraded(document)
     method = document.choice("method", METHOD_NAMES)
     tables = [
         table_from_bytes(archive.read_bytes(entry.text("cells")), dict(entry.section("description").entries))
@@ -70,12 +73,20 @@ def _read_preparation(parent: Section, table: Table) -> Preparation:
 
 def _read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) -> Run:
     dataset = datasets[section.whole("dataset", maximum=len(datasets) - 1)]
-    names, colours = section.texts("names"), section.texts("colours")
-    result = read_result(section.section("result"), archive, dataset.matrix.shape, len(names))
-    if len(colours) != len(names) or not all(map(_COLOUR.fullmatch, colours)):
-        raise section.refusal("colours", "a colour like #1f77b4 for each cluster")
+    clusters = tuple(map(_read_cluster, section.sections("clusters")))
+    operation = cast(Operation, section.choice("operation", get_args(Operation)))
+    result = read_result(section.section("result"), archive, dataset.matrix.shape, len(clusters), operation)
     run = make_run(dataset, result, _usable_settings(result.method, section.section("given")))
-    return run.styled(names, colours).worked_out()
+    parent = section.text("parent") if section.has("parent") else None
+    return replace(
+        run, clusters=clusters, id=section.text("id"), parent=parent, operation=operation
+    ).worked_out()
+
+
+def _read_cluster(section: Section) -> Cluster:
+    if not _COLOUR.fullmatch(colour := section.text("colour")):
+        raise section.refusal("colour", "a colour like #1f77b4")
+    return Cluster(section.text("id"), section.text("name"), colour)
 
 
 def _usable_settings(method: str, section: Section) -> dict[str, Any]:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.assign import ASSIGNED
+from engine.analysis.run import Operation
 from engine.declaration import Method
 from engine.methods import METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
 from engine.support.documents import Section
+from engine.support.stored_notes import read_notes
 
 # What a method's result must hold to be cut again or to take new rows.
 _NEEDED_LATER = {
@@ -23,7 +24,9 @@ _NEEDED_LATER = {
 }
 
 
-def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...], clusters: int) -> Result:
+def read_result(
+    section: Section, archive: ArchiveReader, shape: tuple[int, ...], clusters: int, operation: Operation
+) -> Result:
     rows, columns = shape
     arrays = Arrays(section, archive)
     method = get_method(section.choice("method", METHOD_NAMES))
@@ -41,13 +44,13 @@ def read_result(section: Section, archive: ArchiveReader, shape: tuple[int, ...]
         else None,
         candidates=tuple(_read_candidate(entry, method) for entry in section.sections("candidates")),
         verdict=section.text("verdict", ""),
-        notes=section.texts("notes"),
+        notes=read_notes(section),
         statistics={key: statistics.number(key) for key in statistics.entries},
         model={key: archive.read_array(model.text(key)) for key in model.entries},
         method=method.name,
         settings=_with_defaults(_read_used_settings(section.section("settings"), method), method),
     )
-    if not any(note.startswith(ASSIGNED) for note in result.notes):
+    if operation in ("run", "cut"):
         for key in _NEEDED_LATER.get(method.name, ()):
             arrays.check(key, attrgetter(key)(result) is not None, "is missing")
     if result.core is not None:

@@ -1,7 +1,7 @@
 """Writing a project. `loading`, `datasets` and `results` read the entries back."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from engine.project.archive import ArchiveWriter
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import dataset_entries
 from engine.recipe import step_entries
-from engine.results import Candidate, Ensemble, Result
 from engine.support.documents import document_bytes, json_number
+from engine.support.stored_notes import note_entries
 from engine.support.version import VERSION
 from engine.support.writing import atomic_write
 from engine.tables.storing import table_to_bytes
@@ -49,11 +49,13 @@ def _project_entries(project: Project, archive: ArchiveWriter) -> dict[str, Any]
         ],
         "runs": [
             {
+                "id": run.id,
+                "parent": run.parent,
+                "operation": run.operation,
                 "dataset": datasets.index(run.dataset),
                 "given": dict(run.given),
-                "names": run.names,
-                "colours": run.colours,
-                "result": _value_entry(run.result, archive),
+                "clusters": [vars(cluster) for cluster in run.clusters],
+                "result": _value_entry(run.result, archive) | {"notes": note_entries(run.result.notes)},
             }
             for run in project.runs
         ],
@@ -72,7 +74,7 @@ def _preparation_entries(preparation: Preparation) -> dict[str, Any]:
 
 def _value_entry(value: Any, archive: ArchiveWriter) -> Any:
     """`value` as JSON can hold it: a result goes field by field, and an array becomes its name in the zip."""
-    if isinstance(value, Result | Ensemble | Candidate):
+    if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
         return {key: _value_entry(item, archive) for key, item in value.items()}

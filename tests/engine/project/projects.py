@@ -12,6 +12,7 @@ from engine.prepare.dataset import prepare
 from engine.prepare.settings import Preparation
 from engine.prepare.specs import column_specs
 from engine.project import Project
+from engine.support.notes import as_notes
 from engine.tables.reading import read_pasted
 from tests.engine.methods.contract import three_groups
 
@@ -58,6 +59,8 @@ def plain(value):
     """Dataclasses as dictionaries, for `numpy.testing.assert_equal`."""
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, str):
+        return str(value)
     return [plain(item) for item in value] if isinstance(value, tuple | list) else value
 
 
@@ -66,6 +69,9 @@ def assert_same_run(run, other):
     for name in ("preparation", "rows", "matrix", "values", "known", "feature_names", "notes", "description"):
         np.testing.assert_equal(getattr(run.dataset, name), getattr(other.dataset, name))
     assert (run.given, run.names, run.colours) == (other.given, other.names, other.colours)
+    assert [vars(note) for note in as_notes(run.result.notes)] == [
+        vars(note) for note in as_notes(other.result.notes)
+    ]
     assert run.scores.values == other.scores.values
 
 

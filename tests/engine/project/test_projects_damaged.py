@@ -48,7 +48,7 @@ def with_value(array, place, value):
 
 
 def test_a_file_from_a_newer_release(path):
-    write_parts(path, {"format": "cluster-studio project", "version": 2, "runs": "changed"}, {})
+    write_parts(path, {"format": "cluster-studio project", "version": 3, "runs": "changed"}, {})
     assert "newer Cluster Studio" in refusal(path)
 
 
