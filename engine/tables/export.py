@@ -10,6 +10,7 @@ import polars as pl
 from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.support.arrays import Floats, Ints
+from engine.support.notes import Note
 from engine.support.threads import map_tasks
 from engine.support.wording import counted
 from engine.support.writing import atomic_write
@@ -33,7 +34,7 @@ _FORMULA = r"^\s*(=|[-+@].*[^-+\s])"
 
 def export_table(
     path: Path | str, table: Table, added: Mapping[str, pl.Series], only_rows: Ints | None = None
-) -> tuple[str, ...]:
+) -> tuple[Note, ...]:
     """The suffix chooses the format. Each of `added` has a value for every row of `table`. Returns notes."""
     path = Path(path)
     suffix = path.suffix.lower()
@@ -46,9 +47,8 @@ def export_table(
     if only_rows is not None:
         frame = frame[only_rows]
     renamed = [f"{old} as {new}" for old, new in zip(added, added_names, strict=True) if old != new]
-    notes = [f"The table's own columns keep their names, so the export has {some_of(renamed)}."] * bool(
-        renamed
-    )
+    text = f"The table's own columns keep their names, so the export has {some_of(renamed)}."
+    notes = [Note(text, "renamed_columns")] if renamed else []
     numbers = [
         column.numbers if column.numbers is None or only_rows is None else column.numbers[only_rows]
         for column in table.columns
@@ -102,7 +102,7 @@ def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: l
 
 def _write_text(
     path: Path, frame: pl.DataFrame, headings: list[str], table: Table, separator: str
-) -> list[str]:
+) -> list[Note]:
     harmless = _without_formulas(table)
     header, guarded = disarm_formulas(pl.Series(headings, dtype=pl.String))
     step = max(200, 4 * CHUNK_CELLS // frame.width)
@@ -125,7 +125,7 @@ def _write_text(
     note = (
         f"An apostrophe was put before {counted(guarded, 'cell')} that a spreadsheet would run as a formula."
     )
-    return [note] if guarded else []
+    return [Note(note, "formulas_disarmed", values={"count": guarded})] if guarded else []
 
 
 def _without_formulas(table: Table) -> set[str]:

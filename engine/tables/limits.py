@@ -15,8 +15,8 @@ def check_size(size: int, what: str) -> None:
     require_memory(2 * size, "Reading it", "Save a smaller part, or close other programs.")
 
 
-def check_shape(rows: int, columns: int) -> None:
-    if columns > MOST_COLUMNS:
+def check_shape(rows: int, columns: int, most_columns: int = MOST_COLUMNS) -> None:
+    if columns > most_columns:
         raise InputError(
             f"It has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Save fewer columns."
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from engine.errors import InputError
+from engine.support.notes import Note
 from engine.support.wording import listed
 from engine.tables.cells import as_text, split_rows
 from engine.tables.limits import check_shape
@@ -27,7 +28,7 @@ class Source:
     """With what the reader found out filled in."""
     assumed: tuple[str, ...]
     """Phrases for the line that says how the file was read."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
 
     @property

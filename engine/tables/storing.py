@@ -1,57 +1,125 @@
-"""A Table as bytes and back, for projects. The cells are stored; their numbers are derived again."""
+"""A Table as bytes and back, for projects. All that was inferred is stored, so nothing is guessed again."""
 
 import io
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
+import numpy as np
+import polars as pl
+
+from engine.jobs import check_cancelled
+from engine.support.arrays import Floats
+from engine.support.documents import Section
+from engine.support.stored_notes import note_entries, read_notes
 from engine.tables.cells import frame_of
 from engine.tables.formats.matrices import read_parquet
 from engine.tables.inference.column_types import Interpreter
+from engine.tables.limits import MOST_COLUMNS
 from engine.tables.reading import check_options, damage_reported
 from engine.tables.source import RawColumn
-from engine.tables.table import Hint, ReadOptions, Table
+from engine.tables.table import Column, Hint, Kind, ReadOptions, Table
 
 
 def table_to_bytes(table: Table) -> tuple[bytes, dict[str, Any]]:
-    """Parquet, and a description that JSON can hold."""
+    """Parquet, and a description that JSON can hold. Numbers that a cast would not give follow the cells."""
+    stored, entries = [column.cells for column in table.columns], []
+    for column in table.columns:
+        check_cancelled()
+        entry = _column_entry(column)
+        if column.numbers is not None and not np.array_equal(column.numbers, _cast(column.cells), True):
+            entry["numbers"] = len(stored)
+            stored.append(pl.Series(column.numbers))
+        entries.append(entry)
     buffer = io.BytesIO()
-    frame_of([column.cells for column in table.columns]).write_parquet(buffer, statistics=False)
+    frame_of(stored).write_parquet(buffer, statistics=False)
     return buffer.getvalue(), {
         "name": table.name,
         "path": table.path and str(table.path),
-        "headings": [column.heading for column in table.columns],
-        "hints": [column.hint for column in table.columns],
+        "columns": entries,
         "options": {**asdict(table.options), "missing_codes": list(table.options.missing_codes)},
         "sheets": list(table.sheets),
         "assumed": table.assumed,
-        "notes": list(table.notes),
+        "notes": [{**entry, "rows": list(entry["rows"])} for entry in note_entries(table.notes)],
     }
 
 
+def upgrade_description(description: dict[str, Any]) -> dict[str, Any]:
+    """From version 1, which stored only cells. Its columns have no kind, so they are read by its rules."""
+    with _damage_reported():
+        pairs = zip(description["headings"], description["hints"], strict=True)
+        return {
+            **{key: value for key, value in description.items() if key not in ("headings", "hints")},
+            "columns": [{"heading": heading, "hint": hint} for heading, hint in pairs],
+            "notes": [{"text": text} for text in description["notes"]],
+        }
+
+
 def table_from_bytes(data: bytes, description: dict[str, Any]) -> Table:
-    with damage_reported("stored table", "Open an earlier copy, or the original data."):
-        stored = description["options"]
-        options = ReadOptions(**{**stored, "missing_codes": _texts(stored["missing_codes"])})
-        check_options(options)
-        source = read_parquet(data, options, None)
-        headings, hints, path = description["headings"], description["hints"], description["path"]
-        name, assumed = _texts([description["name"], description["assumed"]])
-        _texts([text for text in (*headings, options.encoding, options.sheet) if text is not None])
-        if not source.row_count or not set(hints) <= set(get_args(Hint)):
+    if "hints" in description:
+        description = upgrade_description(description)
+    with _damage_reported():
+        stored = Section(description)
+        if not description.keys() >= {"name", "columns", "options"}:
             raise ValueError
-        raw = [
-            RawColumn(heading, column.cells, hint)
-            for heading, column, hint in zip(headings, source.columns, hints, strict=True)
-        ]
-        columns, _ = Interpreter(options.decimal or ".", True, options.missing_codes).interpret(raw)
-        sheets, notes = _texts(description["sheets"]), _texts(description["notes"])
-        return Table(
-            name, Path(path) if path else None, columns, source.row_count, options, sheets, assumed, notes
-        )
+        options = _read_options(stored.section("options"))
+        series = [column.cells for column in read_parquet(data, options, None, 2 * MOST_COLUMNS).columns]
+        entries = stored.sections("columns")
+        if len(series) != len(entries) + sum(entry.has("numbers") for entry in entries) or not len(series[0]):
+            raise ValueError
+        raw = list(map(_raw_column, entries, series))
+        if entries[0].has("kind"):
+            columns = tuple(_read_column(*pair, series) for pair in zip(entries, raw, strict=True))
+        else:
+            columns, _ = Interpreter(options.decimal or ".", True, options.missing_codes).interpret(raw)
+        if len({column.name for column in columns}) < len(columns):
+            raise ValueError
+        path = Path(stored.text("path")) if stored.has("path") else None
+        details = stored.texts("sheets"), stored.text("assumed"), read_notes(stored)
+        return Table(stored.text("name"), path, columns, len(series[0]), options, *details)
 
 
-def _texts(values: object) -> tuple[str, ...]:
-    if not isinstance(values, list | tuple) or not all(isinstance(value, str) for value in values):
-        raise TypeError
-    return tuple(values)
+def _damage_reported() -> AbstractContextManager[None]:
+    return damage_reported("stored table", "Open an earlier copy, or the original data.")
+
+
+def _cast(cells: pl.Series) -> Floats:
+    if not (cells.dtype == pl.String or cells.dtype.is_numeric()):
+        return np.full(len(cells), np.nan)
+    return np.array(cells.cast(pl.Float64, strict=False).to_numpy())
+
+
+def _column_entry(column: Column) -> dict[str, Any]:
+    facts = {"hint": column.hint, "missing_marks": list(column.missing_marks)}
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "missing": column.missing,
+        "heading": column.heading,
+        **{key: value for key, value in facts.items() if value},
+    }
+
+
+def _read_options(section: Section) -> ReadOptions:
+    options = ReadOptions(**{**section.entries, "missing_codes": section.texts("missing_codes")})
+    section.text("encoding", ""), section.text("sheet", "")  # refuses what is not text
+    check_options(options)
+    return options
+
+
+def _raw_column(entry: Section, cells: pl.Series) -> RawColumn:
+    heading = entry.text("heading") if entry.has("heading") else None
+    return RawColumn(heading, cells, cast(Hint, entry.choice("hint", get_args(Hint), "")))
+
+
+def _read_column(entry: Section, raw: RawColumn, series: Sequence[pl.Series]) -> Column:
+    kind, numbers = cast(Kind, entry.choice("kind", get_args(Kind))), None
+    missing = entry.whole("missing", maximum=len(raw.cells))
+    if kind == "number":
+        numbers = _cast(series[entry.whole("numbers")] if entry.has("numbers") else raw.cells)
+        if np.isinf(numbers).any() or np.count_nonzero(np.isnan(numbers)) != missing:
+            raise ValueError
+    marks = entry.texts("missing_marks")
+    return Column(entry.text("name"), raw.cells, kind, numbers, missing, raw.heading, raw.hint, marks)

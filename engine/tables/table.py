@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import polars as pl
 
 from engine.support.arrays import Floats, Labels
+from engine.support.notes import Note
 from engine.tables.categories import number_categories, text_categories
 from engine.tables.cells import as_text
 
@@ -69,4 +70,4 @@ class Table:
     """As they were resolved. Those that do not apply to the format stay None."""
     sheets: tuple[str, ...] = ()
     assumed: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()

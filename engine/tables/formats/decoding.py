@@ -6,6 +6,7 @@ import chardet
 
 from engine.errors import InputError
 from engine.jobs import report_progress
+from engine.support.notes import Note
 from engine.tables.formats.library_calls import call_library
 
 ENCODINGS = {
@@ -59,11 +60,10 @@ def encoding_phrase(encoding: str) -> str:
     return ENCODINGS.get(encoding, encoding).rpartition("(")[2].rstrip(")") + " text"
 
 
-def encoding_notes(pieces: list[str]) -> tuple[str, ...]:
+def encoding_notes(pieces: list[str]) -> tuple[Note, ...]:
     damaged = sum(piece.count("\ufffd") for piece in pieces)
-    return (
-        (f"Unreadable letters, shown as \ufffd: {damaged:,}. Another encoding may fit.",) if damaged else ()
-    )
+    text = f"Unreadable letters, shown as \ufffd: {damaged:,}. Another encoding may fit."
+    return (Note(text, "unreadable_letters", "check", values={"count": damaged}),) if damaged else ()
 
 
 def _end_of_last_row(text: str) -> int:

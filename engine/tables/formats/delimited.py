@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,6 +10,7 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
+from engine.support.notes import Note
 from engine.support.threads import map_tasks
 from engine.support.wording import counted
 from engine.tables.cells import frame_of_rows, is_blank
@@ -37,17 +37,7 @@ def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
         raise InputError("It is a web page, XML or JSON, not a table. Save it as CSV or xlsx.")
     if _ARABIC_COMMAS.match(pieces[0]):
         pieces = [piece.replace("،", ",") for piece in pieces]
-    try:
-        return _read(pieces, options)
-    except InputError:
-        if any('\\"' in piece for piece in pieces):  # some programs write a quote inside quotes as \"
-            with suppress(InputError):
-                return _read([piece.replace('\\"', '""') for piece in pieces], options)
-        raise
-
-
-def _read(pieces: list[str], options: ReadOptions) -> Source:
-    dialect = find_dialect(pieces[0], options.separator)
+    dialect = find_dialect(pieces, options.separator)
     if dialect.separator == WHITESPACE:
         pieces = [_without_hash_before_names(pieces[0], dialect), *pieces[1:]]
     sample = dialect.first_rows(pieces[0])
@@ -132,9 +122,9 @@ def _parse_any(text: str, dialect: Dialect, width: int, earlier: list[str]) -> p
 
 def _fitted(
     layout: Layout, sample: list[list[str]], dialect: Dialect, text: str, line_of: Callable[[int], int]
-) -> tuple[list[RawColumn], list[str]]:
+) -> tuple[list[RawColumn], list[Note]]:
     """The columns that the header has. A row with more cells would put values under wrong names."""
-    columns, notes = layout.columns, list[str]()
+    columns, notes = layout.columns, list[Note]()
     if not len(layout.rows):
         return columns, notes
     width = usual = usual_width(sample[int(layout.rows[0]) :])
@@ -145,7 +135,8 @@ def _fitted(
         if usual == width + 1 and as_r_writes and _has_row_names(columns[0].cells, columns[width].cells):
             shifted = [RawColumn(a.heading, b.cells) for a, b in pairwise(columns)]
             columns, width = [RawColumn("", columns[0].cells, "name"), *shifted], usual
-            notes.append("The header is one name short, so the first column was taken as row names.")
+            told = "The header is one name short, so the first column was taken as row names."
+            notes.append(Note(told, "header_one_short"))
     elif layout.header_row:
         width = max(usual, *(index + 1 for index, column in enumerate(columns) if column.heading), 0)
     extra = [rows[0] for column in columns[width:] if len(rows := (~is_blank(column.cells)).arg_true())]
@@ -167,10 +158,11 @@ def _has_row_names(first: pl.Series, last: pl.Series) -> bool:
     return not is_blank(last).all() and first.n_unique() == len(first)
 
 
-def _cut_off_notes(text: str, dialect: Dialect, layout: Layout, height: int, width: int) -> list[str]:
+def _cut_off_notes(text: str, dialect: Dialect, layout: Layout, height: int, width: int) -> list[Note]:
     last_line = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
     if len(layout.rows) and layout.rows[-1] == height - 1 and last_line.count('"') % 2 == 0:
         for row in dialect.first_rows(last_line):
             if len(row) < width:
-                return [f"The last row has only {len(row):,} of {width:,} cells. The file may be cut off."]
+                text = f"The last row has only {len(row):,} of {width:,} cells. The file may be cut off."
+                return [Note(text, "cut_off", "check", values={"cells": len(row), "width": width})]
     return []

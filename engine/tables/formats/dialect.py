@@ -29,6 +29,7 @@ SEPARATORS = {
 }
 _SAMPLE_LETTERS = 200_000
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_BACKSLASHED_QUOTE = '\\"'
 _STRAY_SEPARATOR = r"[,;\t|]"
 
 
@@ -37,9 +38,13 @@ class Dialect:
     separator: str
     padded: bool = False
     """Whether spaces stand between a separator and an opening quote."""
+    backslashed: bool = False
+    """Whether a backslash marks a quote inside quotes, as R's write.table has it."""
 
     def tidied(self, text: str) -> str:
-        """Makes each run of white space one separator. Quoted text keeps its spaces."""
+        """As plain CSV: inner quotes doubled, and a run of white space one separator, except in quotes."""
+        if self.backslashed:
+            text = text.replace(_BACKSLASHED_QUOTE, '""')
         if self.separator != WHITESPACE:
             return text
         lines = pl.Series([text]).str.replace_all(r"\t" if self.padded else r"[ \t]{2,}|\t", " ")
@@ -56,22 +61,23 @@ class Dialect:
         return rows
 
 
-def find_dialect(text: str, separator: str | None) -> Dialect:
-    """`text` is the start of the file; `separator` is the user's choice, if any."""
+def find_dialect(pieces: list[str], separator: str | None) -> Dialect:
+    """`separator` is the user's choice, if any."""
+    text, backslashed = pieces[0], _has_backslashed_quotes(pieces, separator or ",")
     if separator is None and (declared := _SEPARATOR_LINE.match(text)):
         separator = declared[1]
     if separator is not None:
-        return _with_padding(text, separator)[0]
+        return _with_padding(text, separator, backslashed)[0]
     sample = _first_lines(text)
     present = [mark for mark in "\t;,|" if mark in sample] + [WHITESPACE] * (" " in sample or "\t" in sample)
-    tried = dict(_with_padding(sample, mark) for mark in present)
+    tried = dict(_with_padding(sample, mark, backslashed) for mark in present)
     scores = {dialect: _score(dialect, rows) for dialect, rows in tried.items()}
     tabs = max((score for dialect, score in scores.items() if dialect.separator == "\t"), default=(0, 0))
     usable = [d for d, score in scores.items() if score[0] > (tabs[0] if d.separator == WHITESPACE else 0)]
     if usable:
         return max(usable, key=lambda dialect: sum(scores[dialect]))
     splits = any(len(row) > 1 for dialect, rows in tried.items() if dialect.separator == "," for row in rows)
-    return Dialect(NO_SEPARATOR if splits else ",")
+    return Dialect(NO_SEPARATOR if splits else ",", backslashed=backslashed)
 
 
 def usual_width(rows: list[list[str]]) -> int:
@@ -87,8 +93,20 @@ def _first_lines(text: str) -> str:
     return text[: text.find("\n", max(end - 1, _SAMPLE_LETTERS)) + 1 or len(text)]
 
 
-def _with_padding(text: str, separator: str) -> tuple[Dialect, list[list[str]]]:
-    dialect = Dialect(separator, padded=separator == WHITESPACE and '"' in text)
+def _has_backslashed_quotes(pieces: list[str], separator: str) -> bool:
+    """Whether the quotes pair up better so. A folder's name may end in a backslash too."""
+    piece = next((piece for piece in pieces if '"' in piece and _BACKSLASHED_QUOTE in piece), None)
+    if piece is None:
+        return False
+    texts = pl.Series([piece, *(line for line in piece.splitlines() if _BACKSLASHED_QUOTE in line)])
+    marks = rf",;|\s\x{ord(separator):02x}"
+    paired = rf'^(?:(?:(?:"[^"]*")+|[^"{marks}]*)(?:[{marks}]|$))*$'
+    doubled = texts.str.replace_all(_BACKSLASHED_QUOTE, '""', literal=True)
+    return doubled.str.contains(paired).sum() > texts.str.contains(paired).sum()
+
+
+def _with_padding(text: str, separator: str, backslashed: bool) -> tuple[Dialect, list[list[str]]]:
+    dialect = Dialect(separator, padded=separator == WHITESPACE and '"' in text, backslashed=backslashed)
     rows = dialect.first_rows(text)
     if f'{separator} "' in text and any(
         f'{separator} "' in line and not line.count('"', 0, line.index(f'{separator} "')) % 2

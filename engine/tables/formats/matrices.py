@@ -14,7 +14,7 @@ from engine.jobs import check_cancelled
 from engine.support.arrays import Array
 from engine.tables.formats.library_calls import call_library
 from engine.tables.formats.matlab_check import check_matlab
-from engine.tables.limits import check_shape
+from engine.tables.limits import MOST_COLUMNS, check_shape
 from engine.tables.source import RawColumn, Source, chosen_sheet, excerpt, self_described
 from engine.tables.table import Hint, ReadOptions
 
@@ -23,10 +23,12 @@ _LABEL_NAME = re.compile(
 )
 
 
-def read_parquet(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
+def read_parquet(
+    data: bytes, options: ReadOptions, row_limit: int | None, most_columns: int = MOST_COLUMNS
+) -> Source:
     scan = pl.scan_parquet(io.BytesIO(data))
     height, width = call_library(lambda: (scan.select(pl.len()).collect().item(), len(scan.collect_schema())))
-    check_shape(min(height, row_limit or height), width)
+    check_shape(min(height, row_limit or height), width, most_columns)
     frame = call_library(scan.head(row_limit or height).collect)
     columns = [RawColumn(cells.name, cells) for cells in frame]
     return Source(columns, self_described(options), ("Parquet",))

@@ -11,6 +11,7 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
+from engine.support.notes import Note
 from engine.support.wording import counted
 from engine.tables.cells import as_text, frame_of
 from engine.tables.formats.library_calls import call_library
@@ -43,9 +44,12 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             blanks = find_blanks(archive, sheet)
     layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options.header_row)
-    unsaved = (
+    unsaved = Note(
         f"No result was saved for {counted(blanks.unsaved_formulas, 'formula')}. "
-        "Open the workbook in a spreadsheet program and save it again."
+        "Open the workbook in a spreadsheet program and save it again.",
+        "unsaved_formulas",
+        "check",
+        values={"count": blanks.unsaved_formulas},
     )
     return Source(
         [replace(column, cells=_typed(column.cells)) for column in layout.columns],

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from engine.errors import InputError
+from engine.support.notes import Note
 from engine.tables.cells import spread_sample
 from engine.tables.inference.column_types import Interpreter
 from engine.tables.inference.totals import find_totals
@@ -35,14 +36,12 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
             keep = ~np.isin(np.arange(len(raw[0].cells)), totals)
             raw = [replace(column, cells=column.cells.filter(keep)) for column in raw]
             columns, doubts = Interpreter(decimal, is_sure, codes).interpret(raw)
-            notes.append(
-                f"Skipped {_rows(totals)} of the data, for holding totals or averages of the others."
-            )
+            text = f"Skipped {_rows(totals)} of the data, for holding totals or averages of the others."
+            notes.append(Note(text, "totals", values={"count": len(totals)}))
         if suspects:
             shifted = [row - sum(total < row for total in totals) for row in suspects]
-            notes.append(
-                f"Kept {_rows(shifted)}, labelled as a total but not adding up. Remove what is not data."
-            )
+            text = f"Kept {_rows(shifted)}, labelled as a total but not adding up. Remove what is not data."
+            notes.append(Note(text, "doubtful_totals", "check", rows=shifted))
     options = replace(source.options, decimal=decimal, missing_codes=codes)
     line = ", ".join(assumed) + "."
     return Table(name, path, columns, len(raw[0].cells), options, source.sheets, line, (*notes, *doubts))

@@ -10,6 +10,7 @@ import polars as pl
 
 from engine.jobs import report_progress
 from engine.support.arrays import Flags, Floats
+from engine.support.notes import Note
 from engine.support.threads import map_chunks
 from engine.support.wording import counted
 from engine.tables.cells import CHUNK_CELLS, as_text, spread_sample
@@ -52,11 +53,11 @@ class Interpreter:
     missing_codes: tuple[str, ...]
     _finished: list[int] = field(default_factory=list)
 
-    def interpret(self, raw: Sequence[RawColumn]) -> tuple[tuple[Column, ...], tuple[str, ...]]:
+    def interpret(self, raw: Sequence[RawColumn]) -> tuple[tuple[Column, ...], tuple[Note, ...]]:
         """The columns, and notes on cells that were unreadable or ambiguous."""
         names = _unique_names([column.heading for column in raw])
 
-        def batch(start: int, stop: int) -> list[tuple[Column, list[str], str]]:
+        def batch(start: int, stop: int) -> list[tuple[Column, list[Note], str]]:
             readings = self._readings(raw[start:stop])
             done = list(map(self._column, names[start:stop], raw[start:stop], readings))
             self._finished.append(stop - start)
@@ -68,11 +69,17 @@ class Interpreter:
         done = [pair for pairs in map_chunks(batch, len(raw), max(1, size)) for pair in pairs]
         notes = [note for _, notes, _ in done for note in notes]
         if len(notes) > _MOST_NOTES + 1:
-            notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more columns have such cells."]
+            notes[_MOST_NOTES:] = [
+                Note(f"{len(notes) - _MOST_NOTES:,} more columns have such cells.", "more_doubts")
+            ]
         remarked = dict[str, list[str]]()
         for column, _, remark in done:
             remarked.setdefault(remark, []).append(column.name)
-        remarks = [f"{some_of(names)}: {remark}" for remark, names in remarked.items() if remark]
+        remarks = [
+            Note(f"{some_of(names)}: {remark}", "read_as", values={"columns": names})
+            for remark, names in remarked.items()
+            if remark
+        ]
         return tuple(column for column, _, _ in done), (*notes, *remarks[:_MOST_NOTES])
 
     def _readings(self, raw: Sequence[RawColumn]) -> list[Reading | None]:
@@ -146,7 +153,7 @@ class Interpreter:
             codes = read_numbers(pl.Series(self.missing_codes, dtype=pl.String), self.decimal)
             numbers[np.isin(numbers, codes)] = np.nan
 
-    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> tuple[Column, list[str], str]:
+    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> tuple[Column, list[Note], str]:
         if reading is not None:
             column = Column(
                 name, raw.cells, "number", reading.numbers, reading.missing, raw.heading, raw.hint
@@ -191,21 +198,21 @@ def _kind(sample: list[str], raw: RawColumn) -> Kind:
     return "category" if distinct <= len(sample) / 2 or distinct < min(len(sample), 10) else "text"
 
 
-def _doubts(column: Column, reading: Reading) -> list[str]:
+def _doubts(column: Column, reading: Reading) -> list[Note]:
     notes = []
     if rows := reading.unreadable:
         cells = some_of([f"row {row + 1:,} ({excerpt(column.text(row))})" for row in rows[:5]], len(rows))
-        notes.append(
-            f"{column.name}: {counted(len(rows), 'cell')} without a number, taken as missing: {cells}."
-        )
+        text = f"{column.name}: {counted(len(rows), 'cell')} without a number, taken as missing: {cells}."
+        notes.append(Note(text, "unreadable_cells", "check", column=column.name, rows=rows))
     for row in reading.ambiguous:
         remedy = (
             "The column has both decimal marks" if reading.mixed_marks else "If not, set the decimal mark"
         )
-        notes.append(
+        text = (
             f"{column.name}: {excerpt(column.text(row))} in row {row + 1:,} can be read in two ways, "
             f"and was taken to mean {reading.numbers[row]:.15g}. {remedy}."
         )
+        notes.append(Note(text, "ambiguous_number", "check", column=column.name, rows=[row]))
     return notes
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.support.arrays import Ints
+from engine.support.notes import Note
 from engine.support.wording import counted, listed
 from engine.tables.cells import is_blank
 from engine.tables.inference.header import Top, find_start
@@ -30,7 +31,7 @@ class Layout:
     columns: list[RawColumn]
     rows: Ints
     """The grid's row for each row of data."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def assumed(self) -> str:
@@ -50,7 +51,7 @@ def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -
     if grid.width == 1 and not has_header and not _titles(grid, start):
         start = 0  # in one column, an empty first line is a missing value like any other
     notes = (
-        [f"Skipped {counted(above, 'row')} above the table."]
+        [Note(f"Skipped {counted(above, 'row')} above the table.", "rows_above", values={"count": above})]
         if (above := _titles(grid, offset + start))
         else []
     )
@@ -66,7 +67,8 @@ def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -
             headings = [*names]
             if extra := [f"{row + 1:,}" for row in range(first, below)]:
                 rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
-                notes.append(f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data.")
+                text = f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data."
+                notes.append(Note(text, "describing_rows", values={"count": len(extra)}))
             first = below
     body, rows = _without_gaps_and_footer(grid.slice(first), notes)
     columns = list(map(RawColumn, headings, body.get_columns(), hints))
@@ -142,13 +144,14 @@ def _orange_hint(kind: str | None, flags: str | None) -> Hint:
     return _ORANGE_HINTS.get(role, "category" if discrete else "")
 
 
-def _without_gaps_and_footer(body: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, Ints]:
+def _without_gaps_and_footer(body: pl.DataFrame, notes: list[Note]) -> tuple[pl.DataFrame, Ints]:
     keep = np.ones(body.height, bool)
     keep[_blank_rows(body)] = False
     rows = np.flatnonzero(keep)
     if footer := _footer_length(body, rows):
         text = excerpt(" ".join(filter(None, body.row(int(rows[-footer])))))
-        notes.append(f"Skipped {counted(footer, 'row')} below the table, from {text}.")
+        text = f"Skipped {counted(footer, 'row')} below the table, from {text}."
+        notes.append(Note(text, "rows_below", values={"count": footer}))
         keep[rows[-footer] :], rows = False, rows[:-footer]
     gaps = int(rows[-1] + 1 - len(rows)) if len(rows) else 0
     if not gaps:
@@ -156,7 +159,7 @@ def _without_gaps_and_footer(body: pl.DataFrame, notes: list[str]) -> tuple[pl.D
     if body.width == 1:  # an empty line is then an empty cell
         rows = np.arange(rows[-1] + 1 if footer else body.height)
         return body.head(len(rows)), rows
-    notes.append(f"Skipped {counted(gaps, 'empty row')}.")
+    notes.append(Note(f"Skipped {counted(gaps, 'empty row')}.", "empty_rows", values={"count": gaps}))
     return body.filter(keep), rows
 
 

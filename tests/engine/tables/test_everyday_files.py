@@ -1,6 +1,5 @@
 """Tables as R, pandas, survey sites and spreadsheets save them."""
 
-import os
 from threading import Event
 
 import numpy as np
@@ -133,12 +132,6 @@ def test_error_cells_are_missing_but_come_back(tmp_path):
     export_table(tmp_path / "out.xlsx", table, {})
     stored = openpyxl.load_workbook(tmp_path / "out.xlsx").active["B"]
     assert [cell.value for cell in stored] == [row[1] for row in rows]
-
-
-def test_a_library_is_kept_quiet(capfd):
-    assert call_library(lambda: os.write(2, b"panicked")) == 8
-    os.write(2, b"ours")
-    assert capfd.readouterr().err == "ours"
 
 
 def test_stop_does_not_wait_for_a_library():

@@ -227,7 +227,7 @@ def test_a_stored_table_comes_back_whole(tmp_path, suffix):
     assert (back.options, back.notes, back.path) == (table.options, table.notes, table.path)
     assert (cells_of(back), roles_of(back)) == (cells_of(table), roles_of(table))
     np.testing.assert_array_equal(numbers_of(back), numbers_of(table))
-    for broken in ((data[:-9], description), (data, {**description, "headings": [1]}), (data, {})):
+    for broken in ((data[:-9], description), (data, {**description, "columns": [{}]}), (data, {})):
         with pytest.raises(InputError, match="damaged"):
             table_from_bytes(*broken)
 

@@ -229,3 +229,17 @@ def test_a_very_wide_table_with_gaps():
     lines = [[f"g{index}" for index in range(3000)], *values.astype(str)]
     table = read_pasted("\n".join(map(",".join, lines)).replace("nan", "NA"))
     np.testing.assert_array_equal(numbers_of(table), values)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"Bob \"B\", jr"', 'Bob "B", jr'),
+        (r'"Bob \"B\" jr"', 'Bob "B" jr'),
+        (r'"6\""', '6"'),
+        (r'"C:\data\"', "C:\\data\\"),
+        (r'"a \""b\"" c"', r"a \"b\" c"),
+    ],
+)
+def test_a_backslash_escapes_a_quote_only_where_the_quotes_then_pair_up(written, meant):
+    assert read_pasted(CLEAN.replace("Bob", written)).columns[0].text(1) == meant
