@@ -18,12 +18,14 @@ from engine.distances.neighbours import nearest_neighbours
 from engine.distances.pca import leading_components
 from engine.measures.geometry import Geometry
 from engine.support.arrays import Floats
+from engine.support.notes import Note
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_tasks, serial_blas
 
-WARNING = (
+WARNING = Note(
     "The data shows no real cluster structure: its rows are no more grouped than a single cloud of random "
-    "points. These clusters only divide that cloud."
+    "points. These clusters only divide that cloud.",
+    "no_structure",
 )
 
 _LEAST_ROWS = 30

@@ -1,9 +1,9 @@
 """Auto: tries unlike methods and numbers of clusters, and keeps the grouping with the best evidence."""
 
 import hashlib
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +19,7 @@ from engine.errors import InputError
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
+from engine.support.notes import Note
 
 _Key: TypeAlias = tuple[bytes, tuple[int, ...], int | None, int]
 
@@ -46,13 +47,14 @@ def _run(matrix: Floats, k: int | None, rank: int, seed: int) -> Frames:
     labels, memberships = extend(matrix, drawn, outcome.sample, entry.proposal, is_whole)
     notes = []
     if not is_whole and entry.k > 1:
-        notes.append(f"Groupings were compared on a sample of {len(drawn):,} rows, then extended to all.")
+        text = f"Groupings were compared on a sample of {len(drawn):,} rows, then extended to all."
+        notes.append(Note(text, "sampled", values={"rows": len(drawn)}))
     if len(drawn) < len(sampled) and entry.k > 1:
-        notes.append(
-            "A few rows lie far from all others. They joined clusters but did not help to shape them."
-        )
+        text = "A few rows lie far from all others. They joined clusters but did not help to shape them."
+        notes.append(Note(text, "unusual_rows"))
     if not k and entry.k == LARGEST_K:
-        notes.append(f"No k above {LARGEST_K} was tried. Set k yourself to try more.")
+        text = f"No k above {LARGEST_K} was tried. Set k yourself to try more."
+        notes.append(Note(text, "k_at_limit", values={"k": LARGEST_K}))
     return Result(
         labels=labels,
         memberships=memberships,
@@ -71,18 +73,10 @@ def _watched_search(
         chosen = np.arange(0, len(drawn), min(step, max(1, len(drawn) // 200)), dtype=np.int32)
         return nearest_labels(drawn[chosen], chosen, matrix)
 
-    def snapshot(standings: Callable[[], list[Entry]]) -> Snapshot:
-        entries = standings()
+    def snapshot(entries: list[Entry]) -> Snapshot:
         return Snapshot(labels=entries[0].proposal.labels[stand_ins()], candidates=_candidates(entries, 1))
 
-    steps = search(drawn, k, seed)
-    try:
-        while True:
-            step = next(steps)
-            yield Frame(step.message, step.progress, step.standings and partial(snapshot, step.standings))
-    except StopIteration as end:
-        outcome: Outcome = end.value
-        return outcome
+    return search(drawn, k, seed, snapshot)
 
 
 def _candidates(entries: list[Entry], chosen: int) -> tuple[Candidate, ...]:

@@ -50,3 +50,13 @@ def labelled_sets(folder):
         )
         for row in rows
     ]
+
+
+def raw_tables(folder):
+    """The real tables as their owners saved them. Every third by name is set aside from tuning."""
+    with (Path(folder) / "INDEX.tsv").open(encoding="utf-8", newline="") as file:
+        rows = sorted(csv.DictReader(file, delimiter="\t"), key=lambda row: row["name"])
+    return [
+        LabelledSet(Path(folder) / f"{row['name']}.csv", row["kind"], place % 3 != 2, row)
+        for place, row in enumerate(rows)
+    ]

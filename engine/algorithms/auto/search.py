@@ -15,6 +15,7 @@ from engine.algorithms.auto.spaces import Sample, view_sample
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.spectral.graph import NEIGHBOURS
 from engine.measures.silhouette import silhouette_values
+from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats
 from engine.support.checks import distinct_rows
 from engine.support.threads import map_tasks
@@ -23,13 +24,6 @@ ALWAYS_TRIED = 10
 LARGEST_K = 50
 _ROWS_PER_CLUSTER = 5
 _BATCH = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    message: str
-    progress: float
-    standings: Callable[[], list[Entry]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +36,16 @@ class Outcome:
     """None if there were too few rows to need one."""
 
 
-def search(drawn: Floats, k: int | None, seed: int) -> Generator[Step, None, Outcome]:
+def search(
+    drawn: Floats, k: int | None, seed: int, picture: Callable[[list[Entry]], Snapshot]
+) -> Generator[Frame, None, Outcome]:
     distinct = distinct_rows(drawn, max(LARGEST_K + 1, k or 0))
     if len(drawn) < max(FEWEST_ROWS, 2 * (k or 0)) or distinct <= NEIGHBOURS or k == 1:
-        yield Step("Trying k-means", 0.0)
+        yield Frame("Trying k-means", 0.0)
         return _search_few(drawn, distinct, k, seed)
-    yield Step("Linking each row with its neighbours", 0.0)
+    yield Frame("Linking each row with its neighbours", 0.0)
     sample = view_sample(drawn, seed)
-    yield Step("Building trees", 0.05)
+    yield Frame("Building trees", 0.05)
     most = k or min(LARGEST_K + 1, len(drawn) // _ROWS_PER_CLUSTER + 1, distinct)
     proposer = Proposer(sample, most, seed)
     hints = set() if k else {hint for hint in proposer.hints() if hint < most}
@@ -63,7 +59,9 @@ def search(drawn: Floats, k: int | None, seed: int) -> Generator[Step, None, Out
         tried += sum(count for count, _ in found)
         levels |= {count: judged for count, (_, judged) in zip(batch, found, strict=True)}
         progress = 0.1 + 0.7 * len(levels) / (len(levels) + 4)
-        yield Step(f"Tried {tried} groupings, up to k = {max(levels)}", progress, partial(ranked, levels))
+        yield Frame(
+            f"Tried {tried} groupings, up to k = {max(levels)}", progress, lambda: picture(ranked(levels))
+        )
         if len(waiting) <= _BATCH and (scores := scores_of_k(levels)):
             leader = max(scores, key=scores.__getitem__)
             wanted |= set(range(max(2, leader - 2), min(most, leader + 3) + 1))
