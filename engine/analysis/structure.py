@@ -7,8 +7,9 @@ feature and the same correlations (a Gaussian copula), or than an evenly filled 
 
 import weakref
 from collections.abc import Callable
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.random import Generator, default_rng
@@ -16,7 +17,9 @@ from numpy.random import Generator, default_rng
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.distances.neighbours import nearest_neighbours
 from engine.distances.pca import leading_components
+from engine.distances.space import Space
 from engine.measures.geometry import Geometry
+from engine.results import Result
 from engine.support.arrays import Floats
 from engine.support.notes import Note
 from engine.support.sampling import sample_rows
@@ -48,6 +51,22 @@ _CloudMaker: TypeAlias = Callable[[Generator], Floats]
 
 _verdicts: dict[int, bool] = {}
 """By the id of a live matrix: runs share their data, and this is the slow part of scoring one."""
+
+
+@dataclass(frozen=True)
+class Structure:
+    kind: Literal["separated", "overlapping", "none"]
+    sentence: Note
+
+
+def structure_of(space: Space, result: Result) -> Structure:
+    """The one verdict on a run of any method."""
+    geometry = Geometry(space.vectors, result.labels)
+    if structure_warning(space.vectors, geometry):
+        return Structure("none", WARNING)
+    if geometry.divided and geometry.silhouettes[1].mean() > 0.5:
+        return Structure("separated", Note("There are gaps between these clusters.", "structure"))
+    return Structure("overlapping", Note("These clusters overlap, with no gaps between them.", "structure"))
 
 
 def structure_warning(matrix: Floats, geometry: Geometry) -> str:

@@ -52,6 +52,10 @@ def search(
     wanted = {k} if k else {*range(2, min(most, ALWAYS_TRIED + 1) + 1), *hints, *(h + 1 for h in hints)} - {1}
     levels: dict[int, list[Judged]] = {}
     tried = 0
+
+    def standings() -> Snapshot:
+        return picture(ranked(levels))
+
     while waiting := sorted(wanted - set(levels)):
         proposer.prepare(max(waiting))
         batch = waiting[:_BATCH]
@@ -59,9 +63,7 @@ def search(
         tried += sum(count for count, _ in found)
         levels |= {count: judged for count, (_, judged) in zip(batch, found, strict=True)}
         progress = 0.1 + 0.7 * len(levels) / (len(levels) + 4)
-        yield Frame(
-            f"Tried {tried} groupings, up to k = {max(levels)}", progress, lambda: picture(ranked(levels))
-        )
+        yield Frame(f"Tried {tried} groupings, up to k = {max(levels)}", progress, standings)
         if len(waiting) <= _BATCH and (scores := scores_of_k(levels)):
             leader = max(scores, key=scores.__getitem__)
             wanted |= set(range(max(2, leader - 2), min(most, leader + 3) + 1))
