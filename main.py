@@ -52,12 +52,15 @@ def _open_window(words: list[str]) -> int:
 
         return _show(f"Cluster Studio {VERSION}")
     _require_libraries(needs_display=True)
+    from engine.support.diagnostics import catch_crashes
     from gui.shell.application import launch
 
+    catch_crashes()
     return launch(options.file)
 
 
 def _list_methods(words: list[str]) -> int:
+    _require_processor()
     from engine.cli.listing import describe_method, list_methods
     from engine.methods import METHOD_NAMES
 
@@ -68,6 +71,7 @@ def _list_methods(words: list[str]) -> int:
 
 
 def _run(words: list[str]) -> int:
+    _require_processor()
     from engine.cli.arguments import DESCRIPTION, EXAMPLES, add_arguments, request_from
     from engine.cli.terminal import terminal_job
     from engine.errors import Cancelled, InputError
@@ -117,6 +121,13 @@ def _parser(command: str, description: str, epilog: str | None = None) -> _Parse
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+
+
+def _require_processor() -> None:
+    from engine.support.processor import processor_problem
+
+    if problem := processor_problem():
+        _fail(problem)
 
 
 def _require_libraries(needs_display: bool) -> None:

@@ -24,6 +24,8 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from engine.compiling import SHIPPED
+
 _PACKAGE = Path(__file__).parents[1]
 _HERE = __name__.rpartition(".")[0]
 _IMPORT = re.compile(rb"^from (engine\.[\w.]+) import", re.MULTILINE)
@@ -38,7 +40,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba's own first imports all that it needs for compiling. Finished code needs only its runtime."""
         rtsys.initialize(context)
-        if folder := _own_folder():
+        for folder in filter(None, (SHIPPED, _own_folder())):
             with suppress(OSError, zlib.error):  # absent or damaged, so it is compiled again
                 stored = zlib.decompress((folder / self._entry(signature, context.codegen())).read_bytes())
                 return CompileResult._rebuild(context, *pickle.loads(stored))
@@ -67,7 +69,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 
 def warmed_marker() -> Path | None:
-    """A file that stands for "all kernels of this installation are compiled"; None without a cache."""
+    """It exists once all kernels of this installation are compiled. None without a cache."""
+    if SHIPPED.is_dir():
+        return SHIPPED
     folder = _own_folder()
     stamps = sorted((str(path), path.stat().st_mtime) for path in _PACKAGE.rglob("*.py"))
     return folder and folder / f"warmed-{_digest(repr((stamps, _TOOLS)).encode())}"
@@ -77,7 +81,11 @@ def warmed_marker() -> Path | None:
 def _own_folder() -> Path | None:
     """A folder of the user's own: cached code is executed, so a shared one will not do."""
     root = (
-        Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cluster-studio")) / "kernels"
+        Path(
+            os.environ.get("NUMBA_CACHE_DIR")
+            or platformdirs.user_cache_dir("cluster-studio", appauthor=False)
+        )
+        / "kernels"
     )
     try:
         root.mkdir(parents=True, exist_ok=True)

@@ -19,6 +19,7 @@ from engine.project.results import read_result
 from engine.project.upgrading import upgraded
 from engine.recipe import checked_settings, read_steps
 from engine.support.documents import Section, read_document
+from engine.support.paths import reachable
 from engine.tables.storing import table_from_bytes
 from engine.tables.table import Table
 
@@ -28,7 +29,7 @@ _COLOUR = re.compile("|#[0-9a-fA-F]{6}")
 
 
 def load_project(path: Path | str) -> Project:
-    path = Path(path)
+    path = reachable(path)
     try:
         with path.open("rb") as file:
             return _read_project(ArchiveReader(file))

@@ -4,11 +4,13 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.support.paths import reachable, windows_name_fault
 
 _NO_ROOM = "the disk is full. Free some space, or choose another disk"
 _NO_FOLDER = "its folder does not exist. Choose another folder"
@@ -30,7 +32,9 @@ _CAUSES = {
 
 def check_writable(path: Path | str) -> None:
     """Refuse, before any work is done, a target that plainly cannot be written."""
-    path = Path(path)
+    if sys.platform == "win32" and (fault := windows_name_fault(Path(path).name)):
+        raise _refusal(Path(path), f"{fault}. Choose another name")
+    path = reachable(path)
     with _explained(path):
         if path.exists() and not path.is_file():
             raise _refusal(path, "it is a folder or a device. Choose a file name")
@@ -49,8 +53,8 @@ def atomic_write(path: Path | str) -> Iterator[Path]:
     A replaced file keeps its permissions, and a link to it stays a link.
     """
     path = Path(path)
-    target = Path(os.path.realpath(path))
-    check_writable(target)
+    check_writable(path)
+    target = reachable(os.path.realpath(path))
     temporary = target.with_name(f".{target.stem[:40]}-{secrets.token_hex(4)}.partial{path.suffix}")
     with _explained(path):
         # While it is written, the copy of a private file is private too.

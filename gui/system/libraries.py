@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from pathlib import Path
 
 _ALWAYS = {
     "libEGL.so.1": "libegl1",
@@ -12,7 +13,7 @@ _ALWAYS = {
     "libdbus-1.so.3": "libdbus-1-3",
     "libxkbcommon.so.0": "libxkbcommon0",
 }
-_ON_X11 = {
+X11_LIBRARIES = {
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxcb-cursor.so.0": "libxcb-cursor0",
     "libxcb-icccm.so.4": "libxcb-icccm4",
@@ -23,6 +24,10 @@ _ON_X11 = {
     "libxcb-shape.so.0": "libxcb-shape0",
     "libxcb-sync.so.1": "libxcb-sync1",
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libxcb-render.so.0": "libxcb-render0",
+    "libxcb-shm.so.0": "libxcb-shm0",
+    "libxcb-util.so.1": "libxcb-util1",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 
@@ -35,9 +40,7 @@ def missing_libraries(needs_display: bool) -> str:
         "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     )
     on_x11 = needs_display and platform == "xcb"
-    wanted = _ALWAYS | _ON_X11 if on_x11 else _ALWAYS
-    packages = [package for library, package in wanted.items() if not _loads(library)]
-    if packages:
+    if packages := _missing_packages(on_x11):
         return (
             "Qt needs system libraries that are missing. On Debian or Ubuntu, install them with: "
             f"sudo apt install {' '.join(packages)} fonts-dejavu-core"
@@ -47,9 +50,19 @@ def missing_libraries(needs_display: bool) -> str:
     return ""
 
 
+def _missing_packages(on_x11: bool) -> list[str]:
+    wanted = _ALWAYS | X11_LIBRARIES if on_x11 else _ALWAYS
+    return [package for library, package in wanted.items() if not _loads(library)]
+
+
 def _loads(library: str) -> bool:
     try:
         ctypes.CDLL(library)
     except OSError:
         return False
     return True
+
+
+if __name__ == "__main__":  # what the start script installs
+    has_font = any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
+    print(*_missing_packages(on_x11=True), *([] if has_font else ["fonts-dejavu-core"]))

@@ -1,5 +1,6 @@
 """Setting up Qt, for the window and for figures without one."""
 
+import ctypes
 import sys
 
 from PySide6.QtWidgets import QApplication
@@ -13,6 +14,9 @@ def application() -> QApplication:
         return running
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName(_NAME)
+    app.setDesktopFileName("cluster-studio")
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("ClusterStudio")
     app.setStyle("Fusion")
     sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
     if sys.platform == "linux" and app.font().pointSize() > 11:  # what Qt falls back on without a desktop
