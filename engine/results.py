@@ -78,6 +78,8 @@ class Result(Snapshot):
 
     confidence: Floats | None = None
     """0 to 1 for each row. Unless the method says otherwise, its membership of its own cluster."""
+    unusual: Flags | None = None
+    """Rows far from all others. They have a cluster, but did not shape it."""
     verdict: str = ""
     """What a method that chooses for itself chose, why, and how sure it is."""
     notes: tuple[str, ...] = ()

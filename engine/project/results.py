@@ -39,6 +39,7 @@ def read_result(
         linkage=arrays.optional("linkage", np.float64, (None, 4)),
         leaf_of_row=arrays.optional("leaf_of_row", np.integer, (rows,), (0, rows - 1)),
         core=arrays.optional("core", np.bool_, (rows,)),
+        unusual=arrays.optional("unusual", np.bool_, (rows,)),
         ensemble=_read_ensemble(section.section("ensemble"), archive, rows)
         if section.has("ensemble")
         else None,

@@ -4,6 +4,7 @@ from typing import Any
 
 from engine.analysis.run import new_id
 from engine.support.documents import Section
+from engine.tables.storing import upgrade_description
 
 # Version 1 kept notes as bare sentences. These are how the ones that the program acts on began.
 _CODES = {"These rows were assigned to the clusters of": "assigned", "Clusters (k) was set to": "chosen_k"}
@@ -14,6 +15,10 @@ def upgraded(index: Section) -> Section:
         return index
     return _changed(
         index,
+        tables=[
+            {**each.entries, "description": upgrade_description(dict(each.section("description").entries))}
+            for each in index.sections("tables")
+        ],
         runs=[_run(each) for each in index.sections("runs")],
     )
 

@@ -79,7 +79,11 @@ def _conda_licences(python: Path) -> Iterator[tuple[str, str]]:
         record = json.loads(path.read_bytes())
         if any((python / file).is_file() for file in record["files"]):
             folder = Path(record.get("extracted_package_dir") or WORK / "mamba/pkgs" / path.stem)
-            files = [file for file in sorted(folder.glob("info/licenses/**/*")) if file.is_file()]
+            files = [
+                file
+                for file in sorted(folder.glob("info/licenses/**/*"))
+                if file.is_file() and file.suffix.lower() not in (".rtf", ".docx")
+            ]
             yield f"{record['name']} {record['version']}", "\n".join([record["license"], *map(_text, files)])
 
 
