@@ -35,7 +35,7 @@ class Comparison:
 
 
 def compare(run: Run, other: Run) -> Comparison:
-    rows, other_rows = _shared_rows(run, other)
+    rows, other_rows = shared_rows(run, other)
     labels, other_labels = run.result.labels[rows], other.result.labels[other_rows]
     slots = match_clusters(other_labels, labels, other.result.cluster_count)
     moved = np.append(slots, NOISE)[other_labels] != labels
@@ -61,7 +61,7 @@ def agreement_matrix(runs: Sequence[Run]) -> Floats:
         run, other = runs[pair[0]], runs[pair[1]]
         labels, other_labels = run.result.labels, other.result.labels
         if run.dataset is not other.dataset:
-            rows, other_rows = _shared_rows(run, other)
+            rows, other_rows = shared_rows(run, other)
             labels, other_labels = labels[rows], other_labels[other_rows]
         agreement[pair] = agreement[pair[::-1]] = (
             adjusted_rand(labels, other_labels) if len(labels) else np.nan
@@ -71,7 +71,8 @@ def agreement_matrix(runs: Sequence[Run]) -> Floats:
     return agreement
 
 
-def _shared_rows(run: Run, other: Run) -> tuple[Ints, Ints]:
+def shared_rows(run: Run, other: Run) -> tuple[Ints, Ints]:
+    """The rows that both used: as rows of the dataset of `run`, and of that of `other`."""
     places = np.full(run.dataset.table.row_count, -1)
     if _same_rows(run.dataset.table, other.dataset.table):
         places[other.dataset.rows] = np.arange(len(other.dataset.rows))

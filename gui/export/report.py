@@ -67,7 +67,7 @@ class Report:
     def __init__(self, state: State) -> None:
         """It keeps what it shows, so the user may work on while it is made."""
         assert state.run is not None and state.run_picture is not None
-        self._run, self._choices = state.run, state.role_choices
+        self._run = state.run
         self._state = State()
         self._state.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
         is_ready = state.plane is not None and state.plane.dataset is state.run.dataset
@@ -106,7 +106,7 @@ class Report:
             picture = f'<img src="{source_of(name)}" {size} alt="{RUN_PLOTS[name].title}">'
             return f"<p>{picture}</p>{_text(f'Figure {next(numbers)}. {caption}', 'small')}"
 
-        table, dataset, methods = run.dataset.table, run.dataset, methods_paragraph(run)
+        table, methods = run.dataset.table, methods_paragraph(run)
         size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
         parts = [
             f"<h1>{escape(title)}</h1>",
@@ -117,10 +117,10 @@ class Report:
             figure("scatter"),
             "<h2>Method</h2>",
             _text(methods),
-            _text(" ".join(note for note in run.result.notes if note not in methods)),
             "<h2>Data and preparation</h2>",
             _text(f"{table.name} has {size}."),
-            _text(" ".join((table.assumed, *table.notes[:20], *dataset.notes[:20]))),
+            _text(table.assumed),
+            *(_text(note) for note in run.notes if note not in methods),
             *_table(self._column_grid()),
             *["<h2>Profiles</h2>"] * bool(run.result.cluster_count),
             figure("profiles"),
@@ -139,15 +139,9 @@ class Report:
 
     def _column_grid(self) -> Grid:
         dataset = self._run.dataset
-        described = zip(dataset.table.columns, dataset.preparation.roles, self._choices, strict=True)
         lines = [
-            [
-                column.name,
-                ROLES[role],
-                f"{column.missing:,}",
-                choice.reason.partition(". ")[0].rstrip(".") if role == choice.role else "",
-            ]
-            for column, role, choice in described
+            [column.name, ROLES[spec.role], f"{column.missing:,}", spec.reason.partition(". ")[0].rstrip(".")]
+            for column, spec in zip(dataset.table.columns, dataset.preparation.columns, strict=True)
         ]
         return grid_of(["Column", "Role", "Missing", "Remark"], lines, 1, 3)
 

@@ -100,7 +100,7 @@ class ResultPanel(Card):
         self.invitation.say("" if run else "Press Run. Each cluster is then described here, in plain words.")
         self.warning.say(run.scores.structure_warning if run else "")
         self.verdict.list_notes([run.result.verdict] if run else [])
-        self.notes.list_notes(list(run.result.notes) if run else [])
+        self.notes.list_notes(_other_notes(run) if run else [])
         shown = min(count, self._room)
         while len(self.entries) < shown:
             self.entries.append(ClusterEntry(self._controls, len(self.entries)))
@@ -123,6 +123,12 @@ class ResultPanel(Card):
     def _show_more(self) -> None:
         self._room += 3 * _PAGE
         self._show_run()
+
+
+def _other_notes(run: Run) -> list[str]:
+    """All but the verdict: what needs a look, then the method's notes, then those on the table."""
+    notes = [note for note in run.notes if note not in (run.result.verdict, run.scores.structure_warning)]
+    return [*sorted(notes, key=lambda note: (note.level != "check", note not in run.result.notes))]
 
 
 def _dot(colour: str) -> QIcon:
