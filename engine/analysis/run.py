@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from engine.analysis.profiles import Profiles, describe
 from engine.analysis.scores import Scores, evaluate
+from engine.analysis.structure import Structure, structure_of
 from engine.declaration import Settings
 from engine.errors import InputError
 from engine.measures.geometry import Geometry
@@ -37,6 +38,20 @@ class Cluster:
     """As "#rrggbb"; empty for the default."""
 
 
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """One change that the user made to a result."""
+
+    operation: Operation
+    labels: tuple[int, ...]
+    """The clusters concerned, as they were numbered before it."""
+    k: int | None = None
+    """The number of parts that a split was asked for."""
+    result: Result | None = None
+    """A split's clustering of the rows of its cluster."""
+    sentence: str = ""
+
+
 class Findings:
     """What is worked out from a result when it is first wanted. Renamed copies of a run share it."""
 
@@ -51,6 +66,10 @@ class Findings:
     @cached_property
     def profiles(self) -> Profiles:
         return describe(self._dataset, self._result, self._shared_geometry("scores"))
+
+    @cached_property
+    def structure(self) -> Structure:
+        return structure_of(self._dataset.space, self._result)
 
     def _shared_geometry(self, other_user: str) -> Geometry:
         """Kept only until both have had it, since it is as long as the table."""
@@ -71,6 +90,17 @@ class Run:
     parent: str | None = None
     """The id of the run that `operation` made this one from."""
     operation: Operation = "run"
+    edits: tuple[Edit, ...] = ()
+    unedited: "Run | None" = None
+
+    @property
+    def base(self) -> "Run":
+        """The run as its method gave it, before `edits`."""
+        return self.unedited or self
+
+    @property
+    def structure(self) -> Structure:
+        return self.findings.structure
 
     @property
     def scores(self) -> Scores:
@@ -101,11 +131,12 @@ class Run:
     @property
     def title(self) -> str:
         """Such as "K-means, 4 clusters"."""
-        return f"{self.method_label}, {counted(self.result.cluster_count, 'cluster')}"
+        method = self.method_label + ", edited" * bool(self.edits)
+        return f"{method}, {counted(self.result.cluster_count, 'cluster')}"
 
     def worked_out(self) -> "Run":
         """The same run with its findings ready, so that the window's own thread never waits for them."""
-        _ = self.scores, self.profiles
+        _ = self.scores, self.profiles, self.structure
         return self
 
     def cluster_name(self, label: int) -> str:
