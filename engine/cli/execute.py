@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engine.analysis.assign import assign_rows
+from engine.analysis.inheritance import inherit
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.pipeline import analyse_table
 from engine.analysis.run import Run
@@ -43,7 +44,7 @@ def analyse(request: Request) -> Outcome:
     newcomers = read_table(request.assign, recipe.read_options) if request.assign else None
     if run is None or request.changes_analysis:
         recipe = with_columns(recipe, request.columns, table)
-        run = _new_run(table, recipe, newcomers)
+        run = inherit(_new_run(table, recipe, newcomers), run, *reversed(earlier))
         earlier.append(run)
     assigned = None if newcomers is None else assign_rows(run, newcomers)
     return Outcome(run, tuple(earlier), assigned, recipe)

@@ -29,6 +29,11 @@ def as_json(request: Request, outcome: Outcome, written_notes: Sequence[str]) ->
         "settings": _strict(run.result.settings),
         "scores": dict.fromkeys(_ALWAYS_SCORED) | _strict(run.scores.values),
         "statistics": _strict(run.result.statistics),
+        "structure": run.structure.kind,
+        "columns": {
+            spec.name: {"type": spec.type, "role": spec.role, "reason": spec.reason}
+            for spec in run.dataset.preparation.columns
+        },
         "notes": _notes(outcome, written_notes),
         "assigned": None if outcome.assigned is None else _counts(outcome.assigned, run.result.cluster_count),
         "written": [str(path) for _, path in request.outputs],
@@ -95,8 +100,7 @@ def _cluster_lines(run: Run, described: bool = False) -> list[str]:
 
 def _notes(outcome: Outcome, written_notes: Sequence[str]) -> list[str]:
     run, assigned = outcome.run, outcome.assigned
-    notes = [*outcome.recipe.notes_for(run.dataset.table), *_run_notes(run)]
-    notes += [run.result.verdict, run.scores.structure_warning, *run.scores.notes]
+    notes = [*outcome.recipe.notes_for(run.dataset.table), *run.notes]
     if assigned is not None:
         notes += [f"{assigned.dataset.table.name}: {note}" for note in _run_notes(assigned)]
     return [note for note in dict.fromkeys([*notes, *written_notes]) if note]

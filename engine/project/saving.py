@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from engine.analysis.edits import edit_entries
+from engine.analysis.run import Run
 from engine.jobs import report_progress
 from engine.prepare.settings import Preparation
 from engine.project.archive import ArchiveWriter
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import dataset_entries
 from engine.recipe import step_entries
+from engine.results import Result
 from engine.support.documents import document_bytes, json_number
 from engine.support.stored_notes import note_entries
 from engine.support.version import VERSION
@@ -30,45 +33,62 @@ def save_project(path: Path | str, project: Project) -> None:
 
 
 def _project_entries(project: Project, archive: ArchiveWriter) -> dict[str, Any]:
-    datasets = list(dict.fromkeys(run.dataset for run in project.runs))
+    datasets = list(dict.fromkeys(run.base.dataset for run in project.runs))
     tables = list(dict.fromkeys([project.table, *(dataset.table for dataset in datasets)]))
     return {
         "saved_by": VERSION,
-        "preparation": _preparation_entries(project.preparation),
+        "preparation": preparation_entries(project.preparation),
         "method": project.method,
         "settings": dict(project.settings),
         "current": project.current,
-        "tables": [_table_entries(table, number, archive) for number, table in enumerate(tables)],
+        "tables": [table_entries(table, number, archive) for number, table in enumerate(tables)],
         "datasets": [
             {
                 "table": tables.index(dataset.table),
-                "preparation": _preparation_entries(dataset.preparation),
+                "preparation": preparation_entries(dataset.preparation),
                 **_value_entry(dataset_entries(dataset), archive),
             }
             for dataset in datasets
         ],
         "runs": [
-            {
-                "id": run.id,
-                "parent": run.parent,
-                "operation": run.operation,
-                "dataset": datasets.index(run.dataset),
-                "given": dict(run.given),
-                "clusters": [vars(cluster) for cluster in run.clusters],
-                "result": _value_entry(run.result, archive) | {"notes": note_entries(run.result.notes)},
-            }
+            {"dataset": datasets.index(run.base.dataset), **_run_entries(run, archive)}
             for run in project.runs
         ],
     }
 
 
-def _table_entries(table: Table, number: int, archive: ArchiveWriter) -> dict[str, Any]:
+def _run_entries(run: Run, archive: ArchiveWriter) -> dict[str, Any]:
+    """The result is the method's own. Edits are made to it again on opening, which runs no method."""
+    edits = [
+        entry | {"sentence": edit.sentence, "result": edit.result and _result_entries(edit.result, archive)}
+        for entry, edit in zip(edit_entries(run.edits), run.edits, strict=True)
+    ]
+    return {
+        "id": run.id,
+        "parent": run.parent,
+        **_cluster_entries(run),
+        "given": dict(run.given),
+        "result": _result_entries(run.base.result, archive),
+        "edits": edits,
+        "unedited": _cluster_entries(run.base) if edits else None,
+    }
+
+
+def _cluster_entries(run: Run) -> dict[str, Any]:
+    return {"operation": run.operation, "clusters": [vars(cluster) for cluster in run.clusters]}
+
+
+def _result_entries(result: Result, archive: ArchiveWriter) -> dict[str, Any]:
+    return {**_value_entry(result, archive), "notes": note_entries(result.notes)}
+
+
+def table_entries(table: Table, number: int, archive: ArchiveWriter) -> dict[str, Any]:
     report_progress("Saving the project", 0)
     data, description = table_to_bytes(table)
     return {"cells": archive.add_bytes(f"tables/{number}.parquet", data), "description": description}
 
 
-def _preparation_entries(preparation: Preparation) -> dict[str, Any]:
+def preparation_entries(preparation: Preparation) -> dict[str, Any]:
     return {"roles": preparation.roles, **step_entries(preparation)}
 
 

@@ -23,7 +23,18 @@ ARCHIVE = PROJECT / "dist" / f"ClusterStudio-{VERSION}-linux-x86_64.tar.gz"
 
 _LIBRARY = "lib/python" + PYTHON.rpartition(".")[0]
 _UNUSED = (
-    *("include", "share", "man", "ssl", "sbin", "compiler_compat", "x86_64-conda*", "bin/[!p]*", "bin/pip*"),
+    *(
+        "include",
+        "share",
+        "man",
+        "ssl",
+        "sbin",
+        "compiler_compat",
+        "x86_64-conda*",
+        "bin/[!p]*",
+        "bin/pip*",
+        "bin/p[!y]*",
+    ),
     *(
         "lib/*.a",
         "lib/pkgconfig",

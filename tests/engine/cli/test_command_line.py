@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import silhouette_score
 
-from engine.cli import execute as analysis
+from engine.analysis import pipeline
 from engine.methods import METHOD_NAMES, get_method
 from engine.project import load_project, save_project
 from tests.engine.cli.command_line import (
@@ -35,7 +35,7 @@ def source(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_reading(monkeypatch):
-    monkeypatch.setattr(analysis, "read_table", lambda *_: pytest.fail("The table was read first."))
+    monkeypatch.setattr(pipeline, "read_table", lambda *_: pytest.fail("The table was read first."))
 
 
 def test_a_script_gets_one_json_object(source):
@@ -231,19 +231,19 @@ def test_a_new_run_on_a_project_keeps_the_earlier_ones(source):
 
 
 def test_a_second_table_without_the_features_is_refused_before_clustering(source, monkeypatch):
-    monkeypatch.setattr(analysis, "run_method", lambda *_: pytest.fail("It clustered first."))
+    monkeypatch.setattr(pipeline, "run_method", lambda *_: pytest.fail("It clustered first."))
     other = write_groups(Path("other.csv"), heading="width,height,mass,kind")
     assert "weight" in refusal_of(source, "--assign", other)
 
 
 @pytest.mark.parametrize("presses", [1, 2])
 def test_ctrl_c_stops_cleanly(source, monkeypatch, presses):
-    def interrupted(*arguments, run_method=analysis.run_method):
+    def interrupted(*arguments, run_method=pipeline.run_method):
         for _ in range(presses):
             signal.raise_signal(signal.SIGINT)
         return run_method(*arguments)
 
-    monkeypatch.setattr(analysis, "run_method", interrupted)
+    monkeypatch.setattr(pipeline, "run_method", interrupted)
     assert call("run", source, *KMEANS, "--out", "out.csv") == (130, "", "Stopped.\n")
     assert list(source.parent.iterdir()) == [source]
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -9,6 +9,7 @@ import pytest
 
 import engine
 from engine.analysis.assign import assign_rows
+from engine.analysis.edits import merge, split
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.run import make_run
 from engine.errors import Cancelled
@@ -128,6 +129,16 @@ def test_a_release_that_prepares_data_differently_shows_the_same_labels(path, pr
     assert labelled_columns(run)["cluster"].equals(labelled_columns(project.runs[0])["cluster"])
     np.testing.assert_array_equal(run.dataset.matrix, project.runs[0].dataset.matrix)
     assert run.given == {"k": 3}
+
+
+def test_edited_runs_come_back_and_take_new_rows(path, project):
+    base = project.runs[0]
+    divided = split(merge(base, [1, 2]), 1, 2).renamed(2, "Last")
+    loaded = reopened(path, replace(project, runs=(base, divided), current=1)).runs[1]
+    assert_same_run(loaded, divided)
+    assert (loaded.id, loaded.parent, loaded.operation) == (divided.id, divided.parent, "split")
+    assert [edit.sentence for edit in loaded.edits] == [edit.sentence for edit in divided.edits]
+    assert_same_run(assign_rows(loaded, read_pasted(NEWCOMERS)), assign_rows(divided, read_pasted(NEWCOMERS)))
 
 
 def test_a_version_1_file_still_opens():

@@ -1,0 +1,129 @@
+"""Build the installer and try it under Wine as a user would: `python -m resources.packaging.check`.
+
+With `--built` it takes the installer that is there. Its exports and its screenshot stay in `dist/check`.
+"""
+
+import csv
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from resources.packaging.tools import PROJECT, call, fresh_folder, require_packages
+from resources.packaging.windows import INSTALLER, build
+from resources.packaging.wine import PREFIX, Wine, running_wine
+
+_PATIENCE = 90
+_CLASSES = r"HKCU\Software\Classes"
+
+
+class Desk:
+    """The keyboard and the screen."""
+
+    def __init__(self, wine: Wine) -> None:
+        self._variables = wine.variables
+
+    def do(self, *words: object) -> str:
+        return call("timeout", _PATIENCE, "xdotool", *words, variables=self._variables)
+
+    def focus(self, title: str) -> None:
+        window = self.do("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        time.sleep(0.5)
+        self.do("windowfocus", "--sync", window)
+
+    def save_as(self, title: str, target: Path) -> None:
+        self.focus(title)
+        self.do("type", rf"C:\{target.parent.name}\{target.name}")
+        self.do("key", "Return")
+        wait_until(target.exists, f"{target.name} is written")
+
+    def photograph(self, path: Path) -> None:
+        call("import", "-window", "root", path, variables=self._variables)
+
+
+def wait_until(holds: Callable[[], object], what: str) -> None:
+    start = time.monotonic()
+    while not holds():
+        if time.monotonic() - start > _PATIENCE:
+            sys.exit(f"FAILED: {what}")
+        time.sleep(0.05)
+    print(f"ok: {what}", flush=True)
+
+
+def program_is_running() -> bool:
+    with suppress(psutil.Error):
+        return any(
+            each.name() == "pythonw.exe" and each.status() != psutil.STATUS_ZOMBIE
+            for each in psutil.process_iter()
+        )
+    return True
+
+
+def use(wine: Wine, program: Path, work: Path) -> None:
+    desk, start = Desk(wine), time.monotonic()
+    sample = shutil.copy(program / "app/resources/samples/customers.csv", work)
+    wine.start(program / "Cluster Studio.exe", rf"C:\{work.name}\{Path(sample).name}")
+    try:
+        desk.focus("customers.csv")
+        desk.do("key", "ctrl+r")
+        desk.do("search", "--sync", "--name", r"customers.csv *\*")  # a finished run is unsaved work
+        print(f"ok: the first result came {time.monotonic() - start:.1f} s after the launch")
+        for keys, title, name in (
+            ("ctrl+e", "Export table", "segments.csv"),
+            ("ctrl+s", "Save project", "work.cstudio"),
+        ):
+            desk.focus("customers.csv|work.cstudio")
+            desk.do("key", keys)
+            desk.save_as(title, work / name)
+    finally:
+        desk.photograph(work / "window.png")
+    desk.focus("Cluster Studio")
+    desk.do("key", "ctrl+q")
+    wait_until(lambda: not program_is_running(), "the program ends")
+
+
+def check() -> None:
+    require_packages("xdotool", "imagemagick")
+    with running_wine() as wine:
+        work = fresh_folder(PREFIX / "drive_c/My work")
+        wine.start(INSTALLER, "/S").wait()
+        (home,) = PREFIX.glob("drive_c/users/*/AppData/Local/Programs/Cluster Studio")
+        (shortcut,) = PREFIX.glob("drive_c/users/*/**/Start Menu/Programs/Cluster Studio.lnk")
+        (stale := home / "program/left by an older release").touch()
+        wine.start(INSTALLER, "/S").wait()
+        wait_until(
+            lambda: not stale.exists() and (home / "program/app").is_dir(),
+            "it installs, and upgrades in place",
+        )
+        wait_until(
+            lambda: "ClusterStudio.Project" in wine.run("reg", "query", rf"{_CLASSES}\.cstudio"),
+            "it opens .cstudio",
+        )
+        wait_until(
+            lambda: "ClusterStudio.Table" in wine.run("reg", "query", rf"{_CLASSES}\.csv", "/s"),
+            "it offers to open .csv",
+        )
+        installed = set(home.rglob("*"))
+        try:
+            use(wine, home / "program", work)
+        finally:
+            shutil.copytree(work, fresh_folder(PROJECT / "dist/check"), dirs_exist_ok=True)
+        with (work / "segments.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        wait_until(
+            lambda: len(rows) == 1200 and len({row["cluster"] for row in rows} - {""}) == 4, "four segments"
+        )
+        wait_until(lambda: set(home.rglob("*")) == installed, "it wrote nothing among its own files")
+        wine.start(home / "Uninstall.exe", "/S").wait()
+        wait_until(lambda: not (home.exists() or shortcut.exists()), "it uninstalls")
+        wait_until((work / "work.cstudio").exists, "the user's work stays")
+
+
+if __name__ == "__main__":
+    if "--built" not in sys.argv:
+        build()
+    check()
