@@ -1,0 +1,80 @@
+"""What a report holds, whichever way it is written. All text is plain, and each writer escapes it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from PySide6.QtGui import QImage
+
+from gui.scene.grid import Grid
+
+TEXT_WIDTH_MM = 170
+_COLUMNS_A_PART = 7
+_MOST_COLUMNS = 45
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: Literal[1, 2] = 1
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    look: Literal["plain", "small", "lead", "bullet", "code"] = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    caption: str
+    repeated: int = 1
+    """A wide table is split into parts, each of which repeats this many first columns."""
+    most_lines: int = 60
+
+    @property
+    def shown(self) -> Grid:
+        return replace(self.grid, line_count=min(self.grid.line_count, self.most_lines))
+
+    @property
+    def parts(self) -> list[list[int]]:
+        """The columns of each, shared out evenly."""
+        rest = range(self.repeated, min(len(self.grid.headings), _MOST_COLUMNS))
+        count = max(1, -(-len(rest) // _COLUMNS_A_PART))
+        ends = [-(-len(rest) * part // count) for part in range(count + 1)]
+        return [[*range(self.repeated), *rest[ends[part] : ends[part + 1]]] for part in range(count)]
+
+    @property
+    def note(self) -> str:
+        grid, note = self.grid, self.grid.note
+        if grid.line_count > self.most_lines:
+            note += f" The first {self.most_lines} of {grid.line_count:,} lines are shown."
+        if len(grid.headings) > _MOST_COLUMNS:
+            note += f" The first {_MOST_COLUMNS} of {len(grid.headings):,} columns are shown."
+        return note.strip()
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: QImage
+    """It is set as wide as the text."""
+    caption: str
+
+
+Block: TypeAlias = Heading | Text | Table | Picture
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]
+
+    def numbered(self) -> Iterator[tuple[Block, int]]:
+        """Each block that has something to show, with its number among those of its kind."""
+        counts: dict[type, int] = {}
+        for block in self.blocks:
+            if not isinstance(block, Text) or block.text.strip():
+                counts[type(block)] = counts.get(type(block), 0) + 1
+                yield block, counts[type(block)]
