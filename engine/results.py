@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from engine.support.arrays import Array, Flags, Floats, Labels
+from engine.support.arrays import Array, Flags, Floats, Ints, Labels
 
 NOISE = -1
 PENDING = -2
@@ -92,6 +92,23 @@ class Result(Snapshot):
     """The values used, suggested ones included. Arrays are left out."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Step:
+    """What a method did in one true step on a small table. Its frame's message says so in a sentence."""
+
+    visited: int | None = None
+    """The row that DBSCAN has in hand."""
+    radius: float | None = None
+    neighbours: Ints | None = None
+    """The rows within `radius` of it."""
+    frontier: Ints | None = None
+    """The rows that wait to be visited."""
+    assigned: bool = False
+    """The rows have just gone to their nearest centres."""
+    moved_from: Floats | None = None
+    """Where the centres were before this move."""
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One step of a running method."""
@@ -100,6 +117,7 @@ class Frame:
     progress: float
     snapshot: Callable[[], Snapshot] | None = None
     """Called, if at all, before the method goes on; so a run that nobody watches pays for no pictures."""
+    step: Step | None = None
 
 
 Frames: TypeAlias = Generator[Frame, None, Result]
