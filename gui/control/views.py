@@ -1,9 +1,16 @@
-"""Keeping the scatter plot's plane and colours, and the comparison, in step with what is shown."""
+"""The user's choices in the views, and keeping what the views work out in step with what is shown."""
 
+from collections.abc import Callable
+from typing import Any
+
+from engine.analysis.run import Run
+from engine.support.arrays import Flags
 from gui.control.base import Control
-from gui.scene.colouring import Colouring, column_colouring, scale_colouring
+from gui.scene.colouring import ColourBy, Colouring, column_colouring, scale_colouring
 from gui.scene.pairing import pairing_of
-from gui.scene.plane import plane_of
+from gui.scene.plane import Axes, plane_of
+from gui.scene.registry import VIEWS
+from gui.scene.view import Worked
 from gui.state import Notice, State
 from gui.worker import Job, Worker
 
@@ -15,6 +22,26 @@ class ViewControl(Control):
         state.watch(self, self._follow_plane, "picture", "axes")
         state.watch(self, self._follow_colouring, "picture", "colour_by")
         state.watch(self, self._follow_pairing, "run", "runs", "compared", "tab")
+        if any(view.work for view in VIEWS.values()):
+            state.watch(self, self._follow_work, "run", "tab", "view_options", "worked")
+
+    def select(self, rows: Flags | None) -> None:
+        self.state.update(selection=rows)
+
+    def set_axes(self, axes: Axes) -> None:
+        self.state.update(axes=axes)
+
+    def colour_by(self, source: ColourBy) -> None:
+        self.state.update(colour_by=source)
+
+    def compare_with(self, run: Run) -> None:
+        self.state.update(compared=run)
+
+    def show_feature(self, feature: Any) -> None:
+        self.state.update(feature=feature)
+
+    def set_options(self, view: str, options: object) -> None:
+        self.state.update(view_options={**self.state.view_options, view: options})
 
     def _is_new(self, lane: str, *wanted: object) -> bool:
         """Live frames come many times a second, and need nothing worked out again."""
@@ -60,6 +87,37 @@ class ViewControl(Control):
             return scale_colouring(dataset, "Confidence", confidence, 0, 1)
 
         self.worker.start("colouring", work, lambda colouring: state.update(colouring=colouring))
+
+    def _follow_work(self) -> None:
+        """The views of the page in sight are worked out one after another."""
+        state, run = self.state, self.state.run
+        kept = {name: done for name, done in state.worked.items() if done.is_of(run)}
+        if len(kept) < len(state.worked):
+            state.update(worked=kept)
+            return
+        for name, view in VIEWS.items():
+            done, options, work = kept.get(name), state.view_options.get(name), view.work
+            if run is None or work is None or view.page != state.tab:
+                continue
+            if done is None or done.run is not run or done.options != options:
+                if self._is_new("view", name, run, options):
+                    self._start_work(name, view.title, run, options, work)
+                return
+        self._is_new("view")
+
+    def _start_work(
+        self, name: str, title: str, run: Run, options: object, work: Callable[..., object]
+    ) -> None:
+        def finish(answer: object = None) -> None:
+            self.state.update(worked={**self.state.worked, name: Worked(run, options, answer)})
+
+        def fail(notice: Notice) -> None:
+            finish()
+            self.state.update(notice=notice)
+
+        self.worker.start(
+            "view", lambda job: work(run, options), finish, title=title, failed=fail, stopped=finish
+        )
 
     def _follow_pairing(self) -> None:
         state, run, runs = self.state, self.state.run, self.state.runs

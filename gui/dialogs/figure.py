@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QWidget
 
 from gui.dialogs.base import Dialog
 from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure
-from gui.plots.catalogue import ALL_PLOTS
-from gui.plots.plot import Plot
+from gui.plots.plot import Plot, kind_of, plots_of
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, row
 from gui.widgets.choice import Choice
@@ -26,7 +25,7 @@ class FigureDialog(Dialog):
         """`save` is given the figure and the chosen suffix, and says whether it was saved."""
         super().__init__(parent, "Export figure", "Save…")
         self._state, self._save = state, save
-        kinds = {each: each.title for each in ALL_PLOTS if each.applies(state)}
+        kinds = {kind_of(view): view.title for view in plots_of(state)}
         self.view = Choice("View", kinds, lambda _: self._preview())
         if kind in kinds:
             self.view.show_value(kind)

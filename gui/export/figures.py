@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from engine.support.writing import atomic_write
 from gui.plots.plot import Plot
+from gui.scene.plane import plane_of
 from gui.state import State
 
 FIGURE_SUFFIXES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
@@ -81,6 +82,16 @@ class Figure:
             plot.scene().render(painter, area, area)
         plot.hide()
         plot.deleteLater()
+
+
+def report_state(state: State) -> State:
+    """A copy that shows the run itself, so that the user may work on while it is drawn."""
+    assert state.run is not None
+    is_ready = state.plane is not None and state.plane.dataset is state.run.dataset
+    copy = State()
+    copy.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
+    copy.update(plane=state.plane if is_ready else plane_of(state.run.dataset), feature=state.feature)
+    return copy
 
 
 def image_writer(path: Path, image: QImage) -> Callable[[], None]:

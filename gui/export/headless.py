@@ -10,17 +10,20 @@ from engine.errors import InputError
 from engine.prepare.roles import suggest_roles
 from gui.export.figures import FIGURE_SUFFIXES, Figure
 from gui.export.report import REPORT_SUFFIXES, Report
-from gui.plots.catalogue import RUN_PLOTS
+from gui.plots.plot import kind_of
 from gui.scene.picture import run_picture
 from gui.scene.plane import plane_of
+from gui.scene.registry import VIEWS, run_views
+from gui.scene.view import Worked
 from gui.state import State
 from gui.system.toolkit import application
 
 
 def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> None:
+    plots = [name for name, view in run_views().items() if view.plot]
     for view, path in figures:
-        if view not in RUN_PLOTS:
-            raise InputError(f"There is no view {view!r}. Choose one of: {', '.join(RUN_PLOTS)}.")
+        if view not in plots:
+            raise InputError(f"There is no view {view!r}. Choose one of: {', '.join(plots)}.")
         if path.suffix.lower() not in FIGURE_SUFFIXES:
             raise InputError(
                 f"A figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}, unlike {path.name}."
@@ -35,11 +38,13 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
     application()
     state, picture = State(), run_picture(run)
     state.update(run=run, picture=picture, run_picture=picture, plane=plane_of(run.dataset))
-    for view, _ in figures:
-        if not RUN_PLOTS[view].applies(state):
-            raise InputError(f"The {view} figure cannot be drawn: {RUN_PLOTS[view].lacking}.")
-    for view, path in figures:
-        Figure(state, RUN_PLOTS[view]).writer(path)()
+    for view in (VIEWS[name] for name in dict(figures)):
+        if view.work is not None:
+            state.update(worked={**state.worked, view.name: Worked(run, None, view.work(run, None))})
+        if not kind_of(view).applies(state):
+            raise InputError(f"The {view.name} figure cannot be drawn: {view.lacking}.")
+    for name, path in figures:
+        Figure(state, kind_of(VIEWS[name])).writer(path)()
     if report is not None:
         state.update(role_choices=suggest_roles(run.dataset.table))
         next(filter(None, Report(state).steps(report)))()

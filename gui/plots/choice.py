@@ -1,16 +1,14 @@
 """Plots for choosing a setting: a score against k, and the sorted distances against Epsilon."""
 
-from typing import ClassVar
-
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter
 
+from engine.analysis.palette import PALETTE
 from engine.support.wording import score_text
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_curve, paint_markers, pen
 from gui.plots.plot import Plot
-from gui.scene.colours import PALETTE
 from gui.scene.markers import Marker, Shape
 from gui.scene.plane import value_range
 from gui.state import State
@@ -22,23 +20,25 @@ class SweepPlot(Plot):
     """A ring marks the k that this score favours, and a band the k now set."""
 
     fields = ("sweep", "settings")
-    lacking = "it needs Suggest, in the window"
-    score: ClassVar[str]
 
     k_chosen = Signal(int)
 
     @classmethod
+    def score(cls) -> str:
+        return cls.view.name.removeprefix("k-")
+
+    @classmethod
     def applies(cls, state: State) -> bool:
-        return state.sweep is not None and cls.score in state.sweep.curves
+        return state.sweep is not None and cls.score() in state.sweep.curves
 
     def hold(self) -> None:
         assert self.state.sweep is not None
-        self.sweep, self.curve = self.state.sweep, self.state.sweep.curves[self.score]
+        self.sweep, self.curve = self.state.sweep, self.state.sweep.curves[self.score()]
 
     def load(self) -> None:
         self._ks, self._values = np.array(self.sweep.ks, float), np.array(self.curve.values, float)
-        title = "Sum of squared errors" if self.score == "elbow" else self.curve.label
-        if is_log := self.score == "xie_beni":  # merged centres send it sky-high
+        title = "Sum of squared errors" if self.score() == "elbow" else self.curve.label
+        if is_log := self.score() == "xie_beni":  # merged centres send it sky-high
             self._values = np.log10(np.where(self._values > 0, self._values, np.nan))
             title = f"log10 of {title}"
         self.x_axis.show_numbers("Clusters (k)", whole=True)
@@ -67,24 +67,8 @@ class SweepPlot(Plot):
         return int(np.abs(self._ks - view.data_x(point.x())).argmin())
 
 
-SWEEP_PLOTS: dict[str, type[SweepPlot]] = {
-    f"k-{score}": type(f"SweepPlot_{score}", (SweepPlot,), {"score": score, "title": title})
-    for score, title in {
-        "elbow": "Elbow",
-        "silhouette": "Silhouette",
-        "calinski_harabasz": "Calinski-Harabasz",
-        "davies_bouldin": "Davies-Bouldin",
-        "stability": "Stability",
-        "xie_beni": "Xie-Beni",
-        "bic": "BIC",
-    }.items()
-}
-
-
 class EpsilonPlot(LevelPlot):
-    title = "Sorted distances"
     fields = ("distance_curve", "epsilon")
-    lacking = "it needs Suggest, in the window"
     zooms = (True, True)
 
     epsilon_chosen = Signal(float)

@@ -11,9 +11,7 @@ from gui.state import State
 
 
 class ThisRunPlot(ScatterPlot):
-    title = "This run"
     fields = ("pairing", "run_picture", "plane", "selection")
-    lacking = "it needs two runs, in the window"
 
     @classmethod
     def applies(cls, state: State) -> bool:
@@ -40,8 +38,6 @@ class ThisRunPlot(ScatterPlot):
 
 
 class OtherRunPlot(ThisRunPlot):
-    title = "The other run"
-
     def shown(self) -> tuple[Picture, None]:
         assert self.state.pairing is not None
         return self.state.pairing.other_picture, None

@@ -18,9 +18,7 @@ _FOOT = 0.04
 
 
 class DendrogramPlot(LevelPlot):
-    title = "Dendrogram"
     fields = ("picture", "selection")
-    lacking = "this method builds no tree"
     zooms = (True, False)
 
     cut_requested = Signal(int)

@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
+from engine.analysis.palette import PALETTE
 from engine.support.arrays import Floats
 from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
 from gui.plots.plot import Plot
 from gui.scene.colouring import Key
-from gui.scene.colours import NOISE_COLOUR, PALETTE
+from gui.scene.colours import NOISE_COLOUR
 from gui.scene.markers import Marker, Shape
 from gui.scene.plane import value_range
 from gui.state import State
@@ -24,7 +25,6 @@ _LARGEST_K = 30
 
 class _EnsemblePlot(Plot):
     fields = ("picture", "run_picture")
-    lacking = "it needs an ensemble method that has this step"
     parts: ClassVar[tuple[str, ...]]
     """The fields of the ensemble that must be known."""
 
@@ -43,7 +43,6 @@ class _EnsemblePlot(Plot):
 
 
 class CoassociationPlot(_EnsemblePlot):
-    title = "Co-association"
     parts = ("coassociation",)
 
     def load(self) -> None:
@@ -73,7 +72,6 @@ class CoassociationPlot(_EnsemblePlot):
 
 
 class MemberPlot(_EnsemblePlot):
-    title = "Members"
     parts = ("diversity", "quality")
 
     member_chosen = Signal(int)
@@ -110,7 +108,6 @@ class MemberPlot(_EnsemblePlot):
 
 
 class WeightPlot(_EnsemblePlot):
-    title = "Cluster weights"
     parts = ("cluster_weights",)
 
     def load(self) -> None:
@@ -133,7 +130,6 @@ class WeightPlot(_EnsemblePlot):
 
 
 class LifetimePlot(_EnsemblePlot):
-    title = "Lifetime of each k"
     parts = ("lifetimes",)
 
     cut_requested = Signal(int)

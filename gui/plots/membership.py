@@ -15,9 +15,7 @@ _STRIP, _STRIP_GAP = 8, 3
 
 
 class MembershipPlot(Plot):
-    title = "Membership"
     fields = ("picture", "selection")
-    lacking = "this method gives no memberships"
     downwards = True
 
     _band: tuple[float, float] | None = None

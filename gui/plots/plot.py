@@ -1,10 +1,12 @@
 """What every plot shares: axes, a key, zooming, tooltips and a canvas to paint on."""
 
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
@@ -13,6 +15,8 @@ from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
 from gui.plots.painting import Viewport
 from gui.scene.picture import Picture
+from gui.scene.registry import VIEWS
+from gui.scene.view import View
 from gui.state import State
 from gui.system.guard import reporting_errors
 from gui.system.theme import LIGHT, Theme
@@ -24,13 +28,22 @@ Span = tuple[float, float]
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """A subclass says when it `applies`, takes what it needs in `load`, and draws it in `paint_data`."""
 
+    view: ClassVar[View]
     title: ClassVar[str]
+    """That of its view, if it is in the registry."""
     fields: ClassVar[tuple[str, ...]]
     """The fields of the state that it shows."""
-    lacking: ClassVar[str] = "it needs a finished run"
-    """Why it may not apply."""
     zooms: ClassVar[tuple[bool, bool]] = (False, False)
     downwards: ClassVar[bool] = False
+
+    rows_selected = Signal(object)
+    """With a flag for each row of the table, or None."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        named = (view for view in VIEWS.values() if view.plot == f"{cls.__module__}:{cls.__name__}")
+        if view := vars(cls).get("view") or next(named, None):
+            cls.view, cls.title = view, view.title
 
     def __init__(self, state: State, export_ratio: float | None = None) -> None:
         """With `export_ratio`, the plot is a white copy for a file, with that many pixels to one."""
@@ -137,7 +150,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         adding = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
         if adding and self.state.selection is not None:
             selection |= self.state.selection
-        self.state.update(selection=selection if selection.any() else None)
+        self.rows_selected.emit(selection if selection.any() else None)
 
     def write(self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
         painter.setPen(QColor(self.theme.text))
@@ -187,6 +200,24 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.x_axis.linkToView(self.box)
         self.y_axis.linkToView(self.box)
         self.setCentralItem(grid)
+
+
+@cache
+def kind_of(view: View) -> type[Plot]:
+    """Where several views name one class, each gets a subclass that knows which it is."""
+    kind: type[Plot] = resolve_name(view.plot)
+    return kind if kind.view is view else type(kind.__name__, (kind,), {"view": view})
+
+
+def plots_of(state: State) -> list[View]:
+    """The views that can be drawn now."""
+    return [view for view in VIEWS.values() if view.plot and kind_of(view).applies(state)]
+
+
+def worked(state: State, name: str) -> Any:
+    """What the `work` of a view made of the run in sight; None until that is done."""
+    done = state.worked.get(name)
+    return done.answer if done is not None and done.is_of(state.run) else None
 
 
 def _padded(span: Span, share: float) -> Span:

@@ -22,7 +22,6 @@ _REACH = 9
 
 
 class ScatterPlot(Plot):
-    title = "Scatter plot"
     fields: ClassVar[tuple[str, ...]] = ("picture", "plane", "colouring", "selection")
     zooms = (True, True)
 

@@ -14,9 +14,7 @@ _MOST_STEPS = 800
 
 
 class SilhouettePlot(RunPlot):
-    title = "Silhouette plot"
     fields = ("run_picture", "selection")
-    lacking = "the silhouette is not defined for this result"
     downwards = True
 
     @classmethod

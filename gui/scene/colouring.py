@@ -5,10 +5,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from engine.analysis.palette import PALETTE
 from engine.prepare.dataset import Dataset
 from engine.results import NOISE
 from engine.support.arrays import Array, Floats, Labels
-from gui.scene.colours import NOISE_COLOUR, ORDERED_COLOURS, PALETTE, PENDING_COLOUR
+from gui.scene.colours import NOISE_COLOUR, ORDERED_COLOURS, PENDING_COLOUR
 from gui.scene.markers import Marker, Shape
 from gui.scene.picture import Picture
 from gui.scene.plane import column_values, value_range

@@ -4,25 +4,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, cycle
 
+from engine.analysis.palette import PALETTE, default_colour
 from engine.analysis.run import Run
 from engine.measures.agreement import match_clusters
 from engine.support.arrays import Ints, Labels
 from engine.support.sampling import sample_rows
 
-# The first six are Okabe and Ito's; the rest are after Paul Tol's schemes, and show on dark and on white.
-PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6f5bc7", "#d6c52b"),
-    *("#a23268", "#44bb99", "#8c8c2b", "#ee8866", "#aa4499", "#228833", "#9cb8dd", "#996633"),
-)
 NOISE_COLOUR = "#8d95a1"
 PENDING_COLOUR = "#9aa9bd"
 ORDERED_COLOURS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f2dc20")  # viridis
 SIGNED_COLOURS = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")  # ColorBrewer's RdBu
 _MATCHING_ROWS = 2000
-
-
-def default_colour(cluster: int) -> str:
-    return PALETTE[cluster % len(PALETTE)]
 
 
 def run_colours(run: Run) -> tuple[str, ...]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analysis.run import Run
+from engine.analysis.palette import default_colour
+from engine.analysis.run import Run, cluster_name
 from engine.prepare.dataset import Dataset
-from engine.results import NOISE, PENDING, Candidate, Ensemble, Snapshot
+from engine.results import PENDING, Candidate, Ensemble, Snapshot
 from engine.support.arrays import Flags, Floats, Labels
-from gui.scene.colours import NOISE_COLOUR, default_colour, following_colours, run_colours
+from gui.scene.colours import NOISE_COLOUR, following_colours, run_colours
 from gui.scene.membership import MembershipMap, membership_map
 from gui.scene.tree import Tree, tree_of
 
@@ -32,9 +33,7 @@ class Picture:
     candidates: tuple[Candidate, ...] = ()
 
     def name(self, label: int) -> str:
-        if label < 0:
-            return "Noise" if label == NOISE else ""
-        return self._given_name(label) or f"Cluster {label + 1}"
+        return "" if label == PENDING else cluster_name(label, self._given_name(label))
 
     def short_name(self, label: int) -> str:
         return f"{label + 1} {self._given_name(label)}".strip()
@@ -46,7 +45,7 @@ class Picture:
         return replace(self, colours=run_colours(run), names=run.names)
 
     def _given_name(self, label: int) -> str:
-        return self.names[label] if label < len(self.names) else ""
+        return self.names[label] if 0 <= label < len(self.names) else ""
 
 
 def bare_picture(dataset: Dataset) -> Picture:

@@ -5,7 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gui.control import Controls
-from gui.plots.choice import SWEEP_PLOTS, EpsilonPlot, SweepPlot
+from gui.plots.choice import EpsilonPlot, SweepPlot
+from gui.plots.plot import kind_of
+from gui.scene.registry import SWEEP_TITLES, VIEWS
 from gui.tabs.cards import AnyCard, CardPage, Line, PlotCard
 from gui.widgets.basic import Card, Paragraph, button, label, stack
 from gui.widgets.whole_number import WholeNumber
@@ -14,17 +16,17 @@ from gui.widgets.whole_number import WholeNumber
 class ChoosePage(CardPage):
     def __init__(self, controls: Controls) -> None:
         self._state, self._choice = state, choice = controls.state, controls.choice
-        self.sweeps = [PlotCard(state, kind) for kind in SWEEP_PLOTS.values()]
+        self.sweeps = [PlotCard(controls, kind_of(VIEWS[f"k-{score}"])) for score in SWEEP_TITLES]
         self._readings: list[tuple[SweepPlot, Paragraph]] = []
         for card in self.sweeps:
             card.plot.k_chosen.connect(partial(choice.set, "k"))
             self._readings.append((card.plot, reading := Paragraph()))
             card.body.addWidget(reading)
-        self.distances = PlotCard(state, EpsilonPlot, "drag the line to set Epsilon")
+        self.distances = PlotCard(controls, EpsilonPlot, "drag the line to set Epsilon")
         self.distances.plot.epsilon_chosen.connect(partial(choice.set, "epsilon"))
         cards: list[tuple[AnyCard, int]] = [(card, 300) for card in self.sweeps]
         lines: list[Line] = [(300, cards[:3]), (300, cards[3:]), (600, [(self.distances, 800)])]
-        super().__init__("choose", state, lines, lambda: "Press Suggest, beside k or Epsilon.")
+        super().__init__("choose", controls, lines, lambda: "Press Suggest, beside k or Epsilon.")
 
         self.advice, self.reason, self.notes = Card(""), Paragraph(), Paragraph("note")
         self.low, self.high = WholeNumber("Smallest k", 2, 199), WholeNumber("Largest k", 3, 200)
@@ -60,7 +62,7 @@ class ChoosePage(CardPage):
         self.low.show_value(self._choice.k_range[0])
         self.high.show_value(self._choice.k_range[1])
         for plot, reading in self._readings:
-            reading.say(sweep.curves[plot.score].reading if plot.score in sweep.curves else "")
+            reading.say(sweep.curves[plot.score()].reading if plot.score() in sweep.curves else "")
 
     def _sweep_again(self) -> None:
         self._choice.k_range = (self.low.value(), max(self.high.value(), self.low.value() + 1))

@@ -12,9 +12,9 @@ from gui.widgets.grid_view import GridCard
 class ComparePage(CardPage):
     def __init__(self, controls: Controls) -> None:
         state = self._state = controls.state
-        self.this, other = PlotCard(state, ThisRunPlot), PlotCard(state, OtherRunPlot)
+        self.this, other = PlotCard(controls, ThisRunPlot), PlotCard(controls, OtherRunPlot)
         self.other = Choice(
-            "Run to compare with", {}, lambda at: state.update(compared=state.runs[at]), "quiet"
+            "Run to compare with", {}, lambda at: controls.views.compare_with(state.runs[at]), "quiet"
         )
         other.header.addWidget(self.other)
         moves = GridCard(
@@ -45,7 +45,7 @@ class ComparePage(CardPage):
             (160, [(runs, 800)]),
         ]
         super().__init__(
-            "compare", state, lines, lambda: "Run a second method or another k to compare the two."
+            "compare", controls, lines, lambda: "Run a second method or another k to compare the two."
         )
         state.watch_while_shown(self, self._show_pairing, "pairing")
 

@@ -14,8 +14,9 @@ from gui.plots.scatter import ScatterPlot
 from gui.plots.silhouette import SilhouettePlot
 from gui.scene import run_grids
 from gui.scene.grid import Grid
+from gui.scene.registry import VIEWS
 from gui.state import State
-from gui.tabs.cards import CardPage, Line, PlotCard
+from gui.tabs.cards import CardPage, Line, PlotCard, table_card
 from gui.tabs.scatter_card import ScatterCard
 from gui.widgets.basic import styled
 from gui.widgets.choice import Choice
@@ -26,21 +27,21 @@ _NO_RUN = "Press Run to see this."
 
 def overview_page(controls: Controls) -> CardPage:
     state = controls.state
-    dendrogram = PlotCard(state, DendrogramPlot, "drag the line to cut")
+    dendrogram = PlotCard(controls, DendrogramPlot, "drag the line to cut")
     dendrogram.plot.cut_requested.connect(controls.runs.cut)
     below: Line = (
         270,
-        [(PlotCard(state, MembershipPlot), 400), (dendrogram, 400), (_candidates(controls), 480)],
+        [(PlotCard(controls, MembershipPlot), 400), (dendrogram, 400), (_candidates(controls), 480)],
     )
     return CardPage(
-        "overview", state, [(460, [(ScatterCard(controls), 800)]), below], lambda: state.data_problem
+        "overview", controls, [(460, [(ScatterCard(controls), 800)]), below], lambda: state.data_problem
     )
 
 
 def profiles_page(controls: Controls) -> CardPage:
     state = controls.state
-    distribution = PlotCard(state, DistributionPlot)
-    feature = Choice("Feature", {}, lambda chosen: state.update(feature=chosen), "quiet")
+    distribution = PlotCard(controls, DistributionPlot)
+    feature = Choice("Feature", {}, controls.views.show_feature, "quiet")
     distribution.header.addWidget(feature)
 
     def offer_features() -> None:
@@ -50,50 +51,50 @@ def profiles_page(controls: Controls) -> CardPage:
 
     def show_feature(line: int) -> None:
         if state.run is not None and line < len(order := state.run.profiles.feature_order):
-            state.update(feature=int(order[line]))
+            controls.views.show_feature(int(order[line]))
 
     def select_example(line: int) -> None:
         if (run := state.run) is not None:
             row = run.dataset.rows[run_grids.example_rows(run)[line][1]]
-            state.update(selection=np.arange(run.dataset.table.row_count) == row)
+            controls.views.select(np.arange(run.dataset.table.row_count) == row)
 
     state.watch_while_shown(distribution, offer_features, "run", "feature")
     centres = _run_card("Centre and spread", state, run_grids.centre_grid, show_feature)
     examples = _run_card("Typical and doubtful rows", state, run_grids.example_grid, select_example)
+    heatmap = PlotCard(controls, ProfilePlot, "click a feature")
     lines: list[Line] = [
-        (290, [(PlotCard(state, ProfilePlot, "click a feature"), 440), (distribution, 360)]),
+        (290, [(heatmap, 440), (distribution, 360)]),
         (240, [(centres, 800)]),
         (210, [(_run_card("Categories", state, run_grids.category_grid), 400), (examples, 400)]),
     ]
     return CardPage(
-        "profiles", state, lines, lambda: "There is no cluster to describe." if state.run else _NO_RUN
+        "profiles", controls, lines, lambda: "There is no cluster to describe." if state.run else _NO_RUN
     )
 
 
 def quality_page(controls: Controls) -> CardPage:
-    state = controls.state
-    scores = _run_card("Scores", state, run_grids.score_grid, stretched=-1)
+    scores = table_card(controls, VIEWS["scores"], stretched=-1)
     styled(scores.view, "roomy").setWordWrap(True)
-    known = _run_card("Known groups against clusters", state, run_grids.known_grid)
+    known = table_card(controls, VIEWS["known"])
     lines: list[Line] = [
-        (330, [(PlotCard(state, SilhouettePlot), 440), (known, 360)]),
+        (330, [(PlotCard(controls, SilhouettePlot), 440), (known, 360)]),
         (400, [(scores, 800)]),
     ]
-    return CardPage("quality", state, lines, lambda: _NO_RUN)
+    return CardPage("quality", controls, lines, lambda: _NO_RUN)
 
 
 def ensemble_page(controls: Controls) -> CardPage:
     state = controls.state
-    members = PlotCard(state, MemberPlot, "click one to see it")
+    members = PlotCard(controls, MemberPlot, "click one to see it")
     members.plot.member_chosen.connect(controls.runs.show_member)
-    lifetimes = PlotCard(state, LifetimePlot)
+    lifetimes = PlotCard(controls, LifetimePlot)
     lifetimes.plot.cut_requested.connect(controls.runs.cut)
     state.watch_while_shown(
         lifetimes,
         lambda: lifetimes.hint.say("click to cut" if state.run_picture and state.run_picture.tree else ""),
         "run_picture",
     )
-    scatter = PlotCard(state, ScatterPlot)
+    scatter = PlotCard(controls, ScatterPlot)
     state.watch_while_shown(
         scatter, lambda: scatter.hint.say(state.picture.caption if state.picture else ""), "picture"
     )
@@ -101,11 +102,15 @@ def ensemble_page(controls: Controls) -> CardPage:
         (370, [(members, 400), (scatter, 400)]),
         (
             260,
-            [(PlotCard(state, CoassociationPlot), 290), (PlotCard(state, WeightPlot), 255), (lifetimes, 255)],
+            [
+                (PlotCard(controls, CoassociationPlot), 290),
+                (PlotCard(controls, WeightPlot), 255),
+                (lifetimes, 255),
+            ],
         ),
         (200, [(_candidates(controls), 800)]),
     ]
-    return CardPage("ensemble", state, lines, lambda: _NO_RUN)
+    return CardPage("ensemble", controls, lines, lambda: _NO_RUN)
 
 
 def _run_card(

@@ -17,12 +17,12 @@ _PROJECTIONS = {"components": "Axes: principal components", "tsne": "Axes: t-SNE
 
 class ScatterCard(PlotCard[ScatterPlot]):
     def __init__(self, controls: Controls) -> None:
-        state = self._state = controls.state
-        super().__init__(state, ScatterPlot)
+        state, self._state, self._views = controls.state, controls.state, controls.views
+        super().__init__(controls, ScatterPlot)
         self.projection = Choice("Axes", _PROJECTIONS, self._choose_projection, "quiet")
         self.across = Choice("Horizontal axis", {}, self._choose_columns, "quiet")
         self.up = Choice("Vertical axis", {}, self._choose_columns, "quiet")
-        self.colour = Choice("Colour", {}, lambda by: state.update(colour_by=by), "quiet")
+        self.colour = Choice("Colour", {}, controls.views.colour_by, "quiet")
         self.lasso = quiet_button(
             "", "Lasso: drag round points to select them (or hold Shift)", self._toggle_lasso
         )
@@ -69,12 +69,12 @@ class ScatterCard(PlotCard[ScatterPlot]):
         self.lasso.setIcon(icon("lasso", self._state.theme))
         self.fit.setIcon(icon("fit-to-screen-outline", self._state.theme))
 
-    def _choose_projection(self, name: str) -> None:
+    def _choose_projection(self, name: Any) -> None:
         if (picture := self._state.picture) is not None:
-            self._state.update(axes=default_columns(picture.dataset) if name == "columns" else name)
+            self._views.set_axes(default_columns(picture.dataset) if name == "columns" else name)
 
     def _choose_columns(self, _: int) -> None:
-        self._state.update(axes=(self.across.value(), self.up.value()))
+        self._views.set_axes((self.across.value(), self.up.value()))
 
     def _toggle_lasso(self) -> None:
         self.plot.lasso_is_on = self.lasso.isChecked()
@@ -98,7 +98,7 @@ class ReplayBar(QWidget):
         self.slider.valueChanged.connect(lambda step: replay.go_to(step))
         self.caption = OneLine()
         self.to_result = quiet_button("Back to the result", "", controls.runs.back_to_result)
-        self.selected = quiet_button("", "Clear the selection", lambda: self._state.update(selection=None))
+        self.selected = quiet_button("", "Clear the selection", lambda: controls.views.select(None))
         parts = (self.play, self.back, self.slider, self.forward, self.caption, self.to_result, self.selected)
         layout = stack(QHBoxLayout(self), *parts)
         layout.setSpacing(2)

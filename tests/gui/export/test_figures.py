@@ -10,10 +10,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from gui.export.figures import Figure
-from gui.plots.catalogue import ALL_PLOTS
 from gui.plots.dendrogram import DendrogramPlot
+from gui.plots.plot import kind_of, plots_of
 from gui.plots.profiles import ProfilePlot
 from gui.plots.scatter import ScatterPlot
+from gui.scene.registry import VIEWS
 from gui.shell import actions
 from tests.gui.user import sample_path
 
@@ -100,7 +101,7 @@ def test_the_silhouette_has_one_value_everywhere(user):
     user.open_text("x\n0.0\n2.0\n10.0\n12.0\n")
     user.run("kmeans", k=2)
     mean = f"{(9 / 11 + 7 / 9) / 2:.3f}"
-    silhouette_plot = next(kind for kind in ALL_PLOTS if kind.title == "Silhouette plot")
+    silhouette_plot = kind_of(VIEWS["silhouette"])
     assert f"Mean {mean}" in texts_of(Figure(user.state, silhouette_plot).svg())
     assert user.workspace.runs.view.grid.cell(0, 2) == mean
     user.run("kmeans", k=1)
@@ -125,7 +126,7 @@ def test_every_view_and_export_works_on_awkward_results(user, shape, method, set
     assert len(user.state.runs) == 2
     for tab in ("Profiles", "Quality", "Table", "Compare"):
         user.go_to(tab).grab()
-    for kind in (kind for kind in ALL_PLOTS if kind.applies(user.state)):
+    for kind in map(kind_of, plots_of(user.state)):
         figure = Figure(user.state, kind, dpi=96)
         assert colour_count(figure.image()) > 5 and texts_of(figure.svg()) and figure.pdf()[:4] == b"%PDF"
     user.press("Ctrl+P", path := user.folder / "report.pdf")

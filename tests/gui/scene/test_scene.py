@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
+from engine.analysis.palette import PALETTE
 from engine.results import Frame, Snapshot
-from gui.scene.colours import PALETTE, following_colours
+from gui.scene.colours import following_colours
 from gui.scene.markers import Marker
 from gui.scene.membership import membership_map
 from gui.scene.raster import Raster

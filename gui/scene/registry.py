@@ -1,0 +1,117 @@
+"""Every view. A new one is a file with its plot or table, and a line here."""
+
+from gui.scene import run_grids
+from gui.scene.view import View
+
+_NO_CLUSTERS = "it needs a run with clusters"
+_NO_ENSEMBLE = "it needs an ensemble method that has this step"
+_NO_SUGGESTION = "it needs Suggest, in the window"
+_NO_PAIR = "it needs two runs, in the window"
+
+SWEEP_TITLES = {
+    "elbow": "Elbow",
+    "silhouette": "Silhouette",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "davies_bouldin": "Davies-Bouldin",
+    "stability": "Stability",
+    "xie_beni": "Xie-Beni",
+    "bic": "BIC",
+}
+
+_ALL = (
+    View(
+        "scatter",
+        "Scatter plot",
+        "Overview",
+        plot="gui.plots.scatter:ScatterPlot",
+        caption="Each row is a point, in the colour of its cluster.",
+        height_mm=95,
+    ),
+    View("clusters", "Clusters", table=run_grids.cluster_grid),
+    View(
+        "profiles",
+        "Profile heatmap",
+        "Profiles",
+        plot="gui.plots.profiles:ProfilePlot",
+        lacking=_NO_CLUSTERS,
+        caption="The mean of each cluster, shaded by its distance from the overall mean.",
+    ),
+    View(
+        "distribution",
+        "Distribution",
+        "Profiles",
+        plot="gui.plots.profiles:DistributionPlot",
+        lacking=_NO_CLUSTERS,
+        caption="Boxes hold the middle half, and whiskers 5% to 95%. The dashes mark the overall mean.",
+        height_mm=60,
+    ),
+    View(
+        "silhouette",
+        "Silhouette plot",
+        "Quality",
+        plot="gui.plots.silhouette:SilhouettePlot",
+        lacking="the silhouette is not defined for this result",
+        caption="Near 1, a row sits well inside its cluster; below 0, it is nearer to another.",
+    ),
+    View("scores", "Scores", "Quality", table=run_grids.score_grid),
+    View(
+        "known",
+        "Known groups against clusters",
+        "Quality",
+        table=run_grids.known_grid,
+        lacking="it needs a column of known groups",
+    ),
+    View(
+        "membership",
+        "Membership",
+        "Overview",
+        plot="gui.plots.membership:MembershipPlot",
+        lacking="this method gives no memberships",
+        caption="How strongly each row belongs to each cluster.",
+        height_mm=60,
+    ),
+    View(
+        "dendrogram",
+        "Dendrogram",
+        "Overview",
+        plot="gui.plots.dendrogram:DendrogramPlot",
+        lacking="this method builds no tree",
+        caption="The tree of merges. The dashed line is the cut.",
+    ),
+    View(
+        "coassociation",
+        "Co-association",
+        "Ensemble",
+        plot="gui.plots.ensemble:CoassociationPlot",
+        lacking=_NO_ENSEMBLE,
+        caption="How often the members of the ensemble put two rows together.",
+        height_mm=95,
+    ),
+    View("members", "Members", "Ensemble", plot="gui.plots.ensemble:MemberPlot", lacking=_NO_ENSEMBLE),
+    View(
+        "weights", "Cluster weights", "Ensemble", plot="gui.plots.ensemble:WeightPlot", lacking=_NO_ENSEMBLE
+    ),
+    View(
+        "lifetimes",
+        "Lifetime of each k",
+        "Ensemble",
+        plot="gui.plots.ensemble:LifetimePlot",
+        lacking=_NO_ENSEMBLE,
+    ),
+    *(
+        View(f"k-{score}", title, "Choose", plot="gui.plots.choice:SweepPlot", lacking=_NO_SUGGESTION)
+        for score, title in SWEEP_TITLES.items()
+    ),
+    View(
+        "epsilon", "Sorted distances", "Choose", plot="gui.plots.choice:EpsilonPlot", lacking=_NO_SUGGESTION
+    ),
+    View("this-run", "This run", "Compare", plot="gui.plots.compared:ThisRunPlot", lacking=_NO_PAIR),
+    View("other-run", "The other run", "Compare", plot="gui.plots.compared:OtherRunPlot", lacking=_NO_PAIR),
+)
+
+VIEWS = {view.name: view for view in _ALL}
+
+
+def run_views() -> dict[str, View]:
+    """Those that need nothing but one run, and so can be had without the window."""
+    return {name: view for name, view in VIEWS.items() if view.lacking not in (_NO_SUGGESTION, _NO_PAIR)}
