@@ -13,33 +13,16 @@ from engine.analysis.narrative import methods_paragraph, references
 from engine.prepare.settings import ROLES
 from engine.support.version import VERSION
 from engine.support.wording import counted
-from gui.export.figures import Figure, png_of, write_bytes
+from gui.export.figures import Figure, png_of, report_state, write_bytes
 from gui.export.pages import TEXT_WIDTH, pdf_of
-from gui.plots.catalogue import RUN_PLOTS
+from gui.plots.plot import kind_of, plots_of
 from gui.scene import run_grids
 from gui.scene.direction import left_to_right
 from gui.scene.grid import Grid, grid_of
-from gui.scene.plane import plane_of
+from gui.scene.registry import VIEWS
 from gui.state import State
 
 REPORT_SUFFIXES = {".pdf": "PDF document", ".html": "Web page"}
-
-_FIGURES = {
-    "scatter": (95, "Each row is a point, in the colour of its cluster."),
-    "profiles": (75, "The mean of each cluster, shaded by its distance from the overall mean."),
-    "distribution": (
-        60,
-        "Boxes hold the middle half, and whiskers 5% to 95%. The dashes mark the overall mean.",
-    ),
-    "silhouette": (
-        75,
-        "Near 1, a row sits well inside its cluster; below 0, it is nearer to another.",
-    ),
-    "membership": (60, "How strongly each row belongs to each cluster."),
-    "dendrogram": (75, "The tree of merges. The dashed line is the cut."),
-    "coassociation": (95, "How often the members of the ensemble put two rows together."),
-}
-"""The height of each in millimetres, and its caption."""
 
 _COLUMNS_A_TABLE = 6
 _MOST_TABLE_COLUMNS = 37
@@ -68,19 +51,14 @@ class Report:
         """It keeps what it shows, so the user may work on while it is made."""
         assert state.run is not None and state.run_picture is not None
         self._run = state.run
-        self._state = State()
-        self._state.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
-        is_ready = state.plane is not None and state.plane.dataset is state.run.dataset
-        self._state.update(
-            plane=state.plane if is_ready else plane_of(state.run.dataset), feature=state.feature
-        )
+        self._state = report_state(state)
         self._images: dict[str, QImage] = {}
 
     def steps(self, path: Path) -> Iterator[Callable[[], None] | None]:
         """Each step draws a figure, on the main thread. The last gives the work that writes `path`."""
-        for name, (height, _) in _FIGURES.items():
-            if RUN_PLOTS[name].applies(self._state):
-                self._images[name] = Figure(self._state, RUN_PLOTS[name], (170, height)).image()
+        for view in plots_of(self._state):
+            if view.caption:
+                self._images[view.name] = Figure(self._state, kind_of(view), (170, view.height_mm)).image()
                 yield None
         yield partial(self._write, path)
 
@@ -96,14 +74,14 @@ class Report:
         write_bytes(path, page.encode())
 
     def _blocks(self, title: str, source_of: Callable[[str], str]) -> list[str]:
-        run, numbers = self._run, iter(range(1, len(_FIGURES) + 1))
+        run, numbers = self._run, iter(range(1, len(VIEWS) + 1))
 
         def figure(name: str) -> str:
             if (image := self._images.get(name)) is None:
                 return ""
-            height, caption = round(TEXT_WIDTH * image.height() / image.width()), _FIGURES[name][1]
+            height, caption = round(TEXT_WIDTH * image.height() / image.width()), VIEWS[name].caption
             size = f'width="{TEXT_WIDTH}" height="{height}"'
-            picture = f'<img src="{source_of(name)}" {size} alt="{RUN_PLOTS[name].title}">'
+            picture = f'<img src="{source_of(name)}" {size} alt="{VIEWS[name].title}">'
             return f"<p>{picture}</p>{_text(f'Figure {next(numbers)}. {caption}', 'small')}"
 
         table, methods = run.dataset.table, methods_paragraph(run)
@@ -131,7 +109,7 @@ class Report:
             "<h2>Quality</h2>",
             *_table(run_grids.score_grid(run)),
             *_table(run_grids.known_grid(run), "Known groups against clusters"),
-            *map(figure, ("silhouette", "membership", "dendrogram", "coassociation")),
+            *(figure(name) for name in self._images if name not in ("scatter", "profiles", "distribution")),
             "<h2>References</h2>",
             *(_text(source, "small") for source in references(run)),
         ]
