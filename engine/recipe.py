@@ -9,16 +9,20 @@ from typing import Any
 from engine.declaration import Settings
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
+from engine.prepare import stored
 from engine.prepare.partitions import partition_columns
 from engine.prepare.roles import suggest_roles
-from engine.prepare.settings import MISSING_RULES, SCALES, ColumnSpec, Preparation, Role
+from engine.prepare.settings import ColumnSpec, Preparation, Role
 from engine.prepare.specs import column_specs
+from engine.prepare.stored import STEP_KEYS, upgrade_steps
+from engine.prepare.stored import step_entries as step_entries
 from engine.support.documents import Section, document_bytes, quoted, read_document
+from engine.support.paths import reachable
 from engine.support.writing import atomic_write
 from engine.tables.column_names import find_columns
 from engine.tables.table import ReadOptions, Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_RECIPE = 20 * 10**6
 
 _ROLE_ENTRIES: Mapping[Role, str] = {
@@ -37,6 +41,8 @@ class Recipe:
     """The columns of each role, by name. A role that is left out goes to the columns suggested for it."""
     steps: Preparation = _DEFAULT_STEPS
     """The preparation but for its roles, which depend on the table."""
+    numbers_only: bool = False
+    """Whether columns keep the type that they were read with, and only numbers are suggested as features."""
     method: str = DEFAULT_METHOD
     settings: Settings = field(default_factory=dict)
 
@@ -96,6 +102,7 @@ def save_recipe(path: Path | str, recipe: Recipe) -> None:
     entries = {
         "reading": asdict(recipe.read_options),
         **{_ROLE_ENTRIES[role]: names for role, names in recipe.columns.items()},
+        "suggest": "numbers" if recipe.numbers_only else "all",
         **step_entries(recipe.steps),
         "method": recipe.method,
         "settings": dict(recipe.settings),
@@ -105,31 +112,28 @@ def save_recipe(path: Path | str, recipe: Recipe) -> None:
 
 
 def load_recipe(path: Path | str) -> Recipe:
-    path = Path(path)
+    path = reachable(path)
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_RECIPE + 1)
         if len(data) > LARGEST_RECIPE:
             raise InputError(f"It is larger than {LARGEST_RECIPE // 10**6} MB, which no recipe is.")
-        return _read_recipe(read_document(data, "recipe", FORMAT_VERSION))
+        return _read_recipe(_upgraded(read_document(data, "recipe", FORMAT_VERSION)))
     except OSError as error:
         raise InputError(f"The recipe {path.name} cannot be opened: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"The recipe {path.name} cannot be used. {error}") from None
 
 
-def step_entries(preparation: Preparation) -> dict[str, Any]:
-    return {key: value for key, value in vars(preparation).items() if key != "columns"}
+def _upgraded(document: Section) -> Section:
+    """A version 1 recipe states the defaults of its time, so that it keeps its answer."""
+    if document.whole("version") > 1:
+        return document
+    return Section({**upgrade_steps(document), "suggest": "numbers"})
 
 
 def read_steps(section: Section, columns: tuple[ColumnSpec, ...] = ()) -> Preparation:
-    return Preparation(
-        columns=columns,
-        scale=section.choice("scale", SCALES, _DEFAULT_STEPS.scale),
-        missing=section.choice("missing", MISSING_RULES, _DEFAULT_STEPS.missing),
-        log_skewed=section.flag("log_skewed"),
-        components=section.whole("components", minimum=1) if section.has("components") else None,
-    )
+    return replace(stored.read_steps(section), columns=columns)
 
 
 def checked_settings(method_name: str, given: Settings) -> dict[str, Any]:
@@ -144,9 +148,8 @@ def checked_settings(method_name: str, given: Settings) -> dict[str, Any]:
 
 
 def _read_recipe(document: Section) -> Recipe:
-    steps = step_entries(_DEFAULT_STEPS)
     document.allow_only(
-        ["format", "version", "reading", *_ROLE_ENTRIES.values(), *steps, "method", "settings"]
+        ["format", "version", "reading", *_ROLE_ENTRIES.values(), "suggest", *STEP_KEYS, "method", "settings"]
     )
     columns = {role: document.texts(key) for role, key in _ROLE_ENTRIES.items() if document.has(key)}
     if columns.get("feature") == ():
@@ -159,6 +162,7 @@ def _read_recipe(document: Section) -> Recipe:
         read_options=_read_options(document.section("reading")),
         columns=columns,
         steps=read_steps(document),
+        numbers_only=document.choice("suggest", ("all", "numbers"), "all") == "numbers",
         method=method,
         settings=checked_settings(method, document.section("settings").entries),
     )

@@ -17,6 +17,7 @@ from engine.prepare.settings import MISSING_RULES, ROLES, SCALES, Preparation, R
 from engine.prepare.specs import column_specs
 from engine.prepare.steps import Filler, Steps, fit_scaling
 from engine.support.arrays import Floats, Ints, Labels
+from engine.support.notes import Note, as_notes
 from engine.tables.column_names import find_columns
 from engine.tables.source import some_of
 from engine.tables.table import Column, Table
@@ -39,7 +40,7 @@ class Dataset:
     known: Labels | None
     """The known group of each used row; -1 where it is missing."""
     known_names: tuple[str, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     description: str
     steps: Steps
 
@@ -179,7 +180,7 @@ def _dataset(
         steps.features.numeric,
         known,
         known_names,
-        (*account.gap_sentences(gaps, rows, preparation.missing), *notes),
+        as_notes([*account.gap_sentences(gaps, rows, preparation.missing), *notes]),
         account.description(steps, preparation, gaps, rows),
         steps,
     )

@@ -59,7 +59,7 @@ def suggest_roles(table: Table) -> tuple[RoleChoice, ...]:
             choices.append(_DECLARED[column.hint])
         elif is_export and _MEMBERSHIP.fullmatch(column.name):
             choices.append(RoleChoice("ignored", "It comes from an earlier clustering."))
-        elif column.numbers is None:
+        elif column.numbers is None or column.kind == "date":
             choices.append(_text_role(column, filled))
         else:
             choices.append(_Numbers(column, column.numbers, filled).role())

@@ -12,6 +12,17 @@ ROLES: dict[Role, str] = {
     "known": "Known group",
     "ignored": "Ignored",
 }
+TYPES = {
+    "number": "Number",
+    "order": "Order",
+    "category": "Category",
+    "yesno": "Yes or no",
+    "duration": "Duration",
+    "date": "Date",
+    "latitude": "Latitude",
+    "longitude": "Longitude",
+    "text": "Text",
+}
 SCALES = {
     "zscore": "Z-score",
     "minmax": "Min-max (0 to 1)",
@@ -23,6 +34,22 @@ MISSING_RULES = {
     "median": "Fill with the median",
     "drop": "Leave the row out",
 }
+MATRIX_KINDS = {"distances": "Distances", "similarities": "Similarities", "correlations": "Correlations"}
+DROP_RULES = {"duplicates": "No duplicate rows", "straight": "No rows with one answer throughout"}
+SUMMARIES = {
+    "count": "Number of rows",
+    "distinct": "Number of different values",
+    "sum": "Sum",
+    "mean": "Mean",
+    "min": "Lowest",
+    "max": "Highest",
+    "since_last": "Days since the last",
+    "since_first": "Days since the first",
+    "shares": "Share of each category",
+    "first": "First value",
+}
+CHOSEN = "You chose this role."
+WEIGHT_LIMITS = (1e-6, 1e6)
 
 
 @dataclass(frozen=True)
@@ -31,20 +58,61 @@ class ColumnSpec:
     role: Role
     type: str = "number"
     levels: tuple[str, ...] = ()
-    """Those of an order, lowest first."""
+    """Those of an order or of a yes or no, lowest first."""
     weight: float = 1.0
+    """2 counts as much as two copies of the column."""
     reason: str = field(default="", compare=False)
     """Why it has its role."""
+    blank_is_zero: bool = False
+    missing_values: tuple[float, ...] = ()
+    """Numbers that count as missing."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A column of the table that has one row per customer."""
+
+    name: str
+    how: str
+    column: str = ""
+    """A column's name, or an expression. A count needs none."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    summaries: tuple[Summary, ...] = ()
+    """None given means recency, frequency and spend."""
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    rows: tuple[int, ...]
+    reason: str = "by hand"
+    """It follows the words "left out"."""
+    fingerprint: int | None = field(default=None, compare=False)
+    """In a recipe, of the cells of these rows, so that other rows at their places stay in."""
 
 
 @dataclass(frozen=True)
 class Preparation:
     columns: tuple[ColumnSpec, ...] = ()
-    """One for each column of the table."""
+    """One for each column of the working table."""
     scale: str = "zscore"
     missing: str = "nearest"
     log_skewed: bool = False
     components: int | None = None
+    filters: tuple[str, ...] = ()
+    """Conditions, all of which a row must meet."""
+    derived: tuple[tuple[str, str], ...] = ()
+    """The name and expression of each new column."""
+    per: Grouping | None = None
+    most_variable: int | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    drop: tuple[str, ...] = ()
+    """Keys of DROP_RULES."""
+    matrix: str = ""
+    """A key of MATRIX_KINDS, if each cell compares a row with another."""
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -52,6 +120,7 @@ class Preparation:
 
 
 def with_roles(specs: Iterable[ColumnSpec], roles: Iterable[Role]) -> tuple[ColumnSpec, ...]:
-    """A column that gets another role loses the reason for its old one."""
     pairs = zip(specs, roles, strict=True)
-    return tuple(spec if spec.role == role else replace(spec, role=role, reason="") for spec, role in pairs)
+    return tuple(
+        spec if spec.role == role else replace(spec, role=role, reason=CHOSEN) for spec, role in pairs
+    )

@@ -10,10 +10,12 @@ from engine.prepare.reduction import Reduction
 from engine.prepare.scaling import Logs, Scaling
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Filler, Steps
+from engine.prepare.stored import upgrade_preparation
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, POSITIVE, Arrays
 from engine.support.checks import LARGEST_VALUE
 from engine.support.documents import Section
+from engine.support.stored_notes import note_entries, read_notes
 from engine.tables.column_names import find_columns
 from engine.tables.table import Table
 
@@ -28,7 +30,7 @@ def dataset_entries(dataset: Dataset) -> dict[str, Any]:
         "values": dataset.values,
         "known": dataset.known,
         "known_names": dataset.known_names,
-        "notes": dataset.notes,
+        "notes": note_entries(dataset.notes),
         "description": dataset.description,
         "features": steps.features.names,
         "categories": steps.features.categories,
@@ -36,6 +38,21 @@ def dataset_entries(dataset: Dataset) -> dict[str, Any]:
         "scaling": vars(steps.scaling),
         "reduction": steps.reduction and vars(steps.reduction),
     }
+
+
+def upgrade_dataset(section: Section) -> dict[str, Any]:
+    """From version 1."""
+    return {
+        **upgrade_notes(section).entries,
+        "preparation": upgrade_preparation(section.section("preparation")),
+    }
+
+
+def upgrade_notes(section: Section) -> Section:
+    notes = section.entries.get("notes")
+    if isinstance(notes, list):
+        notes = [{"text": note} if isinstance(note, str) else note for note in notes]
+    return Section({**section.entries, "notes": notes}, section.place)
 
 
 def read_dataset(section: Section, archive: ArchiveReader, table: Table, preparation: Preparation) -> Dataset:
@@ -66,7 +83,7 @@ def read_dataset(section: Section, archive: ArchiveReader, table: Table, prepara
         value_names=features.numeric,
         known=arrays.optional("known", np.int32, (len(rows),), (-1, len(known_names) - 1)),
         known_names=known_names,
-        notes=section.texts("notes"),
+        notes=read_notes(upgrade_notes(section)),
         description=section.text("description"),
         steps=steps,
     )

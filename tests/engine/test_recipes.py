@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from engine.prepare.settings import ColumnSpec, Preparation
 from engine.recipe import LARGEST_RECIPE, load_recipe, recipe_of, save_recipe
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions
+from resources import SAMPLES
 from tests.engine.cli.command_line import summary_of, write_groups
 from tests.engine.methods.contract import assert_plain_line
 from tests.engine.mutations import damaged_bytes, damaged_document
@@ -121,7 +123,7 @@ def test_a_slip_of_the_hand_is_named(path, entries, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": "cluster-studio recipe", "version": 2, "new": 1}', "newer Cluster Studio"),
+        ('{"format": "cluster-studio recipe", "version": 3, "new": 1}', "newer Cluster Studio"),
         ("[1]", "not a recipe"),
     ],
 )
@@ -152,3 +154,21 @@ def test_a_damaged_recipe_is_used_or_refused(path, table):
             assert_plain_line(str(error))
             refusals += 1
     assert 200 < refusals < 400
+
+
+def test_a_version_1_recipe_keeps_its_answer():
+    """The figures are those that release 1.0 printed when it saved the recipe."""
+    summary = summary_of(
+        SAMPLES[0].path, "--recipe", Path(__file__).parent / "data" / "penguins_version1.json"
+    )
+    assert summary["sizes"] == [123, 111, 108]
+    assert summary["statistics"]["inertia"] == pytest.approx(720.2150502397003)
+
+
+def test_a_short_version_1_recipe_keeps_the_defaults_of_its_time(path):
+    path.write_text(f"{{{HEAD}}}")
+    answers = "\n".join(
+        f"{row % 7}.5\t{'yes' if row % 2 else 'no'}\t{'ab'[row % 3 > 0]}" for row in range(30)
+    )
+    preparation = load_recipe(path).preparation_for(read_pasted(f"size\tnew\tsort\n{answers}"))
+    assert (preparation.scale, preparation.roles) == ("zscore", ("feature", "ignored", "ignored"))
