@@ -15,7 +15,6 @@ def follow_the_tutorial(user: User, folder: Path) -> None:
         user.settle()
         user.window.grab().save(str(folder / f"{name}.png"))
 
-    user.window.show_icons()
     user.window.resize(1440, 860)
     user.click(user.window.welcome.tiles["customers"])
     picture("opened")
@@ -25,7 +24,7 @@ def follow_the_tutorial(user: User, folder: Path) -> None:
     user.go_to("Profiles")
     picture("profiles")
     user.choose("kmeans")
-    user.click(user.workspace.method.suggest_button)
+    user.click(user.workspace.method.form.suggest_button)
     picture("choose")
     user.run("kmeans", k=3)
     user.run("dependability", k=4)

@@ -17,9 +17,9 @@ if TYPE_CHECKING:  # the window opens before these are loaded
     from engine.analysis.run import Run
     from engine.analysis.sweep import Sweep
     from engine.prepare.dataset import Dataset
-    from engine.prepare.roles import RoleChoice
     from engine.prepare.settings import Preparation
     from engine.support.arrays import Flags, Floats
+    from engine.support.notes import Remedy
     from engine.tables.table import ReadOptions, Table
     from gui.scene.colouring import ColourBy, Colouring
     from gui.scene.pairing import Pairing
@@ -30,12 +30,15 @@ if TYPE_CHECKING:  # the window opens before these are loaded
 
 @dataclass(frozen=True, eq=False)
 class Notice:
-    """A message above the plots, with at most one thing to do about it."""
+    """A message above the plots, and what can be done about it."""
 
     text: str
     look: Literal["info", "note", "error"] = "error"
     button: str = ""
     action: Callable[[], object] | None = None
+    remedies: tuple[Remedy, ...] = ()
+    apply: Callable[[Remedy], object] | None = None
+    """What takes a remedy, if it does not concern the open table."""
 
 
 @dataclass(frozen=True)
@@ -59,16 +62,27 @@ class State(QObject):
     table: Table | None = None
     read_options: ReadOptions | None = None
     """What the user chose about reading the table; None if it came from a project."""
-    role_choices: tuple[RoleChoice, ...] = ()
     preparation: Preparation | None = None
+    working: Table | None = None
+    """The table with its new columns, and grouped: the one that the preparation's columns describe."""
     dataset: Dataset | None = None
     """None while it is being prepared, or if `data_problem` prevents that."""
     data_problem: str = ""
+    data_remedies: tuple[Remedy, ...] = ()
+    role_choices: object = ()
     project_path: Path | None = None
+    project_stamp: object = None
+    """How that file was when this window last read or wrote it."""
     unsaved: bool = False
+    to_undo: str = ""
+    to_redo: str = ""
 
     method: str = ""
     settings: Mapping[str, Any] = {}
+    passing: frozenset[str] = frozenset()
+    """The settings that pick a candidate, such as its rank. They last until the next change."""
+    set_aside: Mapping[str, Any] = {}
+    """Settings made for earlier methods, which a later one may take up."""
     sweep: Sweep | None = None
     distance_curve: Floats | None = None
     epsilon: float | None = None
@@ -91,12 +105,18 @@ class State(QObject):
     colouring: Colouring | None = None
     """None when the points are coloured by cluster."""
     selection: Flags | None = None
-    """A flag for each row of the table."""
-    feature: int | None = None
-    """The feature whose distribution is shown; None for the one that separates best."""
+    """A flag for each row of the working table."""
+    only_selected: bool = False
+    """Whether the Table page lists only those."""
+    feature: str | None = None
+    """The column whose distribution is shown; None for the one that separates best."""
     compared: Run | None = None
     """The run that the user chose to compare with; None for the one before."""
     pairing: Pairing | None = None
+    worked: Mapping[str, Any] = {}
+    """What the views' jobs have worked out, by the view's name."""
+    view_options: Mapping[str, Any] = {}
+    """What the user chose in a view, by its name."""
 
     def update(self, **values: object) -> None:
         """Set fields, then tell of all that changed at once."""
@@ -121,11 +141,16 @@ class State(QObject):
 
     def mismatch(self, run: Run) -> str:
         """Which part of the form no longer matches `run`; empty if all of it does."""
-        if run.dataset.preparation != self.preparation:
+        if run.base.dataset.preparation != self.preparation:
             return "data settings"
         if run.result.method != self.method or dict(run.given) != dict(self.settings):
             return "method settings"
         return ""
+
+    def lasting_settings(self) -> dict[str, Any]:
+        """The Document's fields once the passing settings have gone."""
+        lasting = {key: value for key, value in self.settings.items() if key not in self.passing}
+        return {"settings": lasting if self.passing else self.settings, "passing": frozenset()}
 
 
 def _differs(old: object, new: object) -> bool:

@@ -1,7 +1,6 @@
 """The only thread code. A job runs in a thread of its own; its answer is applied on the main thread."""
 
 import gc
-import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from threading import Event, Thread
@@ -12,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 
 from engine import jobs
 from engine.errors import Cancelled, InputError
+from engine.support.notes import RemediableError
 from gui.state import Activity, Notice, State
 
 Answer = TypeVar("Answer")
@@ -26,6 +26,7 @@ class Job:
     done: Callable[[Any], None]
     failed: Callable[[Notice], None]
     stopped: Callable[[], None] | None
+    writes: bool
     stop: Event = field(default_factory=Event)
     progress: Activity | None = None
     latest: Callable[[], None] | None = None
@@ -37,15 +38,23 @@ class Job:
 
 def notice_of(error: BaseException) -> Notice:
     if isinstance(error, InputError):
-        return Notice(str(error))
+        return Notice(str(error), remedies=error.remedies if isinstance(error, RemediableError) else ())
     if isinstance(error, MemoryError):
         return Notice("There is not enough memory for this. Close other programs, or use fewer rows.")
-    details = "".join(traceback.format_exception(error))
+    from engine.support.diagnostics import log_error
+
+    log_error(error)
     return Notice(
         f"Something unexpected went wrong ({type(error).__name__}). Your data and runs are unchanged.",
         button="Copy details",
-        action=lambda: QGuiApplication.clipboard().setText(details),
+        action=copy_diagnostics,
     )
+
+
+def copy_diagnostics() -> None:
+    from engine.support.diagnostics import diagnostics
+
+    QGuiApplication.clipboard().setText(diagnostics())
 
 
 class Worker(QObject):
@@ -77,10 +86,11 @@ class Worker(QObject):
         title: str = "",
         failed: Callable[[Notice], None] | None = None,
         stopped: Callable[[], None] | None = None,
+        writes: bool = False,
     ) -> None:
         """Run `work`. A job with a title shows in the status bar, and the user can stop it."""
         self.cancel(lane)
-        job = self._jobs[lane] = Job(lane, title, done, failed or self._show_notice, stopped)
+        job = self._jobs[lane] = Job(lane, title, done, failed or self._show_notice, stopped, writes)
         thread = Thread(target=self._work, args=(job, work), name=f"job {lane}")
         self._threads = [*(each for each in self._threads if each.is_alive()), thread]
         thread.start()
@@ -98,12 +108,15 @@ class Worker(QObject):
         self._show_activity()
 
     def stop(self) -> None:
-        """Stop all that the user can see. The window does not wait for the threads to notice."""
-        for job in [job for job in self._jobs.values() if job.title]:
-            self.cancel(job.lane)
-            self._state.update(status="Stopped")
-            if job.stopped is not None:
-                job.stopped()
+        """Stop what the user can see, but the writing of files only if there is nothing else.
+
+        The window does not wait for the threads to notice, except to learn whether a file was written.
+        """
+        visible = [job for job in self._jobs.values() if job.title]
+        for job in [job for job in visible if not job.writes] or visible:
+            job.stop.set()
+            if not job.writes:
+                self._finish(job, [], None)
 
     def shut_down(self) -> None:
         self.cancel(*self._jobs)
@@ -118,7 +131,7 @@ class Worker(QObject):
             with jobs.job(job.stop, job.report):
                 self._ended.emit(job, [work(job)], None)
         except Cancelled:
-            pass
+            self._ended.emit(job, [], None)
         except BaseException as error:  # a panic in a Rust library is no Exception
             self._ended.emit(job, [], notice_of(error))
 
@@ -126,10 +139,14 @@ class Worker(QObject):
         if self._jobs.get(job.lane) is not job:
             return
         self.cancel(job.lane)
-        if notice is None:
+        if notice is not None:
+            job.failed(notice)
+        elif answer:
             job.done(answer[0])
         else:
-            job.failed(notice)
+            self._state.update(status="Stopped")
+            if job.stopped is not None:
+                job.stopped()
 
     def _show_notice(self, notice: Notice) -> None:
         self._state.update(notice=notice)

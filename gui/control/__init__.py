@@ -1,8 +1,14 @@
 """What the user can make happen. Each control turns a request into a job, and its answer into state."""
 
+from collections.abc import Callable
+
+from engine.project import Project
 from gui.control.choosing import ChoiceControl
 from gui.control.data import DataControl
+from gui.control.history import History
+from gui.control.messages import MessageControl
 from gui.control.opening import OpeningControl
+from gui.control.remedies import RemedyControl
 from gui.control.replay import ReplayControl
 from gui.control.runs import RunControl
 from gui.control.storage import StorageControl
@@ -14,10 +20,15 @@ from gui.worker import Worker
 class Controls:
     def __init__(self, state: State, worker: Worker) -> None:
         self.state, self.worker = state, worker
-        self.choice = ChoiceControl(state, worker)
-        self.runs = RunControl(state, worker, self.choice)
-        self.data = DataControl(state, worker)
-        self.opening = OpeningControl(state, worker, self.data, self.runs)
+        self.history = history = History(state, worker)
+        self.messages = MessageControl(state, worker)
+        self.choice = ChoiceControl(history)
+        self.runs = RunControl(history)
+        self.data = DataControl(history)
+        self.opening = OpeningControl(history, self.runs)
+        self.remedies = RemedyControl(history, self.opening, self.runs)
         self.replay = ReplayControl(state, worker)
         self.views = ViewControl(state, worker)
-        self.storage = StorageControl(state, worker)
+        self.storage = StorageControl(history)
+        self.open_project: Callable[[Project], None] = self.opening.open_project
+        """A window puts its question about unsaved work before this."""

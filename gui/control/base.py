@@ -5,7 +5,21 @@ from PySide6.QtCore import QObject
 from gui.state import State
 from gui.worker import Worker
 
-TABLE_LANES = ("prepare", "run", "show", "replay", "sweep", "counts", "plane", "colouring", "pairing", "sort")
+TABLE_LANES = (
+    "reshape",
+    "prepare",
+    "run",
+    "show",
+    "replay",
+    "sweep",
+    "counts",
+    "plane",
+    "colouring",
+    "pairing",
+    "sort",
+    "view",
+    "stability",
+)
 """The jobs that concern the open table, and end when another is opened."""
 
 

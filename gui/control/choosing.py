@@ -1,6 +1,6 @@
 """Choosing the method and its settings, with help from Suggest."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from typing import Any
 
 from engine.analysis.sweep import Sweep, sweep_k
@@ -13,51 +13,44 @@ from engine.results import NOISE
 from engine.running import run_method
 from engine.support.arrays import Floats
 from engine.support.wording import counted
-from gui.control.base import Control
-from gui.state import Notice, State
-from gui.worker import Job, Worker
+from gui.control.history import Document, Editing, History
+from gui.state import Notice
+from gui.worker import Job
 
 _CARRIED_OVER = ("k", "seed", "size", "members")
 """The settings that mean the same in every method that has them."""
 
 
-class ChoiceControl(Control):
-    def __init__(self, state: State, worker: Worker) -> None:
-        super().__init__(state, worker)
-        self._passing: Settings | None = None
-        self._lasting: Settings = {}
-        state.update(method=DEFAULT_METHOD)
-        state.watch(self, self._forget_suggestions, "dataset", "method")
-        state.watch(self, self._drop_passing_settings, "preparation")
+class ChoiceControl(Editing):
+    def __init__(self, history: History) -> None:
+        super().__init__(history)
+        history.start(Document(method=DEFAULT_METHOD))
+        self._settings: Settings = {}
+        self.state.watch(self, self._forget_suggestions, "dataset", "method")
+        self.state.watch(self, self._follow_settings, "settings")
 
     @property
     def method(self) -> Method:
         return get_method(self.state.method)
 
     def choose_method(self, name: str) -> None:
-        if name != self.state.method:
-            carried = {key: value for key, value in self.state.settings.items() if key in _CARRIED_OVER}
-            self.state.update(method=name, settings=valid_settings(get_method(name), carried))
+        state = self.state
+        if name != state.method:
+            aside = {key: value for key, value in state.set_aside.items() if not self.method.parameter(key)}
+            aside |= {key: value for key, value in state.settings.items() if key in _CARRIED_OVER}
+            settings = valid_settings(get_method(name), aside)
+            self.history.change(
+                "change of method", method=name, settings=settings, set_aside=aside, passing=frozenset()
+            )
 
     def set(self, name: str, value: object) -> None:
         """Only what differs from the default is kept. It may be invalid; the form and Run say so."""
-        self._drop_passing_settings()
-        parameter = self.method.parameter(name)
-        if parameter is None:
+        if (parameter := self.method.parameter(name)) is None:
             return
-        settings = without(self.method, self.state.settings, name, rivals_too=value is not None)
-        self.worker.cancel("sweep")
-        settings = settings if value == parameter.default else settings | {name: value}
-        self.state.update(settings=settings, sweep=self.state.sweep if name == "k" else None)
-        if self.state.distance_curve is not None:
-            self._count_at_epsilon(new_curve=name != "epsilon" or value is None)
-
-    def set_for_now(self, settings: Mapping[str, Any]) -> None:
-        """Settings that pick a candidate. The advanced ones, such as its rank, last until the next change."""
-        passing = {p.name for p in self.method.parameters if p.advanced and p.name in settings}
-        self._passing = {**self.state.settings, **settings}
-        self._lasting = {key: value for key, value in self._passing.items() if key not in passing}
-        self.state.update(settings=self._passing)
+        settings = with_setting(self.method, self.state.lasting_settings()["settings"], name, value)
+        if settings != self.state.settings:
+            text, series = f"change of “{parameter.label}”", (self.state.method, name)
+            self.history.change(text, series, settings=settings, passing=frozenset())
 
     def suggest(self) -> None:
         dataset = self.state.dataset
@@ -121,9 +114,25 @@ class ChoiceControl(Control):
         self.k_range = (2, 10)
         self.state.update(sweep=None, distance_curve=None, epsilon=None, epsilon_counts="")
 
-    def _drop_passing_settings(self) -> None:
-        if self.state.settings is self._passing:
-            self.state.update(settings=self._lasting)
+    def _follow_settings(self) -> None:
+        before, now = self._settings, self.state.settings
+        changed = {name for name in {*before, *now} if before.get(name) is not now.get(name)}
+        self._settings = now
+        self.worker.cancel("sweep")
+        if changed - {"k"}:
+            self.state.update(sweep=None)
+        if changed and self.state.distance_curve is not None:
+            self._count_at_epsilon(new_curve=changed != {"epsilon"} or "epsilon" not in now)
+
+
+def passing_among(method: Method, names: Collection[str]) -> frozenset[str]:
+    """Of the settings that pick a candidate, the advanced ones are passing."""
+    return frozenset(p.name for p in method.parameters if p.advanced and p.name in names)
+
+
+def with_setting(method: Method, settings: Settings, name: str, value: object) -> dict[str, Any]:
+    others, parameter = without(method, settings, name, rivals_too=value is not None), method.parameter(name)
+    return others if parameter is None or value == parameter.default else others | {name: value}
 
 
 def without(method: Method, settings: Settings, name: str, rivals_too: bool = True) -> dict[str, Any]:

@@ -1,35 +1,28 @@
 """Opening a table, a project or a recipe."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from engine.methods import get_method
-from engine.prepare.roles import RoleChoice, suggest_roles
 from engine.prepare.settings import Preparation
 from engine.prepare.specs import column_specs
 from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe
+from engine.support.notes import Remedy
 from engine.support.wording import counted
 from engine.tables.reading import read_pasted, read_table
 from engine.tables.table import ReadOptions, Table
-from gui.control.base import TABLE_LANES, Control
-from gui.control.data import DataControl
+from gui.control.history import Document, Editing, History
 from gui.control.runs import RunControl
-from gui.state import Notice, State
+from gui.control.storage import stamp_of
+from gui.scene.picture import run_picture
+from gui.state import Notice
 from gui.system import preferences
-from gui.worker import Job, Worker
+from gui.worker import Job
 from resources import SAMPLES
 
 _FIND_ALL = ReadOptions()
-
-
-@dataclass(frozen=True)
-class _Opened:
-    project: Project
-    choices: tuple[RoleChoice, ...]
-    options: ReadOptions | None = None
-    project_path: Path | None = None
 
 
 def read_source(source: Path | str, options: ReadOptions, row_limit: int | None = None) -> Table:
@@ -39,38 +32,53 @@ def read_source(source: Path | str, options: ReadOptions, row_limit: int | None 
     return read_table(source, options, row_limit)
 
 
-class OpeningControl(Control):
-    def __init__(self, state: State, worker: Worker, data: DataControl, runs: RunControl) -> None:
-        super().__init__(state, worker)
-        self._data, self._runs = data, runs
-        self.remedy: Callable[[Path], object] | None = None
+class OpeningControl(Editing):
+    def __init__(self, history: History, runs: RunControl) -> None:
+        super().__init__(history)
+        self._runs = runs
+        self.ask_how_to_read: Callable[[Path], object] | None = None
         """Offered when a file cannot be read as it stands."""
 
     def open(self, source: Path | str, options: ReadOptions = _FIND_ALL) -> None:
         method = self.state.method
 
-        def fresh(table: Table, choices: tuple[RoleChoice, ...]) -> Project:
+        def fresh(table: Table) -> Project:
             return Project(table, Preparation(column_specs(table)), method, {})
+
+        def finish(document: Document) -> None:
+            self._start(document, source)
+            if isinstance(source, Path) and all(source != sample.path for sample in SAMPLES):
+                preferences.remember_file(source)
 
         if isinstance(source, Path) and source.suffix.lower() == SUFFIX:
             self._open_project(source, source, lambda: preferences.remember_file(source))
         else:
-            self._read(source, options, fresh)
+            self._read(source, options, fresh, finish)
+
+    def open_project(self, project: Project) -> None:
+        """One that is in memory, and has no file yet."""
+
+        def finish(document: Document) -> None:
+            self._start(document, project.table.path)
+
+        self.worker.start("open", lambda job: _document_of(project), finish, title="Opening")
 
     def read_again(self, options: ReadOptions) -> None:
         """Read the open table another way. The forms keep what the user has set."""
         state = self.state
-        assert state.source is not None and state.table is not None and state.preparation is not None
-        steps, method, settings = state.preparation, state.method, state.settings
-        described = zip(state.table.columns, steps.roles, state.role_choices, strict=True)
-        chosen = {column.name: role for column, role, choice in described if role != choice.role}
+        source, earlier, steps = state.source, state.table, state.preparation
+        method, settings = state.method, state.settings
+        if source is None or earlier is None or steps is None:
+            state.update(notice=Notice("This table has no source file to read again.", "note"))
+            return
 
-        def carried_over(table: Table, choices: tuple[RoleChoice, ...]) -> Project:
-            pairs = zip(table.columns, choices, strict=True)
-            roles = tuple(chosen.get(column.name, choice.role) for column, choice in pairs)
-            return Project(table, replace(steps, columns=column_specs(table, roles)), method, settings)
+        def carried_over(table: Table) -> Project:
+            pairs = zip(steps.columns, column_specs(earlier), strict=True)
+            chosen = {spec.name: spec for spec, suggested in pairs if spec != suggested}
+            specs = tuple(chosen.get(spec.name, spec) for spec in column_specs(table))
+            return Project(table, replace(steps, columns=specs), method, settings)
 
-        self._read(state.source, options, carried_over)
+        self._read(source, options, carried_over, lambda made: self._swap("reading the file again", made))
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         def recovered() -> None:
@@ -99,78 +107,76 @@ class OpeningControl(Control):
         defaults = get_method(recipe.method).checked({})
         settings = {key: value for key, value in recipe.settings.items() if value != defaults.get(key)}
 
-        def run() -> None:
-            self._runs.run()
-            if state.table is not None and (notes := recipe.notes_for(state.table)):
-                state.update(notice=Notice(" ".join(notes), "note"))
-
-        def set_forms(preparation: Preparation) -> None:
-            state.update(method=recipe.method, settings=settings)
-            self._data.prepare(preparation)
-            run()
-
-        def from_recipe(table: Table, choices: tuple[RoleChoice, ...]) -> Project:
+        def from_recipe(table: Table) -> Project:
             return Project(table, recipe.preparation_for(table), recipe.method, settings)
 
+        def finish(document: Document) -> None:
+            assert document.table is not None
+            if document.table is table:
+                document = replace(document, runs=state.runs, read_options=state.read_options)
+            self._swap("applying a recipe", document)
+            self._runs.run(notes=recipe.notes_for(document.table or table))
+
         if options is not None and state.source is not None:
-            self._read(state.source, options, from_recipe, run)
+            self._read(state.source, options, from_recipe, finish)
         else:
-            self.worker.start("open", lambda job: recipe.preparation_for(table), set_forms, title="Reading")
+            self.worker.start("open", lambda job: _document_of(from_recipe(table)), finish, title="Reading")
 
     def _read(
         self,
         source: Path | str,
         options: ReadOptions,
-        project_for: Callable[[Table, tuple[RoleChoice, ...]], Project],
-        then: Callable[[], object] = lambda: None,
+        project_for: Callable[[Table], Project],
+        finish: Callable[[Document], None],
     ) -> None:
         path = source if isinstance(source, Path) else None
 
-        def read(job: Job) -> _Opened:
-            choices = suggest_roles(table := read_source(source, options))
-            return _Opened(project_for(table, choices), choices, options)
+        def read(job: Job) -> Document:
+            return replace(_document_of(project_for(read_source(source, options))), read_options=options)
 
-        def finish(opened: _Opened) -> None:
-            self._adopt(opened, source)
-            if path and all(path != sample.path for sample in SAMPLES):
-                preferences.remember_file(path)
-            then()
+        def try_again(remedy: Remedy) -> None:
+            self._read(source, replace(options, **remedy.reading), project_for, finish)
 
         def fail(notice: Notice) -> None:
-            if path and path.is_file() and not notice.button and (remedy := self.remedy):
-                notice = replace(notice, button="Import settings…", action=lambda: remedy(path))
-            self.state.update(notice=notice)
+            if path and path.is_file() and not notice.button and (ask := self.ask_how_to_read):
+                notice = replace(notice, button="Import settings…", action=lambda: ask(path))
+            self.state.update(notice=replace(notice, apply=try_again))
 
         self.worker.start(
             "open", read, finish, title=f"Reading {path.name if path else 'cells'}", failed=fail
         )
 
     def _open_project(self, path: Path, save_to: Path | None, then: Callable[[], object]) -> None:
-        def read(job: Job) -> _Opened:
-            project = load_project(path)
-            return _Opened(project, suggest_roles(project.table), project_path=save_to)
+        stamp = stamp_of(path)
 
-        def finish(opened: _Opened) -> None:
-            self._adopt(opened, opened.project.table.path)
+        def finish(document: Document) -> None:
+            self._start(document, document.table and document.table.path, save_to)
+            self.state.update(project_stamp=stamp)
             then()
 
-        self.worker.start("open", read, finish, title="Opening the project")
-
-    def _adopt(self, opened: _Opened, source: Path | str | None) -> None:
-        project, named = opened.project, opened.project_path or opened.project.table
-        self.worker.cancel(*TABLE_LANES)
-        self.state.forget_table(
-            source=source,
-            table=project.table,
-            read_options=opened.options,
-            role_choices=opened.choices,
-            preparation=project.preparation,
-            method=project.method,
-            settings=project.settings,
-            runs=project.runs,
-            project_path=opened.project_path,
-            status=f"Opened {named.name} · {counted(project.table.row_count, 'row')}",
+        self.worker.start(
+            "open", lambda job: _document_of(load_project(path)), finish, title="Opening the project"
         )
-        self._data.prepare(project.preparation)
-        if project.current is not None:
-            self._runs.show(project.runs[project.current], with_its_settings=False)
+
+    def _start(self, document: Document, source: Path | str | None, project_path: Path | None = None) -> None:
+        assert document.table is not None
+        named = project_path or document.table
+        status = f"Opened {named.name} · {counted(document.table.row_count, 'row')}"
+        self.history.start(document, source=source, project_path=project_path, status=status)
+
+    def _swap(self, text: str, document: Document) -> None:
+        self.history.change(text, **vars(document), notice=None)
+
+
+def _document_of(project: Project) -> Document:
+    run = None if project.current is None else project.runs[project.current].worked_out()
+    return Document(
+        table=project.table,
+        preparation=project.preparation,
+        working=project.table,
+        method=project.method,
+        settings=project.settings,
+        runs=project.runs,
+        run=run,
+        run_picture=run and run_picture(run),
+    )

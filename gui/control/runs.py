@@ -1,37 +1,33 @@
-"""Running a method, and keeping the list of runs."""
+"""Running a method, editing its result, and keeping the list of runs."""
 
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
-from weakref import WeakSet
+from typing import Any
 
+from engine.analysis import edits
+from engine.analysis.inheritance import inherit
 from engine.analysis.pipeline import Watcher, analyse_table
 from engine.analysis.run import Run, make_run
-from engine.measures.agreement import overlap
 from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.results import Candidate
 from engine.running import recut
 from engine.support.wording import counted
-from gui.control.base import Control
-from gui.control.choosing import ChoiceControl, without
-from gui.scene.colours import default_colour
+from gui.control.choosing import passing_among, without
+from gui.control.history import Editing
 from gui.scene.picture import Picture, bare_picture, member_picture, picture_of, run_picture
 from gui.scene.recorder import Moment, Recorder
-from gui.state import Notice, State
-from gui.worker import Job, Worker
+from gui.state import Notice
+from gui.worker import Job
 
 
-class RunControl(Control):
-    def __init__(self, state: State, worker: Worker, choice: ChoiceControl) -> None:
-        super().__init__(state, worker)
-        self._choice = choice
-        self._cuts: WeakSet[Run] = WeakSet()
-
-    def run(self) -> None:
+class RunControl(Editing):
+    def run(self, then: Callable[[Run], Run] = lambda run: run, notes: Sequence[str] = ()) -> None:
+        """`then` finishes the run in its job, as a recipe does with its edits and names."""
         state = self.state
         table, preparation, prepared = state.table, state.preparation, state.dataset
         method, given, start = state.method, dict(state.settings), perf_counter()
-        earlier = state.run_picture
+        earlier, earlier_runs = state.run_picture, (state.run, *reversed(state.runs))
         if table is None or preparation is None:
             return
 
@@ -44,25 +40,29 @@ class RunControl(Control):
 
             run = analyse_table(table, preparation, method, given, prepared=prepared, watcher_for=watcher_for)
             job.report("Describing the clusters", 1)
-            picture = picture_of(run.dataset, run.result, recorders[0].last_shown)
+            run = then(inherit(run, *earlier_runs))
+            picture = picture_of(run.dataset, run.result, recorders[0].last_shown).styled_as(run)
             self._offer(job, picture)
-            return _coloured(run.worked_out(), picture), picture, tuple(recorders[0].moments)
+            return run.worked_out(), picture, () if run.edits else tuple(recorders[0].moments)
 
         def finish(answer: tuple[Run, Picture, tuple[Moment, ...]]) -> None:
             run, picture, recording = answer
             labelled = counted(len(run.result.labels), "row")
             status = f"Finished · {run.title} · {labelled} in {perf_counter() - start:.2f} s"
-            self._settle(
-                run, picture, runs=(*state.runs, run), recording=recording, status=status, unsaved=True
-            )
+            self._add("run", run, picture, recording=recording, status=status, running=False)
             if state.dataset is None and state.preparation is preparation:
                 self.worker.cancel("prepare")
-                state.update(dataset=run.dataset, data_problem="")
+                state.update(dataset=run.base.dataset, data_problem="")
 
         self.worker.cancel("show", "replay")
-        state.update(running=True, notice=None, replay_step=None, playing=False, colour_by="cluster")
-        if state.tab == "Choose":
-            state.update(tab="Overview")
+        state.update(
+            running=True,
+            notice=Notice(" ".join(notes), "note") if notes else None,
+            replay_step=None,
+            playing=False,
+            colour_by="cluster",
+            tab="Overview" if state.tab in ("Choose", "Columns") else state.tab,
+        )
         self.worker.start(
             "run", work, finish, title="Starting", failed=self._fail, stopped=self.back_to_result
         )
@@ -70,8 +70,11 @@ class RunControl(Control):
     def run_candidate(self, candidate: Candidate) -> None:
         run = self.state.run
         if candidate.settings and not candidate.chosen and run is not None and not self.state.running:
-            self._restore_forms(run)
-            self._choice.set_for_now(candidate.settings)
+            picking = {
+                "settings": {**run.given, **candidate.settings},
+                "passing": passing_among(get_method(run.result.method), candidate.settings),
+            }
+            self.history.change("choice of a runner-up", **_forms_of(run) | picking)
             self.run()
 
     def cut(self, k: int) -> None:
@@ -80,31 +83,47 @@ class RunControl(Control):
         if run is None or earlier is None or state.running or run.result.linkage is None:
             return
         given = without(get_method(run.result.method), run.given, "k") | {"k": k}
+        earlier_runs = (run, *reversed(state.runs))
 
         def work(job: Job) -> tuple[Run, Picture]:
             result = recut(run.result, run.dataset.matrix, k)
-            picture = picture_of(run.dataset, result, earlier)
+            cut = inherit(make_run(run.dataset, result, given, run, "cut"), *earlier_runs)
+            picture = picture_of(run.dataset, result, earlier).styled_as(cut)
             self._offer(job, picture)
-            cut = _named_after(
-                _coloured(make_run(run.dataset, result, given, run, "cut").worked_out(), picture), run
-            )
-            return cut, picture.styled_as(cut)
+            return cut.worked_out(), picture
 
         def finish(answer: tuple[Run, Picture]) -> None:
             cut, picture = answer
-            kept = state.runs[:-1] if run is state.runs[-1] and run in self._cuts else state.runs
-            settings = state.settings if state.mismatch(run) else given
-            self._cuts.add(cut)
-            status = f"Cut into {counted(k, 'cluster')}"
-            self._settle(cut, picture, runs=(*kept, cut), settings=settings, status=status, unsaved=True)
+            follows_a_cut = run is state.runs[-1] and run.operation == "cut"
+            self.history.change(
+                "cut",
+                "cut" if follows_a_cut or run is state.runs[-1] else None,
+                runs=(*state.runs[: -1 if follows_a_cut else None], cut),
+                run=cut,
+                run_picture=picture,
+                settings=state.settings if state.mismatch(run) else given,
+                recording=state.recording,
+                status=f"Cut into {counted(k, 'cluster')}",
+            )
 
         self.worker.start("show", work, finish, failed=self._fail)
 
-    def show(self, run: Run, with_its_settings: bool = True) -> None:
+    def merge(self, labels: Iterable[int]) -> None:
+        chosen = tuple(labels)
+        self._edit("merge", lambda run: edits.merge(run, chosen))
+
+    def split(self, label: int, k: int | None = None) -> None:
+        self._edit("further clustering", lambda run: edits.split(run, label, k))
+
+    def leave_out(self, label: int) -> None:
+        self._edit("leaving out a cluster", lambda run: edits.leave_out(run, label))
+
+    def show(self, run: Run) -> None:
+        """Bring back a run, with its settings."""
+
         def finish(picture: Picture) -> None:
-            if with_its_settings:
-                self._restore_forms(run)
-            self._settle(run, picture, recording=self.state.recording if run is self.state.run else ())
+            self.history.change("return to a run", "show", run=run, run_picture=picture, **_forms_of(run))
+            self.back_to_result()
 
         if not self.state.running:
             self.worker.start("show", lambda job: run_picture(run), finish)
@@ -124,76 +143,66 @@ class RunControl(Control):
         state.update(running=False, picture=picture, replay_step=None, playing=False)
 
     def rename(self, label: int, name: str) -> None:
-        if (run := self.state.run) is None:
-            return
-        renamed = run.renamed(label, name)
-        names = [renamed.cluster_name(each) for each in range(-1, len(run.names))]
-        if names.count(name := renamed.cluster_name(label)) > 1:
-            self.state.update(
-                notice=Notice(f"“{name}” is taken. Give each cluster a name of its own.", "note")
-            )
-        else:
-            self._restyle(renamed)
+        if self.state.run is not None:
+            self._restyle("renaming", self.state.run.renamed(label, name))
+
+    def name_all(self, names: Sequence[str]) -> None:
+        if (run := self.state.run) is not None:
+            for label, name in enumerate(names):
+                run = run.renamed(label, name)
+            self._restyle("naming the clusters", run)
 
     def recolour(self, label: int, colour: str) -> None:
         if self.state.run is not None:
-            self._restyle(self.state.run.recoloured(label, colour))
+            self._restyle("change of colour", self.state.run.recoloured(label, colour))
 
     def remove(self, run: Run) -> None:
         state = self.state
+        runs = tuple(each for each in state.runs if each is not run)
+
+        def finish(**shown: Any) -> None:
+            self.history.change("removing a run", runs=runs, status=f"Removed {run.title}", **shown)
+
         if state.running:
             return
-        self.worker.cancel("show", "replay")
-        runs = tuple(each for each in state.runs if each is not run)
-        undo = Notice(
-            f"Removed {run.title}.", "info", "Undo", partial(self._put_back, run, state.runs.index(run))
-        )
-        state.update(runs=runs, unsaved=bool(runs or state.project_path), notice=undo)
-        if run is state.run:
-            state.update(run=None, run_picture=None, recording=())
-            self.back_to_result()
-            if runs:
-                self.show(runs[-1])
+        self.worker.cancel("show")
+        if run is not state.run:
+            finish()
+        elif not runs:
+            finish(run=None, run_picture=None)
+        else:
+            self.worker.start(
+                "show",
+                lambda job: run_picture(runs[-1]),
+                lambda picture: finish(run=runs[-1], run_picture=picture, **_forms_of(runs[-1])),
+            )
 
-    def _put_back(self, run: Run, place: int) -> None:
-        runs = self.state.runs
-        self.state.update(runs=(*runs[:place], run, *runs[place:]), unsaved=True, notice=None)
-        self.show(run)
+    def _edit(self, text: str, edited: Callable[[Run], Run]) -> None:
+        if (run := self.state.run) is None or self.state.running:
+            return
 
-    def _restyle(self, styled: Run) -> None:
+        def work(job: Job) -> tuple[Run, Picture]:
+            child = edited(run).worked_out()
+            return child, run_picture(child)
+
+        def finish(answer: tuple[Run, Picture]) -> None:
+            self._add(text, *answer, status=answer[0].edits[-1].sentence, notice=None)
+
+        self.worker.start("show", work, finish, title="Editing the result")
+
+    def _add(self, text: str, run: Run, picture: Picture, **along: Any) -> None:
+        self.history.change(text, runs=(*self.state.runs, run), run=run, run_picture=picture, **along)
+
+    def _restyle(self, text: str, styled: Run) -> None:
         state, run = self.state, self.state.run
         assert run is not None and state.run_picture is not None
-        if (styled.names, styled.colours) != (run.names, run.colours):
+        names = [styled.cluster_name(each) for each in range(-1, len(styled.names))]
+        if taken := next((name for name in styled.names if name and names.count(name) > 1), ""):
+            state.update(notice=Notice(f"“{taken}” is taken. Give each cluster a name of its own.", "note"))
+        elif (styled.names, styled.colours) != (run.names, run.colours):
             self.worker.cancel("show")
             runs = tuple(styled if each is run else each for each in state.runs)
-            picture = state.run_picture.styled_as(styled)
-            shown = picture if state.picture is state.run_picture else state.picture
-            state.update(run=styled, runs=runs, run_picture=picture, picture=shown, unsaved=True)
-
-    def _restore_forms(self, run: Run) -> None:
-        self.worker.cancel("prepare")
-        dataset = run.dataset
-        self.state.update(
-            preparation=dataset.preparation,
-            dataset=dataset,
-            data_problem="",
-            method=run.result.method,
-            settings=run.given,
-        )
-        pickers = {key for candidate in run.result.candidates for key in candidate.settings}
-        self._choice.set_for_now({key: value for key, value in run.given.items() if key in pickers})
-
-    def _settle(self, run: Run, picture: Picture, **more: object) -> None:
-        self.worker.cancel("replay")
-        self.state.update(
-            run=run,
-            run_picture=picture,
-            picture=picture,
-            running=False,
-            replay_step=None,
-            playing=False,
-            **more,
-        )
+            self.history.change(text, run=styled, runs=runs, run_picture=state.run_picture.styled_as(styled))
 
     def _offer(self, job: Job, picture: Picture) -> None:
         job.latest = lambda: self.state.update(picture=picture)
@@ -203,18 +212,13 @@ class RunControl(Control):
         self.state.update(notice=notice, status="")
 
 
-def _named_after(cut: Run, run: Run) -> Run:
-    """Clusters that a new cut leaves as they were keep their names."""
-    if not any(run.names):
-        return cut
-    cells, names = overlap(cut.result.labels, run.result.labels), list(cut.names)
-    for new, old, count in zip(cells.first, cells.second, cells.counts, strict=True):
-        if cells.first_sizes[new] == count == cells.second_sizes[old]:
-            names[cells.first_labels[new]] = run.names[cells.second_labels[old]]
-    return cut.styled(names, cut.colours)
-
-
-def _coloured(run: Run, picture: Picture) -> Run:
-    """Keep the colours that the user has been watching."""
-    pairs = enumerate(picture.colours[: len(run.colours)])
-    return run.styled(run.names, ["" if colour == default_colour(at) else colour for at, colour in pairs])
+def _forms_of(run: Run) -> dict[str, Any]:
+    """The Document's fields as they were when `run` was made."""
+    dataset, pickers = run.base.dataset, {key for each in run.result.candidates for key in each.settings}
+    return {
+        "preparation": dataset.preparation,
+        "working": dataset.table,
+        "method": run.result.method,
+        "settings": run.given,
+        "passing": passing_among(get_method(run.result.method), pickers),
+    }

@@ -1,6 +1,7 @@
 """Writing the user's files. Each write has a lane of its own, so that none stops another."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ from engine.support.wording import counted
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
 from engine.tables.table import ReadOptions
-from gui.control.base import Control
 from gui.control.choosing import valid_settings
+from gui.control.history import Editing
 from gui.state import Notice, State
 from gui.system import preferences
 
@@ -28,7 +29,16 @@ def project_of(state: State) -> Project:
     return Project(state.table, state.preparation, state.method, settings, state.runs, current)
 
 
-class StorageControl(Control):
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    """It changes whenever the file is written."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_mtime_ns, facts.st_size
+
+
+class StorageControl(Editing):
     _under_way = 0
     when_written: Callable[[], object] | None = None
     """Called once, when the writes under way have all succeeded."""
@@ -36,6 +46,11 @@ class StorageControl(Control):
     @property
     def is_writing(self) -> bool:
         return self._under_way > 0
+
+    def was_changed_elsewhere(self, path: Path) -> bool:
+        """Whether saving to `path` would lose what another window or program has put in the project."""
+        is_known = self.is_writing or stamp_of(path) in (None, self.state.project_stamp)
+        return path == self.state.project_path and not is_known
 
     def write(
         self,
@@ -45,10 +60,10 @@ class StorageControl(Control):
     ) -> None:
         """`work` writes `path`, and may return notes for the user."""
 
-        def ended(notice: Notice | None = None) -> None:
+        def ended(notice: Notice) -> None:
             self._under_way -= 1
             self.when_written = None
-            self.state.update(notice=notice)
+            self.state.update(notice=notice, status="")
 
         def finish(notes: tuple[str, ...] | None) -> None:
             self._under_way -= 1
@@ -63,7 +78,10 @@ class StorageControl(Control):
 
         self._under_way += 1
         title = f"Writing {path.name}"
-        self.worker.start(object(), lambda job: work(), finish, title=title, failed=ended, stopped=ended)
+        stopped = partial(ended, Notice(f"Stopped. Nothing was written to {path.name}.", "note"))
+        self.worker.start(
+            object(), lambda job: work(), finish, title=title, failed=ended, stopped=stopped, writes=True
+        )
 
     def write_in_steps(self, path: Path, steps: Iterator[Callable[[], None] | None]) -> None:
         """Take one step at each turn of the event loop, until one gives the work that writes `path`."""
@@ -80,15 +98,13 @@ class StorageControl(Control):
         QTimer.singleShot(0, self, step)
 
     def save_project(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        state, project = self.state, project_of(self.state)
+        state, project, document = self.state, project_of(self.state), self.history.document
 
         def saved() -> None:
             preferences.remember_file(path)
             if state.table is project.table:
-                state.update(
-                    project_path=path,
-                    unsaved=(state.runs, state.preparation) != (project.runs, project.preparation),
-                )
+                state.update(project_path=path, project_stamp=stamp_of(path))
+                self.history.mark_saved(document)
             if then is not None and not state.unsaved:
                 then()
 
@@ -130,6 +146,6 @@ class StorageControl(Control):
             assigned = assign_rows(run, table).worked_out()
             notes = export_table(path, table, labelled_columns(assigned))
             count = counted(len(assigned.dataset.rows), "row")
-            return (f"Assigned {count} of {source.name}.", *table.notes, *assigned.dataset.notes, *notes)
+            return (f"Assigned {count} of {source.name}.", *assigned.notes, *notes)
 
         self.write(path, work)

@@ -45,6 +45,16 @@ def about_unsaved_work(parent: QWidget) -> str:
     return _ask(parent, "Save your runs as a project first?", detail, answers)
 
 
+def about_changed_file(parent: QWidget, path: Path) -> str:
+    answers = {
+        "copy": ("Save a copy…", _Role.AcceptRole),
+        "replace": ("Replace it", _Role.DestructiveRole),
+        "": ("Cancel", _Role.RejectRole),
+    }
+    detail = "It may be open in another window. Replacing it would lose what was saved there."
+    return _ask(parent, f"{path.name} has changed since you opened it.", detail, answers)
+
+
 def about_recovery(parent: QWidget, saved: datetime) -> str:
     answers = {
         "recover": ("Recover", _Role.AcceptRole),

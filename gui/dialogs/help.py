@@ -2,12 +2,16 @@
 
 from html import escape
 
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QTextBrowser, QWidget
 
 from engine.declaration import Method, Parameter
 from engine.support.version import VERSION
 from gui.dialogs.base import Dialog
+from gui.system.theme import RESOURCES
 from resources import SAMPLES
+
+_LICENCES = RESOURCES / "LICENCES.txt"
+"""Only a bundle has it, since only a bundle carries the libraries."""
 
 
 class TextDialog(Dialog):
@@ -36,10 +40,21 @@ def show_about(parent: QWidget) -> None:
     html = (
         f"<h2>Cluster Studio {VERSION}</h2>"
         "<p>Cluster analysis without programming. It uses no network: your data stays on this computer.</p>"
-        "<p>Built with Qt (PySide6), pyqtgraph, NumPy, SciPy, Numba, Polars and scikit-learn. The icons are "
-        f"Material Design Icons, by way of QtAwesome.</p><h3>Samples</h3>{credits}"
+        "<p>Built with Qt (PySide6), pyqtgraph, NumPy, SciPy, Numba and Polars.</p>"
+        f"<h3>Samples</h3>{credits}"
     )
-    TextDialog(parent, "About Cluster Studio", html).open()
+    dialog = TextDialog(parent, "About Cluster Studio", html)
+    if _LICENCES.exists():
+        licences = dialog.buttons.addButton("Licences", QDialogButtonBox.ButtonRole.ActionRole)
+        licences.clicked.connect(lambda: _show_licences(dialog))
+    dialog.open()
+
+
+def _show_licences(parent: QWidget) -> None:
+    dialog = Dialog(parent, "Licences")
+    dialog.lay_out(QPlainTextEdit(_LICENCES.read_text(encoding="utf-8"), readOnly=True))
+    dialog.resize(720, 560)
+    dialog.open()
 
 
 def _explained(parameter: Parameter) -> str:

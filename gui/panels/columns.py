@@ -55,7 +55,7 @@ class _ColumnModel(QAbstractTableModel):
         if role == _ItemRole.TextAlignmentRole:
             return RIGHT if part == 2 else LEFT
         if role == _ItemRole.ToolTipRole:
-            return tooltip(f"{column.name} ({column.kind})\n{state.role_choices[at].reason}".strip())
+            return tooltip(f"{column.name} ({column.kind})\n{state.preparation.columns[at].reason}".strip())
         return None
 
     def setData(self, index: Index, value: Any, role: int = _ItemRole.EditRole) -> bool:

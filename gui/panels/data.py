@@ -80,11 +80,9 @@ class DataPanel(Card):
         if state.table is None or state.preparation is None or not (state.dataset or state.data_problem):
             return
         reasons = [
-            (column.numbers is None or role == "name", f"{column.name}: {choice.reason}")
-            for column, choice, role in zip(
-                state.table.columns, state.role_choices, state.preparation.roles, strict=True
-            )
-            if role == choice.role != "feature" and choice.reason
+            (spec.type != "number" or spec.role == "name", f"{spec.name}: {spec.reason}")
+            for spec in state.preparation.columns
+            if spec.role != "feature" and spec.reason
         ]
         # A column of numbers that is left out is the surprising one.
         reasons.sort(key=lambda reason: reason[0])

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
 
 from engine.declaration import Parameter
 from engine.support.wording import counted
+from engine.tables.table import Table
 from gui.dialogs.columns import ColumnPicker
-from gui.state import State
 from gui.widgets.choice import Choice
-from gui.widgets.whole_number import WholeNumber
+from gui.widgets.whole_number import WholeNumber, plain_digits
 
 
 class Number(QLineEdit):
@@ -29,7 +29,7 @@ class Number(QLineEdit):
 
     def _value(self) -> float | str | None:
         """Text that is no number is handed on, for the parameter to refuse in its own words."""
-        text = self.text().strip()
+        text = plain_digits(self.text().strip())
         for locale in (QLocale.c(), QLocale()):
             locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator)
             number, is_valid = locale.toDouble(text)
@@ -44,23 +44,27 @@ class Flag(QCheckBox):
 
 
 class Partitions(QPushButton):
-    def __init__(self, parameter: Parameter, state: State, edited: Callable[[Any], None]) -> None:
+    def __init__(
+        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
+    ) -> None:
         super().__init__()
         self._names: list[str] = []
-        self.clicked.connect(partial(self._pick, parameter, state, edited))
+        self.clicked.connect(partial(self._pick, parameter, table, edited))
 
     def show_value(self, value: list[str] | None) -> None:
         self._names = list(value or [])
         self.setText(f"{counted(len(value), 'column')}…" if value else "Choose columns…")
 
-    def _pick(self, parameter: Parameter, state: State, edited: Callable[[Any], None]) -> None:
-        if state.table is not None:
-            picker = ColumnPicker(self.window(), parameter, state.table, self._names)
+    def _pick(
+        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
+    ) -> None:
+        if (shown := table()) is not None:
+            picker = ColumnPicker(self.window(), parameter, shown, self._names)
             picker.accepted.connect(lambda: edited(picker.names() or None))
             picker.open()
 
 
-def editor_for(parameter: Parameter, state: State, edited: Callable[[Any], None]) -> Any:
+def editor_for(parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]) -> Any:
     """A widget with a `show_value` method."""
     editor: QWidget
     if parameter.kind == "choice":
@@ -73,7 +77,7 @@ def editor_for(parameter: Parameter, state: State, edited: Callable[[Any], None]
         editor = Flag()
         editor.clicked.connect(edited)
     elif parameter.kind == "partitions":
-        editor = Partitions(parameter, state, edited)
+        editor = Partitions(parameter, table, edited)
     else:
         editor = Number(parameter, edited)
     editor.setAccessibleName(parameter.label)

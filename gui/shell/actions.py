@@ -33,32 +33,46 @@ def _selection(state: State) -> bool:
     return state.selection is not None
 
 
-NEEDED_FIELDS = ("table", "picture", "plane", "run", "running", "selection", "activity", "recording")
+NEEDED_FIELDS = (
+    "table",
+    "picture",
+    "plane",
+    "run",
+    "running",
+    "selection",
+    "activity",
+    "recording",
+    "to_undo",
+    "to_redo",
+)
 RECENT, SAMPLES, THEMES, TABS, SEPARATOR = "Open &recent", "&Samples", "&Theme", "&Go to", "-"
 
 MENUS: dict[str, tuple[Entry | str, ...]] = {
     "&File": (
-        Entry("open", "&Open…", "Ctrl+O", icon="folder-open-outline", toolbar_text="Open"),
+        Entry("open", "&Open…", "Ctrl+O", icon="open", toolbar_text="Open"),
         RECENT,
         SAMPLES,
         Entry("change_import", "&Import settings…", "Ctrl+I", _table),
         SEPARATOR,
-        Entry("save", "Save &project", "Ctrl+S", _table, "content-save-outline", "Save project"),
+        Entry("save", "Save &project", "Ctrl+S", _table, "save", "Save project"),
         Entry("save_as", "Save project &as…", "Ctrl+Shift+S", _table),
         Entry("save_recipe", "Save re&cipe…", "", _table),
         Entry("apply_recipe", "App&ly recipe…", "", _table),
         SEPARATOR,
-        Entry("export_table", "&Export table…", "Ctrl+E", _run, "table-arrow-right", "Export table"),
+        Entry("export_table", "&Export table…", "Ctrl+E", _run, "table", "Export table"),
         Entry("export_selection", "Export selecte&d rows…", "", _selection),
-        Entry("export_figure", "Export &figure…", "Ctrl+Shift+E", _points, "image-outline", "Export figure"),
+        Entry("export_figure", "Export &figure…", "Ctrl+Shift+E", _points, "figure", "Export figure"),
         Entry("export_window", "Export &window as picture…"),
-        Entry("export_report", "Repor&t…", "Ctrl+P", _run, "file-document-outline", "Report"),
+        Entry("export_report", "Repor&t…", "Ctrl+P", _run, "report", "Report"),
         SEPARATOR,
         Entry("quit", "&Quit", "Ctrl+Q"),
     ),
     "&Edit": (
+        Entry("undo", "&Undo", "Ctrl+Z", lambda state: state.to_undo and not state.running, "undo", "Undo"),
+        Entry("redo", "&Redo", "Ctrl+Y", lambda state: state.to_redo and not state.running, "redo", "Redo"),
+        SEPARATOR,
         Entry("paste", "&Paste cells as a table", "Ctrl+V"),
-        Entry("copy_figure", "Copy &figure", "Ctrl+Shift+C", _points, "content-copy", "Copy figure"),
+        Entry("copy_figure", "Copy &figure", "Ctrl+Shift+C", _points, "copy", "Copy figure"),
         Entry("copy_window", "Copy &window as picture"),
         SEPARATOR,
         Entry("clear_selection", "&Clear selection", "Ctrl+Shift+A", _selection),
@@ -72,12 +86,19 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("assign", "&Assign the rows of another file…", "", _run),
     ),
     "&View": (TABS, Entry("fit_plots", "&Fit plots", "Ctrl+0", _points), THEMES),
-    "&Help": (Entry("help", "About this &method", "F1"), Entry("about", "&About Cluster Studio")),
+    "&Help": (
+        Entry("help", "About this &method", "F1"),
+        Entry("copy_diagnostics", "Copy &diagnostics"),
+        Entry("about", "&About Cluster Studio"),
+    ),
 }
 TOOLBAR = (
     "open",
     SAMPLES,
     "save",
+    SEPARATOR,
+    "undo",
+    "redo",
     SEPARATOR,
     "export_table",
     "export_figure",

@@ -6,7 +6,9 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
 
+from engine.support.processor import processor_problem
 from gui.shell.window import Window
 from gui.system.toolkit import application
 from gui.worker import notice_of
@@ -19,7 +21,9 @@ def launch(path: Path | None) -> int:
     show_errors_in(window)
     window.show()
     app.processEvents()
-    QTimer.singleShot(0, window, window.show_icons)
+    if problem := processor_problem():
+        QMessageBox.critical(window, "Cluster Studio", problem)
+        return 1
     QTimer.singleShot(0, window, lambda: window.load_the_rest(path))
     return app.exec()
 

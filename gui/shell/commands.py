@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.project import SUFFIX
+from engine.project import SUFFIX, Project
 from engine.recipe import load_recipe
 from engine.tables.export import EXPORT_SUFFIXES
 from engine.tables.reading import SUFFIXES
@@ -28,7 +28,7 @@ from gui.plots.plot import Plot
 from gui.plots.scatter import ScatterPlot
 from gui.state import Notice, State
 from gui.system import preferences
-from gui.worker import Worker
+from gui.worker import Worker, copy_diagnostics
 
 _PROJECT = {SUFFIX: "Cluster Studio project"}
 _RECIPE = {".json": "Recipe"}
@@ -38,7 +38,8 @@ class Commands:
     def __init__(self, window: QWidget, state: State, worker: Worker) -> None:
         self._window, self._state = window, state
         self.controls = Controls(state, worker)
-        self.controls.opening.remedy = self._import_dialog
+        self.controls.opening.ask_how_to_read = self._import_dialog
+        self.controls.open_project = self.open_project
         self.recovery = Recovery(state, worker, self.controls.opening)
         self._warm_up = WarmUp(state, worker)
         self._leaving = False
@@ -92,10 +93,16 @@ class Commands:
             self._state.update(notice=Notice("This table has no source file to read again.", "note"))
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if path := self._state.project_path:
-            self.controls.storage.save_project(path, then)
-        else:
+        path, storage = self._state.project_path, self.controls.storage
+        if path is None:
             self.save_as(then)
+        elif (
+            not storage.was_changed_elsewhere(path)
+            or (answer := asking.about_changed_file(self._window, path)) == "replace"
+        ):
+            storage.save_project(path, then)
+        elif answer == "copy" and (copy := self._target("Save a copy", "-copy", _PROJECT)):
+            storage.save_project(copy, then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         if path := self._target("Save the project", "", _PROJECT):
@@ -156,6 +163,19 @@ class Commands:
     def export_report(self) -> None:
         if (path := self._target("Save the report", "-report", REPORT_SUFFIXES)) and self._state.run:
             self.controls.storage.write_in_steps(path, Report(self._state).steps(path))
+
+    def undo(self) -> None:
+        self.controls.history.undo()
+
+    def redo(self) -> None:
+        self.controls.history.redo()
+
+    def open_project(self, project: Project) -> None:
+        self._after_saving_work(partial(self.controls.opening.open_project, project))
+
+    def copy_diagnostics(self) -> None:
+        copy_diagnostics()
+        self._state.update(status="Copied the diagnostics. They hold none of your data.")
 
     def run(self) -> None:
         self.controls.runs.run()

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QIcon,
     QKeyEvent,
+    QKeySequence,
 )
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -34,12 +35,13 @@ from engine.errors import InputError
 from gui.panels.notice import NoticeBar
 from gui.panels.status import StatusBar
 from gui.panels.welcome import Welcome
+from gui.scene.direction import left_to_right
 from gui.shell import actions
 from gui.state import State
 from gui.system import preferences
 from gui.system.theme import RESOURCES, THEME_CHOICES, apply_theme, theme_for
 from gui.system.toolkit import application
-from gui.widgets.basic import GAP, icon, menu_text, stack
+from gui.widgets.basic import GAP, icon, menu_text, stack, tooltip
 from gui.worker import Worker, notice_of
 from resources import SAMPLES
 
@@ -64,8 +66,11 @@ class Window(QMainWindow):
         self.submenus: dict[str, QMenu] = {}
         self._build_menus()
         self._build_toolbar()
+        self._show_icons()
         self.setStatusBar(StatusBar(self.state, self.worker.stop))
-        self.notice = NoticeBar(self.state)
+        self.notice = NoticeBar(
+            self.state, lambda remedy: self.commands.controls.remedies.apply(remedy), self._dismiss
+        )
         self.welcome = Welcome(partial(self.command, "open"), self.open_path)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -84,7 +89,6 @@ class Window(QMainWindow):
     def commands(self) -> Commands:
         from gui.shell.commands import Commands
 
-        self.show_icons()
         return Commands(self, self.state, self.worker)
 
     @cached_property
@@ -97,6 +101,7 @@ class Window(QMainWindow):
 
     def load_the_rest(self, path: Path | None) -> None:
         """Load the engine off the main thread, then open `path`."""
+        import_module("polars")  # on Windows its allocator crashes once the thread that loaded it has ended
 
         def load(job: object) -> None:
             methods = import_module("engine.methods")
@@ -117,12 +122,11 @@ class Window(QMainWindow):
         self._finish_typing()
         self.commands.open_path(path)
 
-    def show_icons(self) -> None:
-        """The icon font takes a moment to load, so this waits until the window is on the screen."""
+    def _show_icons(self) -> None:
         for entry, action in self.entries.values():
             if entry.icon:
                 action.setIcon(icon(entry.icon, self.state.theme))
-        self.submenus[actions.SAMPLES].setIcon(icon("flask-outline", self.state.theme))
+        self.submenus[actions.SAMPLES].setIcon(icon("samples", self.state.theme))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -145,13 +149,12 @@ class Window(QMainWindow):
             self.commands.end()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """On X11, a text box would keep Ctrl+E and Ctrl+K for editing."""
-        return (
-            event.type() == QEvent.Type.ShortcutOverride
-            and isinstance(event, QKeyEvent)
-            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
-            and event.key() in (Qt.Key.Key_E, Qt.Key.Key_K)
-        )
+        """A text box would keep Undo and Redo with nothing typed in it, and on X11 Ctrl+E and Ctrl+K."""
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        is_typing = isinstance(watched, QLineEdit) and watched.isModified()
+        keys = (Qt.Key.Key_E, Qt.Key.Key_K, *(() if is_typing else (Qt.Key.Key_Z, Qt.Key.Key_Y)))
+        return bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier) and event.key() in keys
 
     def _watch_text_box(self, left: QWidget | None, entered: QWidget | None) -> None:
         if isinstance(entered, QLineEdit | QAbstractSpinBox):
@@ -177,6 +180,7 @@ class Window(QMainWindow):
                     action.setIconVisibleInMenu(False)
                     action.setToolTip(f"{item.toolbar_text} ({item.shortcut})")
                     self.entries[item.command] = (item, action)
+        self.entries["redo"][1].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         self.submenus[actions.RECENT].aboutToShow.connect(self._list_recent_files)
         self.submenus[actions.SAMPLES].menuAction().setIconVisibleInMenu(False)
         for sample in SAMPLES:
@@ -216,13 +220,22 @@ class Window(QMainWindow):
     def _enable_actions(self) -> None:
         for entry, action in self.entries.values():
             action.setEnabled(bool(entry.needs(self.state)))
+        for name, step in (("undo", self.state.to_undo), ("redo", self.state.to_redo)):
+            entry, action = self.entries[name]
+            action.setText(f"{entry.text} {menu_text(step)}".strip())
+            action.setToolTip(tooltip(f"{entry.toolbar_text} {step} ({entry.shortcut})"))
+
+    def _dismiss(self) -> None:
+        self.state.update(notice=None)
 
     def _show_page(self) -> None:
         state = self.state
         self._pages.setCurrentWidget(self.welcome if state.table is None else self.workspace)
         self._notice_line.setContentsMargins(GAP, GAP * bool(state.notice), GAP, 0)
         source = state.project_path or state.table
-        self.setWindowTitle(f"{source.name}[*] – Cluster Studio" if source else "Cluster Studio[*]")
+        self.setWindowTitle(
+            f"{left_to_right(source.name)}[*] – Cluster Studio" if source else "Cluster Studio[*]"
+        )
         self.setWindowModified(state.unsaved)
 
     def _go_to(self, tab: str) -> None:
@@ -238,4 +251,4 @@ class Window(QMainWindow):
         apply_theme(self, theme)
         self.state.update(theme=theme)
         if self.isVisible():
-            self.show_icons()
+            self._show_icons()

@@ -40,7 +40,7 @@ class Workspace(QWidget):
         left.setStretch(0, 1)
         self._form_area, forms = scrolling(left), QWidget()
         stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
-        for signal in (self.method.method.activated, self.method.advanced.toggle.clicked):
+        for signal in (self.method.method.activated, self.method.form.advanced.toggle.clicked):
             signal.connect(lambda: QTimer.singleShot(30, self, self._show_method))
         forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
 
@@ -51,7 +51,7 @@ class Workspace(QWidget):
             holder = QWidget()
             stack(QVBoxLayout(holder)).setContentsMargins(0, 0, 0, 6)
             self.tabs.addTab(holder, name)
-        self.tabs.currentChanged.connect(lambda index: self._state.update(tab=TAB_NAMES[index]))
+        self.tabs.currentChanged.connect(lambda index: controls.messages.go_to(TAB_NAMES[index]))
 
         self.result, self.runs = ResultPanel(controls), RunsPanel(controls)
         results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
@@ -81,7 +81,7 @@ class Workspace(QWidget):
         name = self._state.tab
         index = TAB_NAMES.index(name)
         if not self.tabs.isTabVisible(index):
-            self._state.update(tab=TAB_NAMES[self.tabs.currentIndex()])
+            self._controls.messages.go_to(TAB_NAMES[self.tabs.currentIndex()])
             return
         if name not in self.pages:
             self.pages[name] = _PAGES[name](self._controls)

@@ -21,7 +21,7 @@ _MOST_CELLS_COPIED = 100_000
 class TablePage(Card):
     def __init__(self, controls: Controls) -> None:
         super().__init__("Table")
-        self._state, self._worker = controls.state, controls.worker
+        self._controls, self._state, self._worker = controls, controls.state, controls.worker
         self._own_selection: Flags | None = None
         self._sheet: Sheet | None = None
         self._order: Ints = np.empty(0, np.int64)
@@ -98,17 +98,19 @@ class TablePage(Card):
             for span in self.view.selectionModel().selection().toList():
                 selection[self.view.sheet_model.rows[span.top() : span.bottom() + 1]] = True
             self._own_selection = selection if selection.any() else None
-            self._state.update(selection=self._own_selection)
+            self._controls.views.select(self._own_selection)
 
     def _copy(self) -> None:
         sheet, rows = self._sheet, self._listed(only_selected=True)
         if sheet is None:
             return
         if len(rows) * sheet.width > _MOST_CELLS_COPIED:
-            self._state.update(notice=Notice("That is too much for the clipboard. Use Export table.", "note"))
+            self._controls.messages.show(
+                Notice("That is too much for the clipboard. Use Export table.", "note")
+            )
             return
         columns = range(sheet.width)
         texts = tuple(column for column in columns if not sheet.holds_numbers(column))
         headings = [sheet.heading(column) for column in columns]
         copy_grid(Grid(headings, len(rows), lambda line, column: sheet.text(rows[line], column), texts))
-        self._state.update(status=f"Copied {counted(len(rows), 'row')}")
+        self._controls.messages.say(f"Copied {counted(len(rows), 'row')}")

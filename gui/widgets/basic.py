@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QResizeEvent
+from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.scene.direction import left_to_right
-from gui.system.theme import Theme
+from gui.system.theme import RESOURCES, Theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 GAP = 8
@@ -88,9 +88,12 @@ def menu_text(text: str) -> str:
 
 
 def icon(name: str, theme: Theme) -> QIcon:
-    import qtawesome  # loading its fonts would delay the first sight of the window
-
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=theme.text, color_disabled=theme.faint)
+    """One of the line drawings in `resources/icons`, in the theme's colours."""
+    drawing, made = (RESOURCES / "icons" / f"{name}.svg").read_text(encoding="utf-8"), QIcon()
+    for mode, colour in ((QIcon.Mode.Normal, theme.text), (QIcon.Mode.Disabled, theme.faint)):
+        picture = QPixmap()
+        picture.loadFromData(drawing.replace("currentColor", colour).encode())
+        made.addPixmap(picture, mode)
     return made
 
 

@@ -5,6 +5,12 @@ from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QSpinBox
 
 _LARGEST_WHOLE = 2**31 - 1
+_MARKS = {"\N{ARABIC DECIMAL SEPARATOR}": ".", "\N{FULLWIDTH FULL STOP}": ".", "\N{MINUS SIGN}": "-"}
+
+
+def plain_digits(text: str) -> str:
+    """With the digits of any script as 0 to 9."""
+    return "".join(str(int(each)) if each.isdecimal() else _MARKS.get(each, each) for each in text)
 
 
 class WholeNumber(QSpinBox):
@@ -30,10 +36,10 @@ class WholeNumber(QSpinBox):
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not text and self.specialValueText():
             return QValidator.State.Acceptable, text, position
-        return super().validate(text, position)
+        return super().validate(plain_digits(text), position)
 
     def valueFromText(self, text: str) -> int:
-        return super().valueFromText(text) if text else self.minimum()
+        return super().valueFromText(plain_digits(text)) if text else self.minimum()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

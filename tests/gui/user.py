@@ -142,7 +142,7 @@ class User:
         self.pick(panel.method, get_method(method).label)
         assert self.state.method == method
         for name, value in settings.items():
-            editor = panel.editors[name]
+            editor = panel.form.editors[name]
             (self.pick if hasattr(editor, "offer") else self.type)(editor, value)
 
     def run(self, method, **settings):
@@ -168,6 +168,12 @@ class User:
         QTest.mouseClick(
             view.viewport(), LEFT, pos=view.visualRect(view.model().index(line, column)).center()
         )
+        self.settle()
+
+    def tick_column(self, name):
+        view = self.workspace.data.columns
+        self.click_line(view, [spec.name for spec in self.state.preparation.columns].index(name))
+        QTest.keyClick(view, Qt.Key.Key_Space)
         self.settle()
 
     def click_plot(self, plot, x, y):

@@ -1,11 +1,14 @@
 import csv
 import json
+import time
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtTest import QTest
 
-from engine.project import load_project
-from tests.gui.user import pause, sample_path
+from engine import jobs
+from engine.project import load_project, save_project
+from tests.gui.user import LEFT, pause, sample_path
 
 
 def read(path):
@@ -129,7 +132,7 @@ def test_a_removed_run_can_be_brought_back(customers):
     runs = (customers.run("kmeans", k=4), customers.run("kmeans", k=3))
     customers.click(customers.workspace.runs.remove_button)
     assert customers.state.runs == runs[:1]
-    customers.click(customers.window.notice.button)
+    customers.press("Ctrl+Z")
     assert customers.state.runs == runs and customers.state.run is runs[1]
 
 
@@ -149,3 +152,34 @@ def test_a_recipe_reads_the_file_its_own_way(user):
     path.write_text(json.dumps(recipe)[:30])
     user.menu("apply_recipe", path)
     assert "recipe.json" in user.window.notice.text.text() and user.state.runs == (run,)
+
+
+def test_a_project_that_another_window_saved_is_not_overwritten_unasked(customers):
+    customers.run("kmeans", k=4)
+    customers.press("Ctrl+S", path := customers.folder / "work.cstudio")
+    project = load_project(path)
+    save_project(path, replace(project, runs=(), current=None))
+    theirs = path.read_bytes()
+    customers.run("kmeans", k=3)
+    customers.answer = "copy"
+    customers.press("Ctrl+S", copy := customers.folder / "copy.cstudio")
+    assert customers.questions == ["work.cstudio has changed since you opened it."]
+    assert path.read_bytes() == theirs and len(load_project(copy).runs) == 2
+    customers.press("Ctrl+S")
+    assert len(customers.questions) == 1
+
+
+def test_stop_ends_a_run_before_an_export_and_says_when_nothing_was_written(customers):
+    def until_stopped(*_):
+        while True:
+            jobs.check_stop()
+            time.sleep(0.002)
+
+    worker = customers.window.worker
+    customers.controls.storage.write(customers.folder / "big.xlsx", until_stopped)
+    worker.start("run", until_stopped, print, title="Running")
+    QTest.mouseClick(customers.window.statusBar().stop_button, LEFT)
+    pause(30)
+    assert not worker.is_busy("run") and customers.controls.storage.is_writing
+    customers.press("Esc")
+    assert customers.window.notice.text.text() == "Stopped. Nothing was written to big.xlsx."

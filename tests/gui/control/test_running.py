@@ -36,7 +36,7 @@ def test_each_method_gives_the_engines_result_on_the_first_click(user, method):
 
 def test_the_form_refuses_a_value_past_its_limit_inline(customers):
     customers.choose("fuzzy", m="0.5")
-    assert "above 1" in customers.workspace.method.problem.text()
+    assert "above 1" in customers.workspace.method.form.problem.text()
     customers.press("Ctrl+R")
     assert "above 1" in customers.window.notice.text.text() and customers.state.runs == ()
 
@@ -50,13 +50,13 @@ def test_too_many_clusters_is_explained(user):
 
 def test_a_cut_height_takes_the_place_of_k(customers):
     customers.choose("hierarchical", k=3)
-    customers.click(customers.workspace.method.advanced.toggle)
+    customers.click(customers.workspace.method.form.advanced.toggle)
     assert customers.run("hierarchical", height=20).given == {"height": 20}
 
 
 def test_emptying_k_makes_it_automatic_again(customers):
     customers.choose("kmeans", k=7)
-    customers.type(customers.workspace.method.editors["k"], "")
+    customers.type(customers.workspace.method.form.editors["k"], "")
     assert customers.state.settings == {}
 
 
@@ -137,22 +137,22 @@ def test_dragging_the_cut_line_relabels_without_a_rerun(customers, method):
     assert k > 4 and run.result.linkage is first.result.linkage
     assert adjusted_rand_score(run.result.labels, engine.cluster(run.dataset.matrix, method, k=k).labels) == 1
     assert customers.state.runs == (first, run)
-    assert customers.workspace.method.editors["k"].value() == k
+    assert customers.workspace.method.form.editors["k"].value() == k
     assert not customers.workspace.result.stale.isVisible()
 
 
 def test_suggest_recommends_k_and_a_click_adopts_another(customers):
     customers.choose("kmeans")
-    customers.click(customers.workspace.method.suggest_button)
+    customers.click(customers.workspace.method.form.suggest_button)
     plots = customers.visible(SweepPlot)
     assert customers.state.settings["k"] == 4 and len(plots) == 5
     customers.click_plot(plots[0], 6, plots[0].curve.values[4])
-    assert customers.workspace.method.editors["k"].value() == 6
+    assert customers.workspace.method.form.editors["k"].value() == 6
 
 
 def test_dragging_epsilon_sets_it_and_counts_the_clusters(customers):
     customers.choose("dbscan")
-    customers.click(customers.workspace.method.suggest_button)
+    customers.click(customers.workspace.method.form.suggest_button)
     [plot], start = customers.visible(EpsilonPlot), customers.state.epsilon
     customers.drag(plot, (30, start), (50, start), (50, start / 2))
     epsilon = customers.state.settings["epsilon"]
@@ -194,8 +194,8 @@ def test_a_plot_painted_before_it_hears_of_a_change_draws_what_it_had(customers)
 def test_the_users_own_partitions_are_picked_from_the_columns(user):
     user.open_text("x,p,q\n" + "".join(f"{n * 0.37:.2f},{'ab'[n % 2]},{'uv'[n % 2]}\n" for n in range(12)))
     user.choose("evidence", k=2)
-    user.click(user.workspace.method.advanced.toggle)
-    user.click(user.workspace.method.editors["members"])
+    user.click(user.workspace.method.form.advanced.toggle)
+    user.click(user.workspace.method.form.editors["members"])
     [picker] = user.dialogs()
     for line in (1, 2):
         user.click_line(picker.columns, line)

@@ -1,0 +1,88 @@
+"""A form built from a method's declaration."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from engine.declaration import Method, Parameter, Settings
+from engine.errors import InputError
+from engine.tables.table import Table
+from gui.panels.fields import editor_for
+from gui.widgets.basic import Paragraph, button, label, stack, tooltip
+from gui.widgets.fold import Fold, form_layout
+
+_SUGGESTED = ("k", "epsilon")
+
+
+class SettingsForm(QWidget):
+    """It keeps no settings: it calls `edited` with a name and a value, and shows what it is given."""
+
+    def __init__(
+        self,
+        edited: Callable[[str, Any], object],
+        suggest: Callable[[], object] | None = None,
+        table: Callable[[], Table | None] = lambda: None,
+    ) -> None:
+        super().__init__()
+        self._edited, self._suggest, self._table = edited, suggest, table
+        self._method: Method | None = None
+        self._form, self.advanced, self.problem = form_layout(), Fold("Advanced"), Paragraph("error")
+        self.editors: dict[str, Any] = {}
+        self._lines: dict[str, tuple[QFormLayout, int]] = {}
+        self.suggest_button: QPushButton | None = None
+        layout = stack(QVBoxLayout(self))
+        layout.addLayout(self._form)
+        stack(layout, self.advanced, self.problem).setSpacing(5)
+
+    def show_settings(self, method: Method, settings: Settings, after: QWidget | None = None) -> None:
+        """The Tab key comes to the form `after` that widget."""
+        if method is not self._method:
+            self._build(method, after)
+        values = {p.name: settings.get(p.name, p.default) for p in method.parameters}
+        for parameter in method.parameters:
+            self.editors[parameter.name].show_value(values[parameter.name])
+            form, line = self._lines[parameter.name]
+            other, matching = parameter.only_when or (parameter.name, (values[parameter.name],))
+            form.setRowVisible(line, values[other] in matching)
+        if any(p.advanced and p.name in settings for p in method.parameters):
+            self.advanced.toggle.setChecked(True)
+        try:
+            method.checked(settings)
+            self.problem.say("")
+        except InputError as error:
+            self.problem.say(str(error))
+
+    def _build(self, method: Method, after: QWidget | None) -> None:
+        for form in (self._form, self.advanced.form):
+            while form.rowCount():
+                form.removeRow(0)
+        self._method, self.editors, self._lines, self.suggest_button = method, {}, {}, None
+        for parameter in method.parameters:
+            self._add_line(parameter)
+        self.advanced.toggle.setChecked(False)
+        self.advanced.setVisible(self.advanced.form.rowCount() > 0)
+        main, advanced = (
+            [self.editors[p.name] for p in method.parameters if p.advanced == side] for side in (False, True)
+        )
+        order = [after, *main[:1], self.suggest_button, *main[1:], self.advanced.toggle, *advanced]
+        for first, second in pairwise(filter(None, order)):
+            self.setTabOrder(first, second)
+
+    def _add_line(self, parameter: Parameter) -> None:
+        editor = editor_for(parameter, self._table, partial(self._edited, parameter.name))
+        limits = f"\nIt must be {parameter.limits}." if parameter.kind in ("int", "float") else ""
+        name, field = label(parameter.label), editor
+        name.setBuddy(editor)
+        for widget in (name, editor):
+            widget.setToolTip(tooltip(parameter.help + limits))
+        if parameter.name in _SUGGESTED and self._suggest is not None:
+            self.suggest_button = button("Suggest", self._suggest)
+            self.suggest_button.setToolTip(tooltip("Try a range of values, and plot how they do (Ctrl+K)"))
+            field = QWidget()
+            stack(QHBoxLayout(field), editor, self.suggest_button).setStretch(0, 1)
+        form = self.advanced.form if parameter.advanced else self._form
+        self.editors[parameter.name], self._lines[parameter.name] = editor, (form, form.rowCount())
+        form.addRow(name, field)
