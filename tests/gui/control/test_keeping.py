@@ -172,7 +172,7 @@ def test_a_project_that_another_window_saved_is_not_overwritten_unasked(customer
 def test_stop_ends_a_run_before_an_export_and_says_when_nothing_was_written(customers):
     def until_stopped(*_):
         while True:
-            jobs.check_stop()
+            jobs.check_cancelled()
             time.sleep(0.002)
 
     worker = customers.window.worker
