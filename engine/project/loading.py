@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 from engine.errors import InputError
 from engine.methods import METHOD_NAMES
-from engine.prepare.settings import ROLES, Preparation, Role
-from engine.prepare.specs import column_specs
+from engine.prepare.stored import read_preparation
 from engine.project.archive import ArchiveReader
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import read_dataset
 from engine.project.runs import read_run, usable_settings
 from engine.project.upgrading import upgraded
-from engine.recipe import read_steps
 from engine.support.documents import Section, read_document
 from engine.support.paths import reachable
 from engine.tables.storing import table_from_bytes
@@ -51,24 +48,18 @@ def _read_project(archive: ArchiveReader) -> Project:
     datasets = []
     for entry in document.sections("datasets"):
         table = tables[entry.whole("table", maximum=len(tables) - 1)]
-        datasets.append(read_dataset(entry, archive, table, read_preparation(entry, table)))
+        datasets.append(
+            read_dataset(entry, archive, table, read_preparation(entry.section("preparation"), table))
+        )
     runs = tuple(read_run(entry, archive, datasets) for entry in document.sections("runs"))
     return Project(
         table=tables[0],
-        preparation=read_preparation(document, tables[0]),
+        preparation=read_preparation(document.section("preparation"), tables[0]),
         method=method,
         settings=usable_settings(method, document.section("settings")),
         runs=runs,
         current=document.whole("current", maximum=len(runs) - 1) if document.has("current") else None,
     )
-
-
-def read_preparation(parent: Section, table: Table) -> Preparation:
-    section = parent.section("preparation")
-    roles = section.texts("roles")
-    if len(roles) != len(table.columns) or not set(roles) <= ROLES.keys():
-        raise section.refusal("roles", "a role for each column")
-    return read_steps(section, column_specs(table, cast(tuple[Role, ...], roles)))
 
 
 def read_table_entry(entry: Section, archive: ArchiveReader) -> Table:

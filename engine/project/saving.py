@@ -10,11 +10,10 @@ import numpy as np
 from engine.analysis.edits import edit_entries
 from engine.analysis.run import Run
 from engine.jobs import report_progress
-from engine.prepare.settings import Preparation
+from engine.prepare.stored import preparation_entries
 from engine.project.archive import ArchiveWriter
 from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
 from engine.project.datasets import dataset_entries
-from engine.recipe import step_entries
 from engine.results import Result
 from engine.support.documents import document_bytes, json_number
 from engine.support.stored_notes import note_entries
@@ -86,10 +85,6 @@ def table_entries(table: Table, number: int, archive: ArchiveWriter) -> dict[str
     report_progress("Saving the project", 0)
     data, description = table_to_bytes(table)
     return {"cells": archive.add_bytes(f"tables/{number}.parquet", data), "description": description}
-
-
-def preparation_entries(preparation: Preparation) -> dict[str, Any]:
-    return {"roles": preparation.roles, **step_entries(preparation)}
 
 
 def _value_entry(value: Any, archive: ArchiveWriter) -> Any:

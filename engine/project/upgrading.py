@@ -3,6 +3,8 @@
 from typing import Any
 
 from engine.analysis.run import new_id
+from engine.prepare.stored import upgrade_preparation
+from engine.project.datasets import upgrade_dataset
 from engine.support.documents import Section
 from engine.tables.storing import upgrade_description
 
@@ -19,6 +21,8 @@ def upgraded(index: Section) -> Section:
             {**each.entries, "description": upgrade_description(dict(each.section("description").entries))}
             for each in index.sections("tables")
         ],
+        preparation=upgrade_preparation(index.section("preparation")),
+        datasets=[upgrade_dataset(each) for each in index.sections("datasets")],
         runs=[_run(each) for each in index.sections("runs")],
     )
 
