@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.ensemble.crowd import Thresholds, gather_crowd, sift_partitions
-from engine.algorithms.ensemble.member_set import assemble_panel, fingerprint, reused
+from engine.algorithms.ensemble.member_set import assemble_panel, reused
 from engine.algorithms.ensemble.members import plan_members
 from engine.algorithms.ensemble.result import after_cut, equally, guided_consensus
 from engine.algorithms.kmeans.quick_k import quick_k
@@ -20,8 +20,9 @@ def run(matrix: Floats, *, independence: float, diversity: float, **settings: An
     if settings["members"] is None:
         expected = k or quick_k(matrix, settings["seed"])
         plan = plan_members(len(matrix), settings, (expected, 2 * expected))
-        key = (fingerprint(matrix), plan, thresholds)
-        panel = yield from reused(key, lambda: gather_crowd(matrix, plan, thresholds, k))
+        panel = yield from reused(
+            [matrix], (plan, thresholds), lambda: gather_crowd(matrix, plan, thresholds, k)
+        )
     else:
         panel = sift_partitions((yield from assemble_panel(matrix, settings)), thresholds)
     ensemble = panel.ensemble(panel.admitted)

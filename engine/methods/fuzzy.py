@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.algorithms.kmeans.cmeans import FuzzyRun, fuzzy_memberships, fuzzy_row_work
-from engine.algorithms.kmeans.restarts import Search, Step
+from engine.algorithms.kmeans.restarts import Position, Search, as_frames
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.kmeans.seeding import Seeder
 from engine.declaration import Method, Parameter, Settings
@@ -14,6 +14,7 @@ from engine.methods import kmeans
 from engine.methods.parameters import SEED
 from engine.results import Frames, Result, Snapshot
 from engine.support.arrays import Floats
+from engine.support.notes import Note, Remedy
 from engine.support.threads import map_chunks
 
 _FLAT = 0.05
@@ -54,7 +55,7 @@ def _run(
 ) -> Frames:
     k, init = kmeans.checked_start(matrix, k, init)
 
-    def picture(step: Step) -> Snapshot:
+    def picture(step: Position) -> Snapshot:
         labels, memberships = (
             nearest_centre(matrix, step.centers)[0],
             fuzzy_memberships(matrix, step.centers, m),
@@ -64,8 +65,8 @@ def _run(
     starts = _starts(matrix, k, restarts, init, seed)
     step_work = len(matrix) * fuzzy_row_work(matrix.shape[1], k)
     search = Search(lambda start: FuzzyRun(matrix, start, m, max_iter, tol), len(starts), step_work)
-    yield from kmeans.as_frames(search.try_starts(starts), picture)
-    yield from kmeans.as_frames(search.replay(), picture)
+    yield from as_frames(search.try_starts(starts), picture)
+    yield from as_frames(search.replay(), picture)
     return _result(matrix, search.best, k, m, max_iter)
 
 
@@ -96,17 +97,20 @@ def _result(matrix: Floats, run: FuzzyRun, k: int, m: float, max_iter: int) -> R
     if 0 < closest < np.inf and np.isfinite(xie_beni := run.cost / len(matrix) / closest / closest):
         statistics["xie_beni"] = xie_beni
     notes = kmeans.search_notes(int(np.count_nonzero(sizes)), k, run.converged, max_iter)
-    lower_m = f"Lower Fuzziness (m), say to {1 + min(m - 1, 2) / 4:.4g}"
+    lower = float(f"{1 + min(m - 1, 2) / 4:.4g}")
+    advice, remedies = (
+        f"Lower Fuzziness (m), say to {lower:g}",
+        [Remedy(f"Use m = {lower:g}", settings={"m": lower})],
+    )
     if len(centers) > 1 and coefficient * len(centers) - 1 < _FLAT * (len(centers) - 1):
-        notes.insert(
-            0,
+        text = (
             "The memberships are almost flat: each row belongs about equally to every cluster, so the "
-            f"clusters mean little. {lower_m}, or use fewer features.",
+            f"clusters mean little. {advice}, or use fewer features."
         )
+        notes.insert(0, Note(text, "flat_memberships", "check", remedies=remedies))
     elif closest <= _MERGED * run.radius:
-        notes.insert(
-            0, f"Some centres have merged, so their clusters are alike. {lower_m}, or use a smaller k."
-        )
+        text = f"Some centres have merged, so their clusters are alike. {advice}, or use a smaller k."
+        notes.insert(0, Note(text, "merged_centres", "check", remedies=remedies))
     return Result(
         labels=labels,
         centers=centers,

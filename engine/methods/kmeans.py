@@ -1,18 +1,18 @@
 """K-means, and what fuzzy c-means shares with it: starts, and frames of moving centres."""
 
-from collections.abc import Callable, Generator
 from dataclasses import replace
-from functools import partial
 
-from engine.algorithms.kmeans.restarts import Answer, Step, Steps
+from engine.algorithms.kmeans.notes import fewer_clusters, unsettled
+from engine.algorithms.kmeans.restarts import Position, as_frames
 from engine.algorithms.kmeans.search import search_kmeans
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.centres import nearest_centre
 from engine.errors import InputError
 from engine.methods.parameters import CLUSTER_COUNT, SEED
-from engine.results import Frame, Frames, Result, Snapshot
+from engine.results import Frames, Result, Snapshot
 from engine.support.arrays import Floats
 from engine.support.checks import checked_matrix, require_distinct_rows
+from engine.support.notes import Note
 
 
 def _suggested_count(matrix: Floats, settings: Settings) -> int | None:
@@ -99,24 +99,9 @@ def centre_memory(rows: int, columns: int, k: int) -> int:
     return 16 * min(rows, max(12_288, 48 * k)) * (columns + 10) + 400 * k * (columns + 2)
 
 
-def as_frames(steps: Steps[Answer], picture: Callable[[Step], Snapshot]) -> Generator[Frame, None, Answer]:
-    try:
-        while True:
-            step = next(steps)
-            yield Frame(step.stage, step.progress, partial(picture, step))
-    except StopIteration as end:
-        answer: Answer = end.value
-        return answer
-
-
-def search_notes(found: int, k: int, converged: bool, max_iter: int) -> list[str]:
-    notes = []
-    if found < k:
-        notes.append(f"Only {found:,} of the {k:,} clusters have rows of their own. Try a smaller k.")
-    if not converged:
-        steps = "1 step" if max_iter == 1 else f"{max_iter:,} steps"
-        notes.append(f"The centres were still moving after {steps}. Raise Most steps to let them settle.")
-    return notes
+def search_notes(found: int, k: int, converged: bool, max_iter: int) -> list[Note]:
+    notes = [fewer_clusters(found, k)] if found < k else []
+    return notes if converged else [*notes, unsettled("The centres were still moving", max_iter, "step")]
 
 
 def _run(
@@ -124,7 +109,7 @@ def _run(
 ) -> Frames:
     k, init = checked_start(matrix, k, init)
 
-    def picture(step: Step) -> Snapshot:
+    def picture(step: Position) -> Snapshot:
         labels = nearest_centre(matrix, step.centers)[0] if step.labels is None else step.labels.copy()
         return Snapshot(labels=labels, centers=step.centers)
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.algorithms.kmeans.notes import chosen_k, fewer_clusters, k_at_limit, unsettled
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import (
     COVARIANCES,
@@ -22,6 +23,8 @@ from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
 from engine.support.checks import distinct_rows
+from engine.support.labels import by_falling_size
+from engine.support.notes import Note
 from engine.support.threads import map_tasks
 
 SEARCH_ROWS = 5_000
@@ -142,27 +145,32 @@ def _result(
     shape: str | None,
     compared: int,
 ) -> Result:
-    memberships, labels = fit.share_out(matrix)
-    count, centers, notes = len(fit.model.weights), fit.model.means, []
+    count, notes = len(fit.model.weights), []
     basis = "the lowest BIC" + (f" on a sample of {compared:,} rows" if compared < len(matrix) else "")
     if k is None:
-        notes.append(f"Clusters (k) was set to {count}, which has {basis}.")
+        notes.append(chosen_k(count, f"which has {basis}"))
         if count == LARGEST_AUTOMATIC_K:
-            notes.append(f"No k above {count} was tried. Set k yourself to try more.")
+            notes.append(k_at_limit(count))
     if shape is None:
-        notes.append(f"Cluster shape was set to “{COVARIANCES[fit.covariance]}”, which has {basis}.")
+        text = f"Cluster shape was set to “{COVARIANCES[fit.covariance]}”, which has {basis}."
+        notes.append(Note(text, "chosen_shape", values={"covariance": fit.covariance}))
     if not fit.converged:
-        notes.append(f"The fit was still changing after {fit.iterations:,} rounds. Allow more rounds.")
-    used = np.bincount(labels, minlength=count) > 0
-    if not used.all():
-        notes.append(f"Only {used.sum()} of the {count} clusters are the likeliest for any row.")
-        weights, means, factors = (part[used] for part in fit.model)
-        kept = replace(fit, model=Gaussians(weights / weights.sum(), means, factors))
-        (memberships, labels), centers = kept.share_out(matrix), means
+        notes.append(unsettled("The fit was still changing", fit.iterations, "round"))
+    memberships, labels = fit.share_out(matrix)
+    used = int(np.count_nonzero(np.bincount(labels)))
+    if used < count:
+        notes.append(fewer_clusters(used, count))
+    order = by_falling_size(labels, count)[:used]  # the final order, which the model must share
+    weights, means, factors = (part[order] for part in fit.model)
+    model = Gaussians(weights / weights.sum(), means, factors)
+    if not np.array_equal(order, np.arange(count)):
+        del memberships
+        memberships, labels = replace(fit, model=model).share_out(matrix)
     return Result(
         labels=labels,
-        centers=centers,
+        centers=means,
         memberships=memberships,
+        model={"weights": model.weights, "factors": factors},
         candidates=ranking,
         notes=tuple(notes),
         statistics={"bic": fit.bic, "log_likelihood": fit.log_likelihood, "iterations": fit.iterations},

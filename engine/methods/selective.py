@@ -16,6 +16,7 @@ from engine.measures.geometry import Geometry
 from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
 from engine.support.arrays import Array, Floats
+from engine.support.notes import Note
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_tasks
 
@@ -47,6 +48,7 @@ def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) ->
     note = (
         f"{kept.sum()} of {len(kept)} members were kept. The reference is member {reference + 1}: {reason}."
     )
+    note = Note(note, "members_kept", values={"kept": int(kept.sum()), "reference": reference + 1})
     return replace(result, ensemble=replace(result.ensemble, quality=quality), notes=(*result.notes, note))
 
 

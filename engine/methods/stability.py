@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Frames
 from engine.support.arrays import Floats
+from engine.support.notes import Note
 
 
 def run(
@@ -44,7 +45,9 @@ def run(
     note = f"{stable.sum():,} of the members' {allowed.sum():,} clusters were kept as stable"
     if added := kept.sum() - stable.sum():
         note += f", and {added:,} more so that every row is in one"
-    return replace(result, notes=(*result.notes, f"{note}."))
+    return replace(
+        result, notes=(*result.notes, Note(f"{note}.", "clusters_kept", values={"kept": int(kept.sum())}))
+    )
 
 
 METHOD = Method(

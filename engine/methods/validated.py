@@ -20,6 +20,7 @@ from engine.measures.indexes import INDEXES, index_values
 from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
 from engine.results import Candidate, Ensemble, Frame, Frames, Snapshot
 from engine.support.arrays import Array, Flags, Floats, Ints
+from engine.support.notes import Note
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_tasks
 
@@ -66,6 +67,7 @@ def run(matrix: Floats, *, part: str, **settings: Any) -> Frames:
     note = f'The result is the candidate "{_PARTS[chosen]}".'
     if len(rows) < len(matrix):
         note += f" The candidates were scored on a sample of {len(rows):,} rows."
+    note = Note(note, "chosen_part", values={"part": chosen})
     return replace(result, candidates=tuple(candidates.values()), notes=(*notes, *result.notes, note))
 
 

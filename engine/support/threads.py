@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import Context, copy_context
 from functools import cache
 from importlib.machinery import PathFinder
 from itertools import count
@@ -53,14 +53,22 @@ def map_tasks(function: Callable[[Item], Answer], items: Iterable[Item]) -> list
             failures.append(failure)
 
     helper_count = min(core_count(), len(tasks)) - 1 if len(tasks) > 1 else 0
-    helpers = [_executor.submit(copy_context().run, work) for _ in range(helper_count)]
+    errand = [(copy_context(), work)]
+    helpers = [_executor.submit(_help_with, errand) for _ in range(helper_count)]
     work()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    # A cancelled helper stays in the executor's queue, so it must be left holding nothing.
+    errand.clear()
     if failures:
         raise failures.pop(0)
     return answers
+
+
+def _help_with(errand: list[tuple[Context, Callable[[], None]]]) -> None:
+    context, work = errand[0]
+    context.copy().run(work)
 
 
 def map_chunks(function: Callable[[int, int], Answer], total: int, size: int) -> list[Answer]:

@@ -3,7 +3,6 @@
 import numpy as np
 
 import engine
-from engine.algorithms.ensemble.member_set import forget_panels
 from engine.algorithms.ensemble.members import draw_drafts, make_members, plan_members
 from engine.methods import get_method
 from tests.benchmarks.harness import Job, blobs, same_partition
@@ -21,7 +20,6 @@ def members_of(matrix, seed=0):
 
 
 def sparse_consensus(members):
-    forget_panels()
     return engine.cluster(None, "dependability", k=GROUPS, members=members).labels
 
 
@@ -50,7 +48,6 @@ def dense_consensus(members):
 
 def whole_ensemble(matrix):
     """Returns the number of clusters of each member, which is all that the peer's answer can be held to."""
-    forget_panels()
     members = engine.cluster(matrix, "dependability", k=GROUPS, size=SIZE).ensemble.members
     return sorted(int(count) for count in members.max(axis=1) + 1)
 

@@ -17,6 +17,7 @@ from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.jobs import check_cancelled
 from engine.results import Frame
 from engine.support.arrays import Array, Flags, Floats
+from engine.support.notes import Note
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_tasks
 
@@ -82,14 +83,20 @@ def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | No
     if len(crowd) < plan.size:
         note += f" It is short of the {plan.size} asked for, as the others were too like those already in."
     votes = gather_votes(members[:count])
-    return Panel(votes, _names(crowd + refused), admitted=np.arange(count) < len(crowd), notes=(note,))
+    return Panel(
+        votes,
+        _names(crowd + refused),
+        admitted=np.arange(count) < len(crowd),
+        notes=(Note(note, "crowd", values={"admitted": len(crowd), "tried": tried}),),
+    )
 
 
 def sift_partitions(panel: Panel, thresholds: Thresholds) -> Panel:
     """The user's own partitions, taken in turn. Their origin is unknown, so all count as independent."""
     admitted = _admit(panel.overlaps, lambda first, second: 1.0, thresholds, 0, len(panel.names))
     note = f"{admitted.sum()} of {len(admitted)} partitions were admitted to the crowd."
-    return replace(panel, admitted=admitted, notes=(*panel.notes, note))
+    values = {"admitted": int(admitted.sum()), "tried": len(admitted)}
+    return replace(panel, admitted=admitted, notes=(*panel.notes, Note(note, "crowd", values=values)))
 
 
 def start_independence(first: Floats, second: Floats) -> float:

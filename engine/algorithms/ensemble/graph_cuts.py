@@ -15,6 +15,7 @@ from engine.algorithms.ensemble.result import (
     require_distinct_patterns,
 )
 from engine.algorithms.ensemble.votes import Votes
+from engine.algorithms.kmeans.notes import fewer_clusters
 from engine.algorithms.spectral.eigenvectors import Graph
 from engine.algorithms.spectral.graph import spectral_labels, spectrum
 from engine.measures.agreement import compact
@@ -41,7 +42,7 @@ def graph_consensus(
     yield Frame("Cutting the graph", 0.95)
     labels = compact(cut(votes, weights, k, seed))[1].astype(np.int32)
     if (found := int(labels.max()) + 1) < k:
-        notes += (f"Only {found:,} of the {k:,} clusters won any rows.",)
+        notes += (fewer_clusters(found, k),)
     association = votes.association(weights)
     notes += panel_notes(panel, association)
     result = Result(labels=labels[votes.pattern_of_row], ensemble=ensemble, notes=notes, settings={"k": k})

@@ -1,10 +1,9 @@
-"""A panel is the finished members of an ensemble. The last few are kept, for runs that differ only later."""
+"""A panel is the finished members of an ensemble: made, brought by the user, or found in the pool."""
 
 import hashlib
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
@@ -13,16 +12,16 @@ from engine.algorithms.ensemble.frames import member_frames
 from engine.algorithms.ensemble.members import Plan, make_members, plan_members
 from engine.algorithms.ensemble.overlaps import Overlaps, diversity_of, measure_overlaps
 from engine.algorithms.ensemble.own_partitions import given_members
+from engine.algorithms.ensemble.pool import current_pool
 from engine.algorithms.ensemble.selection import covering
 from engine.algorithms.ensemble.votes import Votes, gather_votes
 from engine.declaration import Settings
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame
 from engine.support.arrays import Array, Flags, Floats, Ints
+from engine.support.notes import Note
 
 _MOST_ROWS_SHOWN_AGAIN = 5000
-_MOST_KEPT = 3
-_MOST_KEPT_LABELS = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,46 +65,44 @@ class Panel:
 
 PanelFrames: TypeAlias = Generator[Frame, None, Panel]
 
-_kept: dict[Hashable, Panel] = {}
-_lock = Lock()
-
 
 def assemble_panel(matrix: Floats, settings: Settings) -> PanelFrames:
     """The user's own partitions, or members made as the settings say."""
     if settings["members"] is not None:
         members, labelled = given_members(settings["members"], len(matrix))
-        key = (fingerprint(members), labelled.tobytes())
-        return (yield from reused(key, lambda: _given_panel(members, labelled)))
+        return (yield from reused([members, labelled], None, lambda: _given_panel(members, labelled)))
     plan = plan_members(len(matrix), settings)
-    return (yield from reused((fingerprint(matrix), plan), lambda: _made_panel(matrix, plan, settings["k"])))
+    return (yield from reused([matrix], plan, lambda: _made_panel(matrix, plan, settings["k"])))
 
 
-def reused(key: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
-    panel = _kept.get(key)
-    if panel is None:
+def reused(tables: list[Array], choices: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
+    """The panel that these `tables` and `choices` gave before, if the caller's pool holds it."""
+    if (pool := current_pool()) is None:
+        return (yield from make())
+    key = (*map(_fingerprint, tables), choices)
+    if (panel := pool.get(key)) is None:
         panel = yield from make()
     elif (members := panel.votes.members).shape[1] <= _MOST_ROWS_SHOWN_AGAIN:  # for the replay
         yield from member_frames(members, panel.names, 0, len(members), None)
-    _keep(key, panel)
+    pool.keep(key, panel)
     return panel
 
 
 def votes_of(members: Array) -> Votes:
     """The votes behind a result's members, which are worked out again only if they are no longer kept."""
-    with _lock:
-        panel = next((panel for panel in _kept.values() if panel.votes.members is members), None)
-    if panel is None:
-        panel = Panel(gather_votes(members), ())
-        _keep(object(), panel)
-    return panel.votes
+    if (pool := current_pool()) is None:
+        return gather_votes(members)
+    if (votes := pool.votes_of(members)) is None:
+        votes = gather_votes(members)
+        pool.keep(object(), Panel(votes, ()))
+    return votes
 
 
 def forget_panels() -> None:
-    with _lock:
-        _kept.clear()
+    pass
 
 
-def fingerprint(table: Array) -> Hashable:
+def _fingerprint(table: Array) -> Hashable:
     digest, cells = hashlib.sha256(), table.reshape(-1)
     for start in range(0, len(cells), 2**20):
         check_cancelled()
@@ -113,21 +110,12 @@ def fingerprint(table: Array) -> Hashable:
     return table.shape, digest.digest()
 
 
-def _keep(key: Hashable, panel: Panel) -> None:
-    with _lock:
-        _kept.pop(key, None)
-        _kept[key] = panel
-        while len(_kept) > 1 and (
-            len(_kept) > _MOST_KEPT
-            or sum(each.votes.members.size for each in _kept.values()) > _MOST_KEPT_LABELS
-        ):
-            del _kept[next(iter(_kept))]
-
-
 def _given_panel(members: Array, labelled: Flags) -> PanelFrames:
     names = tuple(f"Partition {number + 1}" for number in range(len(members)))
     yield from member_frames(members, names, len(members) - 1, len(members), None)
-    note = "Where a partition has an empty cell or -1, it takes no part in placing that row."
+    note = Note(
+        "Where a partition has an empty cell or -1, it takes no part in placing that row.", "blank_labels"
+    )
     return Panel(
         gather_votes(members), names, np.flatnonzero(~labelled), notes=() if labelled.all() else (note,)
     )

@@ -26,17 +26,18 @@ from engine.algorithms.ensemble.frames import (
 from engine.algorithms.ensemble.member_set import Panel, votes_of
 from engine.algorithms.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
 from engine.algorithms.hierarchy.linkage_matrix import partition_so_far
+from engine.algorithms.kmeans.notes import chosen_k
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Flags, Floats, Labels
 from engine.support.memory import require_memory
+from engine.support.notes import Note
 
 Weighing: TypeAlias = Callable[[Votes, Ensemble], Association]
 """How a method turns the weights and choices that its result records into co-associations."""
 
 _TREE_FRAMES = 20
-_TIED = "The tree has a tie at this cut"
 
 
 def equally(votes: Votes, ensemble: Ensemble) -> Association:
@@ -98,7 +99,8 @@ def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | 
     require_distinct_patterns(tree.leaf_count, chosen)
     notes: tuple[str, ...] = () if k else (_chosen_note(chosen, "consensus"),)
     if 1 < chosen < tree.leaf_count and tree.merges.similarity[-chosen] == tree.merges.similarity[1 - chosen]:
-        notes += (f"{_TIED}, so other sets of {chosen:,} clusters fit the members equally well.",)
+        text = f"The tree has a tie at this cut, so other sets of {chosen:,} clusters fit equally well."
+        notes += (Note(text, "tied_cut", values={"k": chosen}),)
     on_rows = len(panel.votes.pattern_of_row) <= EXACT_PATTERNS
     result = Result(
         labels=tree.cut(chosen),
@@ -123,10 +125,13 @@ def dependable_count(
     return k, tree.lifetimes(), (_chosen_note(k, "dependability"),)
 
 
-def _chosen_note(k: int, tree_name: str) -> str:
-    if k == 1:
-        return "Clusters (k) was set to 1, as no member tells the rows apart."
-    return f"Clusters (k) was set to {k}, the number that lasts longest in the {tree_name} tree."
+def _chosen_note(k: int, tree_name: str) -> Note:
+    reason = (
+        f"the number that lasts longest in the {tree_name} tree"
+        if k > 1
+        else "as no member tells the rows apart"
+    )
+    return chosen_k(k, reason)
 
 
 def require_distinct_patterns(found: int, k: int) -> None:
@@ -141,12 +146,14 @@ def require_distinct_patterns(found: int, k: int) -> None:
 def panel_notes(panel: Panel, association: Association) -> tuple[str, ...]:
     notes, votes = list(panel.notes), panel.votes
     if votes.sampled:
-        notes.append(
+        text = (
             f"The consensus was built on a sample of {votes.sampled:,} rows. Each other row went with the "
             "sampled row that the members put it with most often."
         )
+        notes.append(Note(text, "sampled", values={"rows": votes.sampled}))
     if unplaced := int(votes.counts[np.diff(association.indicator.indptr) == 0].sum()):
-        notes.append(f"No member in use labels {unplaced:,} of the rows, so their cluster means little.")
+        text = f"No member in use labels {unplaced:,} of the rows, so their cluster means little."
+        notes.append(Note(text, "unplaced_rows", "check", values={"rows": unplaced}))
     return tuple(notes)
 
 
@@ -171,7 +178,7 @@ def after_cut(weighing: Weighing) -> Callable[[Result, Labels, Floats], Result]:
     def rebuild(result: Result, labels: Labels, matrix: Floats) -> Result:
         assert result.ensemble is not None
         votes = votes_of(result.ensemble.members)
-        notes = tuple(note for note in result.notes if not note.startswith(_TIED))
+        notes = tuple(note for note in result.notes if getattr(note, "code", "") != "tied_cut")
         return described(replace(result, notes=notes), votes, weighing(votes, result.ensemble))
 
     return rebuild

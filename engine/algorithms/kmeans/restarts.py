@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from engine.jobs import check_cancelled
+from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats, Labels
 from engine.support.threads import map_tasks
 
@@ -36,7 +38,7 @@ Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Step:
+class Position:
     """Centres worth showing."""
 
     stage: str
@@ -46,7 +48,7 @@ class Step:
     """If the run has them at hand. They change with its next step."""
 
 
-Steps: TypeAlias = Generator[Step, None, Answer]
+Steps: TypeAlias = Generator[Position, None, Answer]
 
 
 class Search(Generic[Run]):
@@ -99,7 +101,7 @@ class Search(Generic[Run]):
     def replay(self) -> Steps[None]:
         """The path to the best centres, unless it has been shown."""
         for number, centers in enumerate(self._path):
-            yield Step(f"Best start, step {number}", (number + 1) / len(self._path), centers)
+            yield Position(f"Best start, step {number}", (number + 1) / len(self._path), centers)
 
     def _descend(self, start: Floats) -> tuple[Run, list[Floats]]:
         run, path = self._begin(start), [start]
@@ -113,7 +115,7 @@ class Search(Generic[Run]):
             if self._is_live:
                 done = self._runs + run.iterations / (run.iterations + 20)
                 self._progress = max(self._progress, done / max(self._planned_runs, self._runs + 1))
-                yield Step(
+                yield Position(
                     f"{stage} {run.iterations}", self._progress, run.centers, getattr(run, "labels", None)
                 )
             elif path is not None:
@@ -128,6 +130,18 @@ class Search(Generic[Run]):
             self.best = run
         self._runs += 1
         return is_better
+
+
+def as_frames(
+    steps: Steps[Answer], picture: Callable[[Position], Snapshot]
+) -> Generator[Frame, None, Answer]:
+    try:
+        while True:
+            step = next(steps)
+            yield Frame(step.stage, step.progress, partial(picture, step))
+    except StopIteration as end:
+        answer: Answer = end.value
+        return answer
 
 
 def unwatched(steps: Steps[Answer]) -> Answer:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import engine
-from engine.algorithms.ensemble import member_set as panel
 from engine.algorithms.ensemble import members, votes
 from engine.algorithms.ensemble import result as finishing
+from engine.algorithms.ensemble.pool import MemberPool
 from engine.errors import Cancelled
 from engine.jobs import job
 from engine.methods import METHOD_GROUPS
@@ -25,9 +25,10 @@ METHODS = METHOD_GROUPS["Ensembles"]
 WITH_TREES = ("dependability", "evidence", "stability", "validated", "crowd")
 
 
-@pytest.fixture(autouse=True)
-def no_kept_members():
-    panel.forget_panels()
+@pytest.fixture
+def pool():
+    with MemberPool().in_use():
+        yield
 
 
 @pytest.fixture
@@ -104,7 +105,6 @@ def test_units_and_offsets_do_not_matter(method, scale, offset):
 def test_a_seed_gives_one_result_on_any_number_of_cores(method, monkeypatch):
     matrix, results = np.random.default_rng(0).normal(size=(400, 3)), []
     for cores in "13":
-        panel.forget_panels()
         monkeypatch.setenv("CLUSTER_STUDIO_THREADS", cores)
         results.append(engine.cluster(matrix, method, k=4, size=10, seed=5).memberships)
     assert (results[0] == results[1]).all()
@@ -194,7 +194,7 @@ def test_a_cut_through_a_tie_is_pointed_out_until_the_tree_is_cut_again():
     assert engine.recut(result, None, 3).notes == ()
 
 
-def test_members_are_reused_until_the_data_or_their_settings_change(fits):
+def test_members_are_reused_until_the_data_or_their_settings_change(fits, pool):
     matrix, _ = groups()
     engine.cluster(matrix, "dependability", size=5)
     engine.cluster(matrix.copy(), "dependability", size=5, k=4, theta=1)
@@ -206,10 +206,10 @@ def test_members_are_reused_until_the_data_or_their_settings_change(fits):
     assert len(fits) == 15
 
 
-def test_old_members_are_let_go(fits):
-    for seed in (0, 1, 2, 3, 0):
+def test_old_members_are_let_go(fits, pool):
+    for seed in (0, 1, 2, 3, 4, 0):
         engine.cluster(groups()[0], "evidence", size=1, seed=seed)
-    assert len(fits) == 5
+    assert len(fits) == 6
 
 
 @pytest.mark.parametrize("method", WITH_TREES)
