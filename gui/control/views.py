@@ -1,12 +1,14 @@
 """The user's choices in the views, and keeping what the views work out in step with what is shown."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from engine.analysis.run import Run
 from engine.support.arrays import Flags
 from gui.control.base import Control
 from gui.scene.colouring import ColourBy, Colouring, column_colouring, scale_colouring
+from gui.scene.look import Look
 from gui.scene.pairing import pairing_of
 from gui.scene.plane import Axes, plane_of
 from gui.scene.registry import VIEWS
@@ -19,11 +21,13 @@ class ViewControl(Control):
     def __init__(self, state: State, worker: Worker) -> None:
         super().__init__(state, worker)
         self._wanted: dict[str, object] = {}
+        self._looks: dict[str, Look] = {}
+        self._last_look = Look()
+        state.watch(self, self._looks.clear, "source")
         state.watch(self, self._follow_plane, "picture", "axes")
         state.watch(self, self._follow_colouring, "picture", "colour_by")
         state.watch(self, self._follow_pairing, "run", "runs", "compared", "tab")
-        if any(view.work for view in VIEWS.values()):
-            state.watch(self, self._follow_work, "run", "tab", "view_options", "worked")
+        state.watch(self, self._follow_work, "run", "tab", "view_options", "worked")
 
     def select(self, rows: Flags | None) -> None:
         self.state.update(selection=rows)
@@ -42,6 +46,14 @@ class ViewControl(Control):
 
     def set_options(self, view: str, options: object) -> None:
         self.state.update(view_options={**self.state.view_options, view: options})
+
+    def look_of(self, title: str) -> Look:
+        """The figures of one report share their font and style, but each has its own words."""
+        own = self._looks.get(title, Look())
+        return replace(own, font_points=self._last_look.font_points, grey=self._last_look.grey)
+
+    def keep_look(self, title: str, look: Look) -> None:
+        self._looks[title] = self._last_look = look
 
     def _is_new(self, lane: str, *wanted: object) -> bool:
         """Live frames come many times a second, and need nothing worked out again."""

@@ -1,84 +1,144 @@
 """Exporting a figure, with a preview."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QPixmap
-from PySide6.QtWidgets import QDialogButtonBox, QLabel, QWidget
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLabel, QLineEdit, QWidget
 
+from gui.control import Controls
 from gui.dialogs.base import Dialog
+from gui.export.clipboard import copy_figure
 from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure
 from gui.plots.plot import Plot, kind_of, plots_of
-from gui.state import State
+from gui.scene.look import KEY_PLACES, Look
 from gui.widgets.basic import Card, Paragraph, row
 from gui.widgets.choice import Choice
 from gui.widgets.fold import form_layout
 from gui.widgets.whole_number import WholeNumber
 
-_PREVIEW = (640, 460)
+_PREVIEW = (560, 420)
+_ROW_NAMES = {None: "If they are few", True: "As many as fit", False: "None"}
 
 
 class FigureDialog(Dialog):
     def __init__(
-        self, parent: QWidget, state: State, kind: type[Plot], save: Callable[[Figure, str], bool]
+        self, parent: QWidget, controls: Controls, kind: type[Plot], save: Callable[[Figure, str], bool]
     ) -> None:
         """`save` is given the figure and the chosen suffix, and says whether it was saved."""
         super().__init__(parent, "Export figure", "Save…")
-        self._state, self._save = state, save
-        kinds = {kind_of(view): view.title for view in plots_of(state)}
-        self.view = Choice("View", kinds, lambda _: self._preview())
+        if not isinstance(controls, Controls):  # until the shell passes its controls
+            controls = parent.commands.controls
+        self._controls, self._state, self._save = controls, controls.state, save
+        kinds = {kind_of(view): view.title for view in plots_of(self._state)}
+        self.view = Choice("View", kinds, lambda _: self._recall())
         if kind in kinds:
             self.view.show_value(kind)
         self.format = Choice("Format", FIGURE_SUFFIXES, lambda _: self._preview())
-        self.width_mm, self.height_mm = WholeNumber("Width", 50, 420), WholeNumber("Height", 40, 420)
-        self.dpi = WholeNumber("Resolution", 72, 600)
-        form = form_layout()
-        form.addRow("View", self.view)
-        form.addRow("Format", self.format)
-        starts = (*DEFAULT_SIZE_MM, DEFAULT_DPI)
-        for box, start, unit in zip(
-            (self.width_mm, self.height_mm, self.dpi), starts, ("mm", "mm", "dpi"), strict=True
-        ):
-            box.show_value(start)
-            box.setSuffix(f" {unit}")
-            box.edited.connect(self._preview)
-            form.addRow(box.accessibleName(), box)
+        self.width_mm = self._number("Width", 50, 420, DEFAULT_SIZE_MM[0], "mm")
+        self.height_mm = self._number("Height", 40, 420, DEFAULT_SIZE_MM[1], "mm")
+        self.dpi = self._number("Resolution", 72, 600, DEFAULT_DPI, "dpi")
+        self.font_size = self._number("Font size", 5, 24, Look.font_points, "pt")
+        self.title, self.x_name, self.y_name = map(self._text, ("Title", "Horizontal axis", "Vertical axis"))
+        self.key_place = Choice("Legend", KEY_PLACES, lambda _: self._preview())
+        self.row_names = Choice("Row names", _ROW_NAMES, lambda _: self._preview())
+        self.grey, self.selection = QCheckBox("For print in grey"), QCheckBox("Mark the selected rows")
+        self._form = form_layout()
+        sizes = (self.width_mm, self.height_mm, self.dpi)
+        texts = (self.title, self.x_name, self.y_name, self.font_size, self.key_place, self.row_names)
+        for editor in (self.view, self.format, *sizes, *texts):
+            self._form.addRow(editor.accessibleName(), editor)
+        for tick in (self.grey, self.selection):
+            tick.clicked.connect(self._preview)
+            self._form.addRow(tick)
+        self._form.setRowVisible(self.selection, self._state.selection is not None)
         settings, self._size = Card("Figure"), Paragraph()
-        settings.body.addLayout(form)
+        settings.body.addLayout(self._form)
         settings.body.addWidget(self._size)
         settings.body.addStretch(1)
-        settings.setFixedWidth(270)
+        settings.setFixedWidth(310)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setFixedSize(*_PREVIEW)
+        self.preview.setMinimumSize(*_PREVIEW)
         self.preview.setAccessibleName("Preview")
-        self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(self._copy)
+        self.copy_button = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy_button.clicked.connect(self._copy)
         self.lay_out(row(settings, self.preview))
-        state.watch(self, self._preview, "run", "plane")
+        self._recall()
+        self._state.watch(self, self._preview, "run", "plane")
 
     def accept(self) -> None:
         if (figure := self._figure()) and self._save(figure, self.format.value()):
             super().accept()
 
-    def _figure(self, dpi: float | None = None) -> Figure | None:
+    def done(self, result: int) -> None:
+        self._controls.worker.cancel("preview")
+        super().done(result)
+
+    def _number(self, name: str, least: int, most: int, start: int, unit: str) -> WholeNumber:
+        box = WholeNumber(name, least, most)
+        box.show_value(start)
+        box.setSuffix(f" {unit}")
+        box.edited.connect(self._preview)
+        return box
+
+    def _text(self, name: str) -> QLineEdit:
+        editor = QLineEdit(maxLength=200)
+        editor.setAccessibleName(name)
+        editor.textEdited.connect(self._preview)
+        return editor
+
+    def _recall(self) -> None:
+        look = self._controls.views.look_of(self.view.currentText())
+        for editor, text in (
+            (self.title, look.title),
+            (self.x_name, look.x_name),
+            (self.y_name, look.y_name),
+        ):
+            editor.setText(text)
+        self.font_size.show_value(look.font_points)
+        self.key_place.show_value(look.key_place)
+        self.row_names.show_value(look.row_names)
+        self.grey.setChecked(look.grey)
+        self.selection.setChecked(look.selection)
+        self._preview()
+
+    def _figure(self) -> Figure | None:
         if not self.view.count() or not self.view.value().applies(self._state):
             return None
+        look = Look(
+            *(editor.text() for editor in (self.title, self.x_name, self.y_name)),
+            self.font_size.value(),
+            self.key_place.value(),
+            self.row_names.value(),
+            self.grey.isChecked(),
+            self.selection.isChecked(),
+        )
         size = (self.width_mm.value(), self.height_mm.value())
-        return Figure(self._state, self.view.value(), size, dpi or self.dpi.value())
+        return Figure(self._state, self.view.value(), size, self.dpi.value(), look)
 
     def _preview(self) -> None:
         inches = (self.width_mm.value() / 25.4, self.height_mm.value() / 25.4)
         is_image = self.format.value() == ".png"
         self.dpi.setEnabled(is_image)
         pixels = " × ".join(f"{round(side * self.dpi.value()):,}" for side in inches)
-        self._size.say(f"{pixels} pixels" if is_image else "Lines and text stay sharp at any size.")
-        ratio = self.devicePixelRatioF()
+        self._size.say(f"{pixels} pixels" if is_image else "Lines stay sharp, and text stays text.")
+        if (figure := self._figure()) is None:
+            self.preview.clear()
+            return
+        self._controls.views.keep_look(figure.kind.title, figure.look)
         dpi = min(SCREEN_DPI * 1.5, *(room / side for room, side in zip(_PREVIEW, inches, strict=True)))
-        picture = QPixmap.fromImage(figure.image()) if (figure := self._figure(dpi * ratio)) else QPixmap()
-        picture.setDevicePixelRatio(ratio)
-        self.preview.setPixmap(picture)
+        drawing = replace(figure, dpi=dpi * self.devicePixelRatioF()).laid_out()
+        self.x_name.setPlaceholderText(drawing.plot.x_axis.own_title)
+        self.y_name.setPlaceholderText(drawing.plot.y_axis.own_title)
+        self._form.setRowVisible(self.row_names, figure.kind.names_rows)
+        self._controls.worker.start("preview", lambda job: drawing.image(), self._show_preview)
+
+    def _show_preview(self, image: QImage) -> None:
+        image.setDevicePixelRatio(self.devicePixelRatioF())
+        self.preview.setPixmap(QPixmap.fromImage(image))
 
     def _copy(self) -> None:
         if figure := self._figure():
-            QGuiApplication.clipboard().setImage(figure.image())
-            self._state.update(status=f"Copied the figure “{figure.kind.title}”")
+            copy_figure(figure, self._controls)
             self.reject()

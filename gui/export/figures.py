@@ -1,15 +1,22 @@
 """Drawing a plot afresh, on white, at a size in millimetres, as PNG, SVG or PDF."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import isValid
 
 from engine.support.writing import atomic_write
+from gui.plots.lettering import CENTRE, fitted, with_whole_texts
 from gui.plots.plot import Plot
+from gui.scene.colouring import Colouring
+from gui.scene.look import Look
+from gui.scene.pairing import Pairing
+from gui.scene.picture import Picture
 from gui.scene.plane import plane_of
 from gui.state import State
 
@@ -21,67 +28,126 @@ SCREEN_DPI = 96
 
 @dataclass(frozen=True)
 class Figure:
+    """Only the main thread may call these. What `laid_out` and `writer` return is for any thread."""
+
     state: State
     kind: type[Plot]
     size_mm: tuple[float, float] = DEFAULT_SIZE_MM
     dpi: float = DEFAULT_DPI
+    look: Look = field(default_factory=Look)
+
+    def laid_out(self) -> "Drawing":
+        return Drawing(self)
 
     def writer(self, path: Path) -> Callable[[], None]:
-        """Draw now, which only the main thread may. What is returned writes the file, from any thread."""
-        suffix = path.suffix.lower()
-        if suffix == ".png":
-            return image_writer(path, self.image())
-        content = self.svg() if suffix == ".svg" else self.pdf()
-        return lambda: write_bytes(path, content)
+        drawing = self.laid_out()
+        content = {".png": drawing.png, ".svg": drawing.svg, ".pdf": drawing.pdf}[path.suffix.lower()]
+        return lambda: write_bytes(path, content())
 
     def image(self) -> QImage:
-        image = QImage(self._pixels(self.dpi), QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(image.width() / self._pixels(SCREEN_DPI).width())
-        self._paint(image)
-        image.setDevicePixelRatio(1)
-        image.setDotsPerMeterX(round(self.dpi / 0.0254))
-        image.setDotsPerMeterY(round(self.dpi / 0.0254))
-        return image
+        return self.laid_out().image()
 
     def svg(self) -> bytes:
-        generator, size = QSvgGenerator(), self._pixels(SCREEN_DPI)
+        return self.laid_out().svg()
+
+    def pdf(self) -> bytes:
+        return self.laid_out().pdf()
+
+
+class Drawing:
+    """A private copy of a plot, laid out. Painting it is the slow part, and needs no widget's events."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure, look = figure, figure.look
+        self._size = self._pixels(SCREEN_DPI)
+        self.plot = plot = figure.kind(cast(State, _Still(figure.state, look.grey)), figure.dpi / SCREEN_DPI)
+        plot.dress(look)
+        self._title_font = QFont(plot.text_font)
+        self._title_font.setPixelSize(round(1.2 * plot.text_font.pixelSize()))
+        self._title_font.setBold(True)
+        self._title_height = round(1.9 * self._title_font.pixelSize()) * bool(look.title.strip())
+        plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        plot.resize(self._size - QSize(0, self._title_height))
+        plot.show()
+        for _ in range(2):  # how much fits on an axis depends on the room that the first pass leaves
+            plot.refresh()
+        plot.hide()
+        self._layers = plot.layers()
+
+    def __del__(self) -> None:
+        if hasattr(self, "plot") and isValid(self.plot):
+            self.plot.deleteLater()
+
+    def image(self) -> QImage:
+        dpi = self._figure.dpi
+        image = QImage(self._pixels(dpi), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(image.width() / self._size.width())
+        self._paint(image)
+        image.setDevicePixelRatio(1)
+        image.setDotsPerMeterX(round(dpi / 0.0254))
+        image.setDotsPerMeterY(round(dpi / 0.0254))
+        return image
+
+    def png(self) -> bytes:
+        return png_of(self.image())
+
+    def svg(self) -> bytes:
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the earlier version cannot clip
         generator.setResolution(SCREEN_DPI)
-        generator.setSize(size)
-        generator.setViewBox(QRect(0, 0, size.width(), size.height()))
-        generator.setTitle(self.kind.title)
+        generator.setSize(self._size)
+        generator.setViewBox(QRect(QPoint(), self._size))
+        generator.setTitle(self._name)
         generator.setDescription("Made with Cluster Studio")
         generator.setOutputDevice(buffer := memory_file())
         self._paint(generator)
-        return bytes_of(buffer)
+        return with_whole_texts(bytes_of(buffer))
 
     def pdf(self) -> bytes:
         writer = QPdfWriter(buffer := memory_file())
         writer.setResolution(SCREEN_DPI)
         exact = QPageSize.SizeMatchPolicy.ExactMatch
-        writer.setPageSize(QPageSize(QSizeF(*self.size_mm), QPageSize.Unit.Millimeter, "", exact))
+        writer.setPageSize(QPageSize(QSizeF(*self._figure.size_mm), QPageSize.Unit.Millimeter, "", exact))
         writer.setPageMargins(QMarginsF())
-        writer.setTitle(self.kind.title)
+        writer.setTitle(self._name)
         self._paint(writer)
         return bytes_of(buffer)
 
+    @property
+    def _name(self) -> str:
+        return " ".join(self._figure.look.title.split()) or self._figure.kind.title
+
     def _pixels(self, dpi: float) -> QSize:
-        return QSize(*(round(side / 25.4 * dpi) for side in self.size_mm))
+        return QSize(*(round(side / 25.4 * dpi) for side in self._figure.size_mm))
 
     def _paint(self, device: QPaintDevice) -> None:
-        size = self._pixels(SCREEN_DPI)
-        plot = self.kind(self.state, export_ratio=self.dpi / SCREEN_DPI)
-        plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        plot.resize(size)
-        plot.show()
-        for _ in range(2):  # how much fits on an axis depends on the room that the first pass leaves
-            plot.refresh()
-        area = QRectF(0, 0, size.width(), size.height())
+        width, top = self._size.width(), self._title_height
         with QPainter(device) as painter:
-            painter.fillRect(area.adjusted(0, 0, 2, 2), Qt.GlobalColor.white)
+            painter.fillRect(QRectF(0, 0, width + 2, self._size.height() + 2), Qt.GlobalColor.white)
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            plot.scene().render(painter, area, area)
-        plot.hide()
-        plot.deleteLater()
+            if top:
+                painter.setFont(self._title_font)
+                title = fitted(QFontMetricsF(self._title_font), self._name, width - 8)
+                self.plot.write(painter, QRectF(0, 3, width, top), title, CENTRE)
+            for place, paint in self._layers:
+                painter.save()
+                painter.translate(place + QPointF(0, top))
+                paint(painter)
+                painter.restore()
+
+
+class _Still:
+    """The state as it was when each field was first read, and in grey if that is wanted."""
+
+    def __init__(self, state: State, grey: bool) -> None:
+        self._state, self._grey = state, grey
+        self._greys: dict[object, object] = {}
+
+    def __getattr__(self, name: str) -> object:
+        value = getattr(self._state, name)
+        if self._grey and isinstance(value, Picture | Colouring | Pairing):
+            value = self._greys.setdefault(value, value.in_grey())
+        setattr(self, name, value)
+        return value
 
 
 def report_state(state: State) -> State:
@@ -91,6 +157,7 @@ def report_state(state: State) -> State:
     copy = State()
     copy.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
     copy.update(plane=state.plane if is_ready else plane_of(state.run.dataset), feature=state.feature)
+    copy.update(worked=state.worked, view_options=state.view_options)
     return copy
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from engine.analysis.run import Run
 from engine.errors import InputError
-from engine.prepare.roles import suggest_roles
 from gui.export.figures import FIGURE_SUFFIXES, Figure
 from gui.export.report import REPORT_SUFFIXES, Report
 from gui.plots.plot import kind_of
@@ -46,5 +45,4 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
     for name, path in figures:
         Figure(state, kind_of(VIEWS[name])).writer(path)()
     if report is not None:
-        state.update(role_choices=suggest_roles(run.dataset.table))
         next(filter(None, Report(state).steps(report)))()

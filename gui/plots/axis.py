@@ -4,35 +4,51 @@ import math
 from collections.abc import Callable
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 
 from engine.support.wording import number_text
+from gui.plots.lettering import CENTRE, LEFT, RIGHT, fitted, write_text
 from gui.plots.painting import pen
 from gui.system.guard import reporting_errors
 from gui.system.theme import Theme
 
-_LONGEST_NAME = 130
+_LONGEST_NAME = 11
+"""In font sizes."""
 _NARROWEST_NAME = 32
+_SMALLEST_NAME = 4
+_MEASURED = 100
 _TICK = 4
-_REACH = 50
-_CENTRE = Qt.AlignmentFlag.AlignCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
+_REACH = 100
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str, font: QFont) -> None:
         self._name_of: Callable[[int], str] | None = None
         self._count, self._whole, self._upright, self._widest = 0, False, False, 0.0
-        self._font, self._metrics, self._title = font, QFontMetricsF(font), ""
+        self.own_title = self.given_title = ""
+        self.least_room = 0.0
+        self.set_font(font)
         super().__init__(side)
+
+    @property
+    def _title(self) -> str:
+        return self.given_title or self.own_title
+
+    def set_font(self, font: QFont) -> None:
+        self._font, self._metrics = font, QFontMetricsF(font)
+        self._set_name_size(font.pixelSize())
+
+    def shrink_names(self, pitch: float) -> None:
+        """Make the names small enough to stand `pitch` pixels apart, if they can still be read."""
+        self._set_name_size(min(max(int(pitch / 1.15), _SMALLEST_NAME), self._font.pixelSize()))
 
     def apply_theme(self, theme: Theme) -> None:
         self.setPen(pen(theme.line))
         self.setTextPen(pen(theme.muted))
 
     def show_numbers(self, title: str, whole: bool = False) -> None:
-        if (self._name_of, self._whole, self._title) != (None, whole, title):
+        if (self._name_of, self._whole, self.own_title) != (None, whole, title):
             self._name_of, self._whole = None, whole
             self._set_title(title)
 
@@ -41,9 +57,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     ) -> None:
         """Name the places 0 to `count` - 1, as many as fit."""
         self._name_of, self._count, self._upright = name_of, count, upright
-        low, high = self._places_in_view(*sorted(self.range)) if upright else (0, count - 1)
-        some = range(low, high + 1, max(1, (high - low) // 100))
-        self._widest = max((self._metrics.horizontalAdvance(self._name(place)) for place in some), default=0)
+        low, high = (
+            self._places_in_view(*sorted(self.range)) if upright or count > _MEASURED else (0, count - 1)
+        )
+        some = range(low, high + 1, max(1, (high - low) // _MEASURED))
+        self._widest = max(
+            (self._name_metrics.horizontalAdvance(self._name(place)) for place in some), default=0
+        )
         self._set_title(title)
 
     def make_room(self) -> None:
@@ -52,21 +72,23 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.orientation == "bottom":
             texts = line * (self._name_of is None or self._count > 0)
             texts = self._widest if self._name_of and self._upright else texts
-            self.setHeight(texts + 8 + line * bool(self._title))
+            self.setHeight(8 + max(texts + line * bool(self._title), self.least_room))
             return
         texts = self._widest
         if self._name_of is None:
             low, high = self.range
             [(step, values)] = self.tickValues(low, high, 500)
             texts = max(map(self._metrics.horizontalAdvance, ["000", *self.tickStrings(values, 1, step)]))
-        self.setWidth(texts + 12 + (line + 2) * bool(self._title))
+        self.setWidth(12 + max(texts + (line + 2) * bool(self._title), self.least_room))
 
     def tickValues(self, first: float, last: float, length: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((first, last))
         across = self.orientation == "bottom"
         line = self._metrics.height()
         if self._name_of is not None:
-            room = min(self._widest + 10, _NARROWEST_NAME) if across and not self._upright else line - 2
+            room = (
+                min(self._widest + 10, _NARROWEST_NAME) if across and not self._upright else self._name_pitch
+            )
             step = max(1, math.ceil((high - low) * room / max(length, 1)))
             start, end = self._places_in_view(low, high)
             return [(step, list(range(start, end + 1, step)))]
@@ -88,22 +110,27 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         across = self.orientation == "bottom"
         length, depth = (self.width(), self.height()) if across else (self.height(), self.width())
         first, last = self.range if across else self.range[::-1]
+        edge = depth if self.orientation == "left" else 0
         [(step, values)] = self.tickValues(first, last, length)
         places = [(value - first) / (last - first) * length for value in values]
         painter.setFont(self._font)
         painter.setPen(self.pen())
-        painter.drawLine(QLineF(0, 0, length, 0) if across else QLineF(depth, 0, depth, length))
+        painter.drawLine(QLineF(0, 0, length, 0) if across else QLineF(edge, 0, edge, length))
         for at in places:
-            painter.drawLine(QLineF(at, 0, at, _TICK) if across else QLineF(depth - _TICK, at, depth, at))
+            painter.drawLine(QLineF(at, 0, at, _TICK) if across else QLineF(abs(edge - _TICK), at, edge, at))
         painter.setPen(self.textPen())
+        painter.setFont(self._font if self._name_of is None else self._name_font)
         for at, text in zip(places, self.tickStrings(values, 1, step), strict=True):
             self._write_tick(painter, at, text)
+        painter.setFont(self._font)
         if not across:
             painter.translate(0, length)
             painter.rotate(-90)
-        title = self._metrics.elidedText(self._title, Qt.TextElideMode.ElideRight, length + 20)
+        title = fitted(self._metrics, self._title, length + 20)
         line = self._metrics.height()
-        painter.drawText(QRectF(-10, (depth - line) * across, length + 20, line), _CENTRE, title)
+        is_bare = self._name_of is not None and not self._count
+        start = 0 if edge else _TICK if is_bare else depth - line
+        write_text(painter, QRectF(-10, start, length + 20, line), CENTRE, title)
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.rect()).adjusted(-_REACH, -12, _REACH, 12)
@@ -115,27 +142,35 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def _write_tick(self, painter: QPainter, at: float, text: str) -> None:
         line, gap = self._metrics.height(), _TICK + 3
-        if self.orientation != "bottom":
-            painter.drawText(QRectF(-_REACH, at - line / 2, self.width() + _REACH - gap, line), _RIGHT, text)
+        if self.orientation == "right":
+            write_text(painter, QRectF(gap, at - line / 2, self.width() + _REACH, line), LEFT, text)
+        elif self.orientation == "left":
+            write_text(
+                painter, QRectF(-_REACH, at - line / 2, self.width() + _REACH - gap, line), RIGHT, text
+            )
         elif self._name_of is not None and self._upright:
             painter.rotate(-90)
-            painter.drawText(QRectF(-gap - _LONGEST_NAME, at - line / 2, _LONGEST_NAME, line), _RIGHT, text)
+            write_text(painter, QRectF(-gap - self.height(), at - line / 2, self.height(), line), RIGHT, text)
             painter.rotate(90)
         else:
             if self._name_of is not None:
                 room = max(self.width() / self._count, _NARROWEST_NAME) - 4
-                text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), _CENTRE, text)
+                text = fitted(self._metrics, text, room)
+            write_text(painter, QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), CENTRE, text)
 
     def _places_in_view(self, low: float, high: float) -> tuple[int, int]:
         return max(0, math.ceil(low)), min(self._count - 1, math.floor(high))
 
     def _name(self, place: int) -> str:
         assert self._name_of is not None
-        text = " ".join(self._name_of(place).split())
-        longest = _LONGEST_NAME * (0.85 if self._upright else 1)
-        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, longest)
+        longest = _LONGEST_NAME * self._font.pixelSize() * (0.85 if self._upright else 1)
+        return fitted(self._name_metrics, self._name_of(place), longest, in_middle=True)
+
+    def _set_name_size(self, pixels: int) -> None:
+        self._name_font = QFont(self._font)
+        self._name_font.setPixelSize(pixels)
+        self._name_metrics, self._name_pitch = QFontMetricsF(self._name_font), 1.1 * pixels
 
     def _set_title(self, title: str) -> None:
-        self._title = " ".join(title.split())
+        self.own_title = title
         self.update()

@@ -1,14 +1,17 @@
 """The dendrogram. Only the merges that the eye can tell apart are drawn, so any size is quick."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 
 from engine.support.arrays import Array, Ints
 from engine.support.wording import counted
+from gui.plots.lettering import CENTRE
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_lines, pen
-from gui.scene.colouring import Key, cluster_entries
+from gui.scene.colouring import Key, area_entries
 from gui.scene.tree import Tree
 from gui.state import State
 
@@ -20,6 +23,7 @@ _FOOT = 0.04
 class DendrogramPlot(LevelPlot):
     fields = ("picture", "selection")
     zooms = (True, False)
+    names_rows = True
 
     cut_requested = Signal(int)
     tree: Tree
@@ -42,7 +46,7 @@ class DendrogramPlot(LevelPlot):
         self.level = tree.cut_height(self._clusters) if can_cut else None
         flags = self.selected_rows(self.picture)
         self._selected = np.empty(0) if flags is None else tree.x[tree.leaf_of_row[flags]]
-        self.key.show_key(Key(entries=tuple(cluster_entries(self.picture)) if self.exporting else ()))
+        self.key.show_key(Key(entries=area_entries(self.picture) if self.exporting else ()))
         if tree.is_stretched:
             self.y_axis.show_names(
                 "Merge height", lambda nines: f"{1 - 0.1**nines:.{nines}f}", int(tree.heights[-1] * 1.08) + 1
@@ -57,12 +61,11 @@ class DendrogramPlot(LevelPlot):
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         tree = self.tree
         merges = self._drawn_merges(view)
-        children = tree.children(merges).ravel()
-        parents = np.repeat(merges, 2)
+        children, parents, feet = tree.forks(merges)
         # A branch that is not drawn in detail is shown as a stem, or as a block if it is wide.
         folded = ~np.isin(children, merges)
         x, top = view.x(tree.x[children]).clip(-9, view.width + 9), view.y(tree.heights[parents]).clip(-9)
-        foot = view.y(np.where(folded, 0, tree.heights[children])).clip(-9)
+        foot = view.y(feet).clip(-9)
         middle = view.x(tree.x[parents]).clip(-9, view.width + 9)
         bar_colours, stem_colours = self._colours(parents), self._colours(children)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, view.exporting)
@@ -83,6 +86,15 @@ class DendrogramPlot(LevelPlot):
         painter.setPen(pen(self.theme.text, max(1, min(6, view.width / (view.right - view.left)))))
         paint_lines(painter, marks, 0 * marks + view.y(0.0) + 2, marks, 0 * marks + view.height)
         self.paint_level(painter, view, counted(self._clusters, "cluster"))
+        if self.picture.is_grey and self.level is not None:
+            self._number_clusters(painter, view)
+
+    def _number_clusters(self, painter: QPainter, view: Viewport) -> None:
+        labels = self.picture.labels[self.tree.row_of_leaf[self.tree.order]]
+        for start, end in pairwise(np.flatnonzero(np.diff(labels, prepend=-9, append=-9)).tolist()):
+            box = view.box(start - 0.5, end - 0.5, 0, view.bottom)
+            if labels[start] >= 0 and box.width() > 0.6 * self.text_font.pixelSize():
+                self.write(painter, box.adjusted(-9, 0, 9, 0), str(labels[start] + 1), CENTRE)
 
     def level_moved(self, level: float) -> None:
         self._cut(self.tree.clusters_at(level))
@@ -132,8 +144,11 @@ class DendrogramPlot(LevelPlot):
             tree.first[merges] + tree.sizes[merges] - 1 <= view.right
         )
         top = float(tree.heights[merges[inside]].max(initial=0) or tree.heights[-1] or 1) * 1.08
-        self.box.setYRange(-_FOOT * top, top, padding=0)
-        named = (view.right - view.left) * self.text_font.pixelSize() * 1.25 <= view.width
+        foot = 1.6 * self.text_font.pixelSize() / view.height if self.picture.is_grey else _FOOT
+        self.box.setYRange(-foot * top, top, padding=0)
+        pitch, wanted = view.width / (view.right - view.left), self.look.row_names
+        named = pitch >= 1.25 * self.text_font.pixelSize() if wanted is None else wanted
+        self.x_axis.shrink_names(pitch)
         self.x_axis.show_names("", self._leaf_name, tree.leaf_count * named, upright=True)
 
     def _leaf_name(self, place: int) -> str:
@@ -151,9 +166,6 @@ class DendrogramPlot(LevelPlot):
         return np.array([*colours, self.theme.faint]).take(labels.clip(-1))
 
     def _branch_at(self, point: QPointF, view: Viewport) -> int | None:
-        """The highest merge that lies under `point`."""
-        tree, x = self.tree, view.data_x(point.x())
-        merges = self._drawn_merges(view)
-        spans = (tree.first[merges] - 0.5 <= x) & (x <= tree.first[merges] + tree.sizes[merges] - 0.5)
-        under = merges[spans & (tree.heights[merges] <= view.data_y(point.y() - 5))]
-        return int(under[-1]) if len(under) else None
+        return self.tree.branch_at(
+            self._drawn_merges(view), view.data_x(point.x()), view.data_y(point.y() - 5)
+        )

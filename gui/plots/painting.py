@@ -6,11 +6,11 @@ from typing import TypeVar
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, qGray
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPolygonF, qGray
 
 from engine.support.arrays import Array, Floats
 from gui.scene.colouring import blend
-from gui.scene.markers import Marker, Shape
+from gui.scene.markers import POLYGONS, Marker, Shape
 
 Values = TypeVar("Values", float, Floats)
 
@@ -69,17 +69,27 @@ def paint_curve(painter: QPainter, view: Viewport, x: Floats, y: Floats) -> None
 
 
 def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float) -> None:
-    is_dot = marker.shape == Shape.DOT
-    if is_dot and painter.paintEngine().type() == QPaintEngine.Type.Raster:  # many times quicker than circles
+    shape = marker.shape
+    if (
+        shape == Shape.DOT and painter.paintEngine().type() == QPaintEngine.Type.Raster
+    ):  # quicker than circles
         painter.setPen(QPen(QColor(marker.colour), 2 * radius, c=Qt.PenCapStyle.RoundCap))
         painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))  # type: ignore[arg-type]
         return
-    painter.setPen(QPen(Qt.PenStyle.NoPen) if is_dot else pen(marker.colour, max(0.8, 0.4 * radius)))
-    painter.setBrush(QColor(marker.colour) if is_dot else Qt.BrushStyle.NoBrush)
-    arm = radius if is_dot else 0.8 * radius
-    if marker.shape == Shape.CROSS:
+    is_filled = (shape == Shape.DOT or shape in POLYGONS) and not marker.hollow
+    painter.setPen(QPen(Qt.PenStyle.NoPen) if is_filled else pen(marker.colour, max(0.8, 0.4 * radius)))
+    painter.setBrush(QColor(marker.colour) if is_filled else Qt.BrushStyle.NoBrush)
+    arm = radius if is_filled else 0.8 * radius
+    if shape == Shape.CROSS:
         paint_lines(painter, x - arm, y - arm, x + arm, y + arm)
         paint_lines(painter, x - arm, y + arm, x + arm, y - arm)
+    elif shape == Shape.PLUS:
+        paint_lines(painter, x - 1.2 * radius, y, x + 1.2 * radius, y)
+        paint_lines(painter, x, y - 1.2 * radius, x, y + 1.2 * radius)
+    elif shape in POLYGONS:
+        polygon = QPolygonF([QPointF(*corner) for corner in (arm * POLYGONS[shape]).tolist()])
+        for centre in map(QPointF, x.tolist(), y.tolist()):
+            painter.drawPolygon(polygon.translated(centre))
     else:
         for centre in map(QPointF, x.tolist(), y.tolist()):
             painter.drawEllipse(centre, arm, arm)

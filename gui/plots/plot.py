@@ -1,19 +1,24 @@
 """What every plot shares: axes, a key, zooming, tooltips and a canvas to paint on."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from engine.support.arrays import Array
 from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
+from gui.plots.lettering import write_text
 from gui.plots.painting import Viewport
+from gui.scene.colours import GREY_SHADES
+from gui.scene.look import Look
 from gui.scene.picture import Picture
 from gui.scene.registry import VIEWS
 from gui.scene.view import View
@@ -23,6 +28,11 @@ from gui.system.theme import LIGHT, Theme
 from gui.widgets.basic import tooltip
 
 Span = tuple[float, float]
+
+_PAPER = replace(LIGHT, muted=LIGHT.text, line=LIGHT.faint)
+_GREY_PAPER = replace(
+    _PAPER, text="#111111", muted="#111111", line="#808080", faint="#909090", shades=GREY_SHADES
+)
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -35,6 +45,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     """The fields of the state that it shows."""
     zooms: ClassVar[tuple[bool, bool]] = (False, False)
     downwards: ClassVar[bool] = False
+    names_rows: ClassVar[bool] = False
+    """It obeys `Look.row_names`."""
+    y_side: ClassVar[str] = "left"
 
     rows_selected = Signal(object)
     """With a flag for each row of the table, or None."""
@@ -51,6 +64,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.state, self._export_ratio = state, export_ratio
         self.exporting = export_ratio is not None
         self.theme: Theme = LIGHT
+        self.look = Look()
         self._loaded, self._themed = False, False
         self._whole_view: tuple[Span, Span] = ((0, 1), (0, 1))
         self.text_font = QFont(QGuiApplication.font())
@@ -60,8 +74,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.invertY(self.downwards)
         self.canvas = _Canvas(self)
         self.x_axis = Axis("bottom", self.text_font)
-        self.y_axis = Axis("left", self.text_font)
-        self.key = KeyItem(self.text_font)
+        self.y_axis = Axis(self.y_side, self.text_font)
+        self.key = KeyItem(self.text_font, self.exporting)
         self._lay_out()
         self.setAccessibleName(self.title)
         self.setMinimumSize(120, 90)
@@ -94,11 +108,28 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """Whether the drag was used; if not, it pans."""
         return False
 
+    def dress(self, look: Look) -> None:
+        """Call it once, before the first `refresh` of a copy for a file."""
+        self.look = look
+        self.text_font.setPixelSize(round(look.font_points * 96 / 72))
+        for part in (self.x_axis, self.y_axis, self.key):
+            part.set_font(self.text_font)
+        self.x_axis.given_title, self.y_axis.given_title = look.x_name, look.y_name
+        self.key.place = look.key_place
+        if look.key_place != "right":
+            self.grid.removeItem(self.key)
+        if look.key_place == "below":
+            self.grid.addItem(self.key, 3, 0, 1, 3)
+            self.grid.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignHCenter)
+        elif look.key_place != "right":
+            self.key.setParentItem(self.box)
+            self.key.setZValue(1)
+
     def follow_state(self) -> None:
         self.state.watch_while_shown(self, self.refresh, "theme", *self.fields)
 
     def refresh(self) -> None:
-        theme = LIGHT if self.exporting else self.state.theme
+        theme = self.state.theme if not self.exporting else _GREY_PAPER if self.look.grey else _PAPER
         if theme is not self.theme or not self._themed:
             self.theme = self.key.theme = theme
             self._themed = True
@@ -116,10 +147,29 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def make_room(self) -> None:
         self.x_axis.make_room()
         self.y_axis.make_room()
+        self.key.make_room(QSizeF(self.width() - 20, self.height() - self.x_axis.minimumHeight() - 12))
         parts = (self.x_axis.height(), self.y_axis.width(), self.key.width())
-        if parts != (self.x_axis.minimumHeight(), self.y_axis.minimumWidth(), self.key.minimumWidth()):
-            self.centralWidget.layout.invalidate()  # left to the event loop, a first picture can miss it
-            self.centralWidget.layout.activate()
+        wanted = (self.x_axis.minimumHeight(), self.y_axis.minimumWidth(), self.key.minimumWidth())
+        if parts != wanted or self.exporting:
+            self.grid.layout.invalidate()  # left to the event loop, a first picture can miss it
+            self.grid.layout.activate()
+        if self.key.parentItem() is self.box:
+            spare, place = self.box.size() - self.key.minimumSize(), self.key.place
+            self.key.setPos(
+                (spare.width() - 8) * ("right" in place), spare.height() - 4 if "bottom" in place else 6
+            )
+
+    def layers(self) -> list[tuple[QPointF, Callable[[QPainter], None]]]:
+        """What paints each part, and where, with no help from the scene."""
+        view = self.viewport_now()
+
+        def paint_area(painter: QPainter) -> None:
+            painter.setClipRect(QRectF(0, 0, view.width, view.height))
+            self.canvas.paint_view(painter, view)
+
+        parts = [*(item for item in self.grid.items if item not in (self.box, self.key)), self.key]
+        area = [(self.box.scenePos(), paint_area)] if self.is_current else []
+        return [*area, *((part.scenePos(), part.paint) for part in parts)]
 
     def set_extent(self, x: Span, y: Span, padding: tuple[float, float] = (0, 0)) -> None:
         """Say what the whole plot spans. The user's zoom stays until that changes."""
@@ -141,7 +191,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def selected_rows(self, picture: Picture) -> Array | None:
         """A flag for each row of the picture, if any row of the table is selected."""
         selection = self.state.selection
-        return None if selection is None or self.exporting else selection[picture.dataset.rows]
+        return (
+            None
+            if selection is None or (self.exporting and not self.look.selection)
+            else selection[picture.dataset.rows]
+        )
 
     def select_rows(self, picture: Picture, rows: Array) -> None:
         """Select rows of the picture. Ctrl adds them to the selection."""
@@ -154,11 +208,21 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def write(self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
         painter.setPen(QColor(self.theme.text))
-        painter.drawText(box, align, text)
+        write_text(painter, box, align, text)
+
+    @property
+    def is_zoomed(self) -> bool:
+        spans = np.diff(self.box.viewRange()) / np.diff(self._whole_view)
+        return bool((spans < 0.999).any())
 
     @property
     def is_current(self) -> bool:
         return self._loaded and self.applies(self.state)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None and self._loaded:
+            self.make_room()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -187,16 +251,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             event.ignore()
 
     def _lay_out(self) -> None:
-        grid = pg.GraphicsLayout()
+        """The first line, and the first column if the names are at the right, are free for margins."""
+        grid = self.grid = pg.GraphicsLayout()
         grid.setContentsMargins(2, 8, 10, 3)
         grid.setSpacing(0)
         for item, line, column in (
-            (self.y_axis, 0, 0),
-            (self.box, 0, 1),
-            (self.key, 0, 2),
-            (self.x_axis, 1, 1),
+            (self.y_axis, 1, 0 if self.y_side == "left" else 2),
+            (self.box, 1, 1),
+            (self.x_axis, 2, 1),
         ):
             grid.addItem(item, line, column)
+        grid.addItem(self.key, 0, 3, 2, 1)
         self.x_axis.linkToView(self.box)
         self.y_axis.linkToView(self.box)
         self.setCentralItem(grid)
@@ -275,7 +340,10 @@ class _Canvas(pg.GraphicsWidget):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *rest: object) -> None:
         if self._plot.is_current:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(self._plot.text_font)
             with reporting_errors():
-                self._plot.paint_data(painter, self._plot.viewport_now())
+                self.paint_view(painter, self._plot.viewport_now())
+
+    def paint_view(self, painter: QPainter, view: Viewport) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._plot.text_font)
+        self._plot.paint_data(painter, view)

@@ -1,41 +1,54 @@
-"""The silhouette plot: a bar for each row, by cluster, longest first."""
+"""A bar for each row, by cluster, longest first: its silhouette, or how firmly it stays in its cluster."""
+
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from engine.analysis.run import Run
+from engine.analysis.stability import stability_of
+from engine.support.arrays import Floats, Ints
+from engine.support.sampling import sample_rows
 from engine.support.wording import score_text
+from gui.plots.lettering import RIGHT
 from gui.plots.painting import Viewport, paint_lines, pen
+from gui.plots.plot import worked
 from gui.plots.run_plot import RunPlot
-from gui.scene.colouring import Key, cluster_entries
+from gui.scene.colouring import Key, area_entries
+from gui.state import State
 
 _MOST_STEPS = 800
+_MOST_BARS = 20_000
 
 
-class SilhouettePlot(RunPlot):
-    fields = ("run_picture", "selection")
+class _BarPlot(RunPlot):
+    fields: ClassVar[tuple[str, ...]] = ("run_picture", "selection")
     downwards = True
+    measure: ClassVar[str]
 
-    @classmethod
-    def suits(cls, run: Run) -> bool:
-        return len(run.scores.silhouette_rows) > 0
+    def bars(self) -> tuple[Ints, Floats, float]:
+        """The rows, their values, and the mean."""
+        raise NotImplementedError
 
     def load(self) -> None:
-        scores = self.run.scores
-        labels = self.picture.labels[scores.silhouette_rows]
-        order = np.argsort(4.0 * labels - scores.silhouette_values)
-        self._rows, self._values = scores.silhouette_rows[order], scores.silhouette_values[order]
+        rows, values, self._mean = self.bars()
+        labels = self.picture.labels[rows]
+        order = np.argsort(4.0 * labels - values)
+        self._rows, self._values = rows[order], values[order]
         self._labels = labels[order]
         gap = len(order) * min(0.02, 0.2 / len(self.picture.colours))
         self._tops = np.arange(len(order)) + gap * self._labels
         flags = self.selected_rows(self.picture)
         self._selected = np.empty(0, np.int64) if flags is None else np.flatnonzero(flags[self._rows])
-        self.key.show_key(Key(entries=tuple(cluster_entries(self.picture))))
-        self.x_axis.show_numbers("Silhouette")
+        self.key.show_key(Key(entries=area_entries(self.picture)))
+        self.x_axis.show_numbers(self.measure)
         self.y_axis.show_names("Rows, by cluster")
         height = float(self._tops[-1] + 1)
-        self.set_extent((min(float(self._values.min()), 0) - 0.03, 1.02), (-0.13 * height, 1.02 * height))
+        self.set_extent(
+            (min(float(self._values.min()), 0) - (0.07 if self.picture.is_grey else 0.03), 1.02),
+            (-0.13 * height, 1.02 * height),
+        )
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         zero = view.x(0.0)
@@ -51,6 +64,11 @@ class SilhouettePlot(RunPlot):
             y = np.repeat(view.y(np.append(self._tops[bars], self._tops[bars[-1]] + 1)), 2)
             painter.setBrush(QColor(self.picture.colour(cluster)))
             painter.drawPolygon(QPolygonF(list(map(QPointF, x.tolist(), y.tolist()))))
+            if self.picture.is_grey:
+                self.write(
+                    painter, QRectF(zero - 43, (y[0] + y[-1]) / 2 - 20, 40, 40), str(cluster + 1), RIGHT
+                )
+                painter.setPen(Qt.PenStyle.NoPen)
         painter.setOpacity(1)
         y, first = np.unique(view.y(self._tops[self._selected] + 0.5).round(), return_index=True)
         bars = self._selected[first]
@@ -63,7 +81,7 @@ class SilhouettePlot(RunPlot):
     def describe(self, point: QPointF, view: Viewport) -> str:
         bar = self._bar_at(point, view)
         name, cluster = self.run.dataset.row_name(int(self._rows[bar])), self.picture.name(self._labels[bar])
-        return f"{name} · {cluster}\nSilhouette {score_text(self._values[bar])}"
+        return f"{name} · {cluster}\n{self.measure}: {score_text(self._values[bar])}"
 
     def clicked(self, point: QPointF, view: Viewport) -> None:
         self.dragged(point, point, view, True)
@@ -74,9 +92,7 @@ class SilhouettePlot(RunPlot):
         return True
 
     def _paint_mean(self, painter: QPainter, view: Viewport) -> None:
-        entry = self.run.scores.entry("silhouette")
-        assert entry is not None and entry.value is not None
-        text, x, line = f"Mean {entry.text}", view.x(entry.value), painter.fontMetrics().height()
+        text, x, line = f"Mean {score_text(self._mean)}", view.x(self._mean), painter.fontMetrics().height()
         painter.setPen(pen(self.theme.text, 1.2, dashed=True))
         painter.drawLine(QLineF(x, line, x, view.height))
         width = painter.fontMetrics().horizontalAdvance(text) + 6
@@ -85,3 +101,32 @@ class SilhouettePlot(RunPlot):
 
     def _bar_at(self, point: QPointF, view: Viewport) -> int:
         return max(0, int(np.searchsorted(self._tops, view.data_y(point.y()))) - 1)
+
+
+class SilhouettePlot(_BarPlot):
+    measure = "Silhouette"
+
+    @classmethod
+    def suits(cls, run: Run) -> bool:
+        return len(run.scores.silhouette_rows) > 0
+
+    def bars(self) -> tuple[Ints, Floats, float]:
+        scores = self.run.scores
+        entry = scores.entry("silhouette")
+        assert entry is not None and entry.value is not None
+        return scores.silhouette_rows, scores.silhouette_values, entry.value
+
+
+class FirmnessPlot(_BarPlot):
+    fields = (*_BarPlot.fields, "worked")
+    measure = "Share of resamples in which the row stayed"
+
+    @classmethod
+    def applies(cls, state: State) -> bool:
+        return state.run_picture is not None and worked(state, "firmness") is not None
+
+    def bars(self) -> tuple[Ints, Floats, float]:
+        firmness = stability_of(worked(self.state, "firmness")).firmness
+        rows = sample_rows(len(firmness), _MOST_BARS)
+        rows = rows[np.isfinite(firmness[rows]) & (self.picture.labels[rows] >= 0)]
+        return rows, firmness[rows], float(np.nanmean(firmness[self.picture.labels >= 0]))

@@ -1,6 +1,6 @@
 """Which marker each point gets, and the key that explains it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,8 +9,8 @@ from engine.analysis.palette import PALETTE
 from engine.prepare.dataset import Dataset
 from engine.results import NOISE
 from engine.support.arrays import Array, Floats, Labels
-from gui.scene.colours import NOISE_COLOUR, ORDERED_COLOURS, PENDING_COLOUR
-from gui.scene.markers import Marker, Shape
+from gui.scene.colours import GREY_SHADES, NOISE_COLOUR, ORDERED_COLOURS, PENDING_COLOUR
+from gui.scene.markers import Marker, Shape, grey_marker, outline_of
 from gui.scene.picture import Picture
 from gui.scene.plane import column_values, value_range
 
@@ -30,6 +30,8 @@ class Key:
     bar: tuple[str, ...] = ()
     low: float = 0
     high: float = 1
+    more: tuple["Key", ...] = ()
+    """Those that follow it, where a plot needs several."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +42,25 @@ class Colouring:
     markers: list[Marker]
     key: Key
 
+    def in_grey(self) -> "Colouring":
+        """The last two markers, for other rows and for gaps, are grey already."""
+        if self.key.bar:
+            shades = GREY_SHADES
+            return replace(self, markers=_scale_markers(shades), key=replace(self.key, bar=shades))
+        greys = {marker: grey_marker(place) for place, marker in enumerate(self.markers[:-2])}
+        entries = tuple((text, greys.get(marker, marker)) for text, marker in self.key.entries)
+        markers = [greys.get(marker, marker) for marker in self.markers]
+        return replace(self, markers=markers, key=replace(self.key, entries=entries))
+
 
 def cluster_colouring(picture: Picture, name_clusters: bool) -> Colouring:
     """Core rows are dots, border rows rings and noise crosses."""
     labels, count = picture.labels, len(picture.colours)
-    markers = [Marker(colour) for colour in picture.colours]
+    markers = [picture.marker(label) for label in range(count)]
     entries = cluster_entries(picture) if name_clusters else []
     codes = labels
     if picture.core is not None:
-        markers += [Marker(colour, Shape.RING) for colour in picture.colours]
+        markers += [outline_of(marker) for marker in markers]
         codes = labels + np.int32(count) * ((labels >= 0) & ~picture.core)
         entries[:0] = [("Core", Marker(NOISE_COLOUR)), ("Border", Marker(NOISE_COLOUR, Shape.RING))]
     if picture.core is not None or (not picture.caption and (labels == NOISE).any()):
@@ -58,7 +70,18 @@ def cluster_colouring(picture: Picture, name_clusters: bool) -> Colouring:
 
 
 def cluster_entries(picture: Picture) -> list[tuple[str, Marker]]:
-    return [(picture.name(label), Marker(colour)) for label, colour in enumerate(picture.colours)]
+    return [(picture.name(label), picture.marker(label)) for label in range(len(picture.colours))]
+
+
+def area_entries(picture: Picture) -> tuple[tuple[str, Marker], ...]:
+    """For plots that fill areas. In grey they are numbered, since shapes cannot tell them apart."""
+    names = (
+        picture.short_name(label) if picture.is_grey and any(picture.names) else picture.name(label)
+        for label in range(len(picture.colours))
+    )
+    return tuple(
+        (name, Marker(colour, Shape.SQUARE)) for name, colour in zip(names, picture.colours, strict=True)
+    )
 
 
 def column_colouring(dataset: Dataset, index: int) -> Colouring:
@@ -82,8 +105,13 @@ def column_colouring(dataset: Dataset, index: int) -> Colouring:
 def scale_colouring(dataset: Dataset, title: str, values: Floats, low: float, high: float) -> Colouring:
     levels = ((values - low) / ((high - low) or 1) * (_LEVELS - 1)).round()
     codes = np.where(np.isfinite(levels), levels.clip(0, _LEVELS - 1), -1).astype(np.int32)
-    markers = [Marker(f"#{shade & 0xFFFFFF:06x}") for shade in blend(ORDERED_COLOURS, _LEVELS).tolist()]
-    return Colouring(dataset, codes, [*markers, _MISSING], Key(title, (), ORDERED_COLOURS, low, high))
+    return Colouring(
+        dataset, codes, _scale_markers(ORDERED_COLOURS), Key(title, (), ORDERED_COLOURS, low, high)
+    )
+
+
+def _scale_markers(shades: tuple[str, ...]) -> list[Marker]:
+    return [*(Marker(f"#{shade & 0xFFFFFF:06x}") for shade in blend(shades, _LEVELS).tolist()), _MISSING]
 
 
 def blend(colours: tuple[str, ...], count: int) -> Array:

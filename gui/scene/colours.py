@@ -14,7 +14,13 @@ NOISE_COLOUR = "#8d95a1"
 PENDING_COLOUR = "#9aa9bd"
 ORDERED_COLOURS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#f2dc20")  # viridis
 SIGNED_COLOURS = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")  # ColorBrewer's RdBu
+GREY_SHADES = ("#e2e2e2", "#858585", "#111111")
+_GREYS = ("#111111", "#9e9e9e", "#5e5e5e", "#b8b8b8", "#808080")
 _MATCHING_ROWS = 2000
+
+
+def grey_for(place: int) -> str:
+    return _GREYS[place % len(_GREYS)]
 
 
 def run_colours(run: Run) -> tuple[str, ...]:

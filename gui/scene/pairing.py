@@ -1,6 +1,6 @@
 """Two runs side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class Pairing:
     """The other run's clusters on the rows of this one, in matched colours."""
     latest_runs: tuple[Run, ...]
     agreement: Floats
+
+    def in_grey(self) -> "Pairing":
+        return replace(self, other_picture=self.other_picture.in_grey())
 
 
 def pairing_of(run: Run, other: Run, runs: tuple[Run, ...]) -> Pairing:

@@ -9,7 +9,8 @@ from engine.analysis.run import Run, cluster_name
 from engine.prepare.dataset import Dataset
 from engine.results import PENDING, Candidate, Ensemble, Snapshot
 from engine.support.arrays import Flags, Floats, Labels
-from gui.scene.colours import NOISE_COLOUR, following_colours, run_colours
+from gui.scene.colours import NOISE_COLOUR, following_colours, grey_for, run_colours
+from gui.scene.markers import Marker, grey_marker
 from gui.scene.membership import MembershipMap, membership_map
 from gui.scene.tree import Tree, tree_of
 
@@ -31,6 +32,7 @@ class Picture:
     member: int | None = None
     """The member of the ensemble whose labels these are."""
     candidates: tuple[Candidate, ...] = ()
+    is_grey: bool = False
 
     def name(self, label: int) -> str:
         return "" if label == PENDING else cluster_name(label, self._given_name(label))
@@ -40,6 +42,12 @@ class Picture:
 
     def colour(self, label: int) -> str:
         return self.colours[label] if 0 <= label < len(self.colours) else NOISE_COLOUR
+
+    def marker(self, label: int) -> Marker:
+        return grey_marker(label) if self.is_grey else Marker(self.colour(label))
+
+    def in_grey(self) -> "Picture":
+        return replace(self, colours=tuple(map(grey_for, range(len(self.colours)))), is_grey=True)
 
     def styled_as(self, run: Run) -> "Picture":
         return replace(self, colours=run_colours(run), names=run.names)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.compiling.compiler import kernel
 from engine.support.arrays import Array, Floats, Labels
-from gui.scene.markers import Marker, Shape, marker_opacity, marker_radius
+from gui.scene.markers import POLYGONS, Marker, Shape, marker_opacity, marker_radius
 
 _PILE_DEPTH = 15
 
@@ -43,14 +43,23 @@ def compile_raster() -> None:
 def _stamps(radius: float) -> Array:
     """How much of each pixel each shape covers, out of 256."""
     reach = int(radius + 0.49)
-    down, across = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1])
+    places = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    down, across = np.abs(places)
     distance = np.hypot(down, across)
     dot = (radius + 0.5 - distance).clip(0, 1)
     cover = {
         Shape.DOT: dot,
         Shape.RING: dot - (0.6 * radius + 0.4 - distance).clip(0, 1) * (radius > 1.5),
         Shape.CROSS: dot * (0.25 * radius + 0.5 - np.abs(down - across) / np.sqrt(2)).clip(0, 1),
+        Shape.PLUS: dot * (0.25 * radius + 0.5 - np.minimum(down, across)).clip(0, 1),
     }
+    for shape, corners in POLYGONS.items():
+        sides = np.roll(corners, -1, axis=0) - corners
+        inwards = np.column_stack([-sides[:, 1], sides[:, 0]]) / np.hypot(*sides.T)[:, None]
+        depths = (
+            np.tensordot(inwards, places[::-1], 1) - radius * (inwards * corners).sum(axis=1)[:, None, None]
+        )
+        cover[shape] = (depths.min(axis=0) + 0.5).clip(0, 1)
     return np.array([256 * cover[shape] for shape in Shape], np.int64)
 
 

@@ -1,9 +1,10 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from gui.scene import run_grids
+from gui.scene import heat, run_grids, stability
 from gui.scene.view import View
 
 _NO_CLUSTERS = "it needs a run with clusters"
+_ONE_CLUSTER = "it needs two clusters or more"
 _NO_ENSEMBLE = "it needs an ensemble method that has this step"
 _NO_SUGGESTION = "it needs Suggest, in the window"
 _NO_PAIR = "it needs two runs, in the window"
@@ -46,12 +47,39 @@ _ALL = (
         height_mm=60,
     ),
     View(
+        "heatmap",
+        "Clustered heatmap",
+        "Heatmap",
+        plot="gui.plots.heatmap:HeatmapPlot",
+        work=heat.heat_of,
+        numbers=heat.heat_frame,
+        caption="Like rows and like features lie side by side. The strips show each row's cluster.",
+        height_mm=150,
+    ),
+    View(
         "silhouette",
         "Silhouette plot",
         "Quality",
         plot="gui.plots.silhouette:SilhouettePlot",
         lacking="the silhouette is not defined for this result",
         caption="Near 1, a row sits well inside its cluster; below 0, it is nearer to another.",
+    ),
+    View(
+        "firmness",
+        "Firmness of rows",
+        "Quality",
+        plot="gui.plots.silhouette:FirmnessPlot",
+        work=stability.with_stability,
+        numbers=stability.firmness_frame,
+        lacking=_ONE_CLUSTER,
+    ),
+    View(
+        "cluster-stability",
+        "Stability in resamples",
+        "Quality",
+        work=stability.with_stability,
+        table=stability.stability_grid,
+        lacking=_ONE_CLUSTER,
     ),
     View("scores", "Scores", "Quality", table=run_grids.score_grid),
     View(

@@ -52,8 +52,16 @@ class Tree:
         merges = merges[(first[merges] <= right + 1) & (first[merges] + sizes[merges] >= left)]
         return merges[-_MOST_MERGES_DRAWN:] + self.leaf_count
 
-    def children(self, merges: Ints) -> Ints:
-        return self.linkage[merges - self.leaf_count, :2].astype(np.int64)
+    def forks(self, merges: Ints) -> tuple[Ints, Ints, Floats]:
+        """Each child of `merges`, its parent, and how low its stem reaches: to 0 unless it is among them."""
+        children = self.linkage[merges - self.leaf_count, :2].astype(np.int64).ravel()
+        return children, np.repeat(merges, 2), np.where(np.isin(children, merges), self.heights[children], 0)
+
+    def branch_at(self, merges: Ints, x: float, height: float) -> int | None:
+        """The highest of `merges` that lies under a point."""
+        spans = (self.first[merges] - 0.5 <= x) & (x <= self.first[merges] + self.sizes[merges] - 0.5)
+        under = merges[spans & (self.heights[merges] <= height)]
+        return int(under[-1]) if len(under) else None
 
     def rows_under(self, node: int) -> Ints:
         inside = np.zeros(self.leaf_count, np.bool_)

@@ -11,7 +11,7 @@ from gui.plots.ensemble import CoassociationPlot, LifetimePlot, MemberPlot, Weig
 from gui.plots.membership import MembershipPlot
 from gui.plots.profiles import DistributionPlot, ProfilePlot, shown_feature
 from gui.plots.scatter import ScatterPlot
-from gui.plots.silhouette import SilhouettePlot
+from gui.plots.silhouette import FirmnessPlot, SilhouettePlot
 from gui.scene import run_grids
 from gui.scene.grid import Grid
 from gui.scene.registry import VIEWS
@@ -78,6 +78,13 @@ def quality_page(controls: Controls) -> CardPage:
     known = table_card(controls, VIEWS["known"])
     lines: list[Line] = [
         (330, [(PlotCard(controls, SilhouettePlot), 440), (known, 360)]),
+        (
+            240,
+            [
+                (PlotCard(controls, FirmnessPlot), 440),
+                (table_card(controls, VIEWS["cluster-stability"]), 360),
+            ],
+        ),
         (400, [(scores, 800)]),
     ]
     return CardPage("quality", controls, lines, lambda: _NO_RUN)
