@@ -139,7 +139,8 @@ def _add_table(word: WordFile, grid: Grid, columns: Sequence[int]) -> None:
         look += f'<w:shd w:val="clear" w:color="auto" w:fill="{fill[1:]}"/>' * bool(fill)
         kept = "<w:keepNext/>" * (is_heading or line < min(_LINES_KEPT_TOGETHER, grid.line_count - 1))
         side = '<w:jc w:val="right"/>' * (columns[at] not in grid.text_columns)
-        paragraph = f'<w:p><w:pPr><w:pStyle w:val="Cell"/>{kept}{side}</w:pPr>{_runs(text, is_heading)}</w:p>'
+        runs = _runs(text, is_heading or (line, columns[at]) in grid.bold)
+        paragraph = f'<w:p><w:pPr><w:pStyle w:val="Cell"/>{kept}{side}</w:pPr>{runs}</w:p>'
         return f"<w:tc><w:tcPr>{size}{look}</w:tcPr>{paragraph}</w:tc>"
 
     def row(line: int, texts: list[str]) -> str:

@@ -20,6 +20,8 @@ class Grid:
     faded_lines: frozenset[int] = frozenset()
     section_lines: frozenset[int] = frozenset()
     """Lines whose first cell heads those below."""
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """Cells, by line and column."""
     tint: Callable[[int, int], str] | None = None
     """A cell's colour on paper, as "#rrggbb"; empty for none."""
 
@@ -37,6 +39,8 @@ class Grid:
             tag, texts = "td" if line >= 0 else "th", [escape(shown(text)) for text in texts]
             if line in self.section_lines:
                 return f'<td colspan="{len(columns)}" class="section"><b>{texts[0]}</b></td>'
+            pairs = zip(columns, texts, strict=True)
+            texts = [f"<b>{text}</b>" if (line, column) in self.bold else text for column, text in pairs]
             tints = (self.tint(line, column) if self.tint and line >= 0 else "" for column in columns)
             fills = (f' bgcolor="{tint}"' * bool(tint) for tint in tints)
             parts = zip(looks, fills, texts, strict=True)

@@ -1,14 +1,25 @@
 """Showing a grid of text, and copying it so that it pastes into Word and Excel."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import polars as pl
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from engine.tables.export import disarm_formulas
+from gui.scene.direction import left_to_right
 from gui.scene.grid import Grid, grid_of
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
@@ -20,6 +31,8 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WIDEST_COLUMN = 260
 _MEASURED = 30
+_EXCEL_TEXT = r"mso-number-format:'\@'"
+"""Without it, Excel makes a date of a name such as 1-2 or MARCH1."""
 
 
 class PlainTable(QTableView):
@@ -44,17 +57,33 @@ class PlainTable(QTableView):
         return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, _WIDEST_COLUMN)
 
 
+def dot(colour: str) -> QIcon:
+    picture = QPixmap(64, 64)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(6, 6, 52, 52)
+    return QIcon(picture)
+
+
 def copy_grid(grid: Grid) -> None:
     columns = range(len(grid.headings))
     texts, _ = disarm_formulas(
         pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line])
     )
-    lines = texts.reshape((-1, len(columns))).to_list()
+    headings, *lines = texts.reshape((-1, len(columns))).to_list()
     content = QMimeData()
-    content.setText("\n".join(map("\t".join, lines)))
-    safe = grid_of(lines[0], lines[1:], *grid.text_columns)
-    content.setHtml(f'<meta charset="utf-8">{safe.as_html(columns)}')
+    content.setText("\n".join("\t".join(map(_quoted, line)) for line in (headings, *lines)))
+    safe = replace(grid, headings=headings, cell=lambda line, column: lines[line][column])
+    content.setHtml(f'<meta charset="utf-8">{safe.as_html(columns, text_style=_EXCEL_TEXT)}')
     QGuiApplication.clipboard().setMimeData(content)
+
+
+def _quoted(text: str) -> str:
+    """A spreadsheet takes an opening quote to start a field that runs on through tabs."""
+    return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
 
 
 class _GridModel(QAbstractTableModel):
@@ -72,12 +101,19 @@ class _GridModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         grid, line = self.grid, index.row()
         if role == Role.DisplayRole:
-            return grid.cell(line, index.column())
+            return left_to_right(grid.cell(line, index.column()))
+        if role == Role.DecorationRole and index.column() == 0 and line < len(grid.colours):
+            return dot(grid.colours[line])
         if role == Role.TextAlignmentRole:
             return LEFT if index.column() in grid.text_columns else RIGHT
         if role == Role.ToolTipRole:
             return tooltip(grid.explain(line) if grid.explain else grid.cell(line, index.column()))
-        if role == Role.BackgroundRole and line == grid.marked_line:
+        is_bold = (line, index.column()) in grid.bold
+        if role == Role.FontRole and is_bold:
+            font = QFont()
+            font.setBold(True)
+            return font
+        if role == Role.BackgroundRole and (is_bold or line == grid.marked_line):
             return QColor(self._state.theme.highlight)
         if role == Role.ForegroundRole and line in grid.faded_lines:
             return QColor(self._state.theme.muted)
@@ -99,6 +135,7 @@ class GridView(PlainTable):
         self._chosen = chosen
         super().__init__(name, self._model)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setIconSize(QSize(11, 11))
         if chosen is not None:
             self.clicked.connect(lambda index: chosen(index.row()))
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -117,7 +154,8 @@ class GridView(PlainTable):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         lines = range(min(grid.line_count, _MEASURED))
         for column, heading in enumerate(grid.headings[:_MEASURED]):
-            header.resizeSection(column, self.width_for([heading, *(grid.cell(at, column) for at in lines)]))
+            width = self.width_for([heading, *(grid.cell(at, column) for at in lines)])
+            header.resizeSection(column, width + 16 * (column == 0 and bool(grid.colours)))
         if stretched is not None:
             header.setSectionResizeMode(stretched % len(grid.headings), QHeaderView.ResizeMode.Stretch)
         if line >= 0:
@@ -158,7 +196,7 @@ class GridCard(Card):
         super().__init__(title, hint)
         self._make, self._stretched, self.fields = make, stretched, fields
         self.view, self._note = GridView(title, state, chosen), Paragraph()
-        self.copy_button = quiet_button("Copy", "Copy this table, for Word or Excel", self._copy)
+        self.copy_button = quiet_button("Copy", "Copy this table, for Word or Excel", self.copy)
         self._state = state
         self.header.addWidget(self.copy_button)
         self.body.addWidget(self.view, 1)
@@ -171,6 +209,14 @@ class GridCard(Card):
         self._note.say(grid.note if grid else "")
         return grid is not None
 
-    def _copy(self) -> None:
-        copy_grid(self.view.grid)
-        self._state.update(status=f"Copied the table “{self.title.text()}”")
+    def copied_grid(self) -> Grid | None:
+        return self.view.grid
+
+    def copy(self) -> None:
+        if (grid := self.copied_grid()) is not None:
+            copy_grid(grid)
+            self.confirm("Copied")
+
+    def confirm(self, text: str) -> None:
+        corner = self.copy_button.mapToGlobal(self.copy_button.rect().bottomLeft())
+        QToolTip.showText(corner, tooltip(text), self.copy_button)
