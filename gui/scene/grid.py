@@ -18,6 +18,8 @@ class Grid:
     explain: Callable[[int], str] | None = None
     """A line's tooltip."""
     faded_lines: frozenset[int] = frozenset()
+    colours: Sequence[str] = ()
+    """That of each line's cluster, shown on screen as a dot."""
     section_lines: frozenset[int] = frozenset()
     """Lines whose first cell heads those below."""
     bold: frozenset[tuple[int, int]] = frozenset()
