@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -31,8 +32,11 @@ class Parameter:
     name: str
     label: str
     help: str
-    kind: Literal["int", "float", "choice", "flag", "partitions"]
-    """`partitions` is an array of rows x partitions; the window and command line fill it from columns."""
+    kind: Literal["int", "float", "choice", "choices", "flag", "partitions"]
+    """`partitions` is an array of rows x partitions; the window and command line fill it from columns.
+
+    `choices` is one or more of the choices, joined by commas.
+    """
     default: Any = None
     minimum: float = 0
     maximum: float = math.inf
@@ -41,11 +45,13 @@ class Parameter:
     limit_reason: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
     """Each value with its plain name."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Words that stand for several `choices`."""
     accepts_array: bool = False
     unset: str = ""
     """What None means, such as "Suggested". Empty if a value is required."""
-    suggest: Callable[[Floats, Settings], Any] | None = None
-    """Finds a value from the data when this is unset. It may return None to leave it so."""
+    suggest: Callable[[Any, Settings], Any] | None = None
+    """Finds a value, from the data as `Method.run` gets it, when this is unset. None leaves it so."""
     advanced: bool = False
     only_when: tuple[str, tuple[Any, ...]] | None = None
     """Another parameter's name, and its values under which this one has an effect."""
@@ -62,6 +68,8 @@ class Parameter:
             if isinstance(value, str) and value.lower() in self.choices:
                 return value.lower()
             raise self._refusal(f"one of {', '.join(self.choices)}", value)
+        if self.kind == "choices":
+            return self._checked_choices(value)
         if self.kind == "flag":
             if str(value).lower() in _FLAG_WORDS:
                 return _FLAG_WORDS[str(value).lower()]
@@ -76,6 +84,14 @@ class Parameter:
         if self.above_minimum:
             return f"{noun} above {low}" + (f" and at most {high}" if self.maximum < math.inf else "")
         return f"{noun} from {low} to {high}" if self.maximum < math.inf else f"{noun} of at least {low}"
+
+    def _checked_choices(self, value: object) -> str:
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        words = text.lower().replace("+", " ").replace(",", " ").split()
+        ticked = {name for word in words for name in self.aliases.get(word, word).split(",")}
+        if not ticked or not ticked <= self.choices.keys():
+            raise self._refusal(f"one or more of {', '.join(self.choices)}", value)
+        return ",".join(name for name in self.choices if name in ticked)
 
     def _checked_number(self, value: object) -> float:
         try:
@@ -108,18 +124,36 @@ class Method:
     citation: str
     parameters: tuple[Parameter, ...]
     run: Callable[..., Frames]
-    """Called with the matrix, which it must not change, and each parameter by name."""
+    """Called with the data, which it must not change, and each parameter by name."""
+    needs: Literal["vectors", "space"] = "vectors"
+    """Whether the data is the matrix of coordinates, or the Space under the distance that was chosen."""
+    assign: Callable[[Any, Result, Any], tuple[Result, str]] | None = None
+    """From the fitted Space, its result and a Space of new rows: their result, and the rule in a clause.
+
+    Without it, new rows join the cluster of their nearest rows.
+    """
+    holds: tuple[str, ...] = ()
+    """The fields, such as `ensemble.kept`, that a result must have to be cut again or to take new rows."""
+    model_fits: Callable[[Result, int, int], bool] | None = None
+    """Whether the `model` of a stored result suits it, given the rows and coordinates."""
+    account: Callable[[Result], str] | None = None
+    """For a report: what was run, whose it is, and what is reconstructed."""
     memory: Callable[[int, int, Settings], int]
     """Bytes needed beyond the matrix, given rows, columns and settings."""
     lighter: str = "Use fewer rows or features, or k-means."
     """What to try when the memory is not there."""
     after_cut: Callable[[Result, Labels, Floats], Result] | None = None
     """Rebuilds a result for the labels of a new cut of its tree, if more than the labels changes."""
-    neighbour_distances: Callable[[Floats, Settings], Floats] | None = None
+    neighbour_distances: Callable[[Any, Settings], Floats] | None = None
     """For a method with an `epsilon`: the rising curve of distances on which it is chosen."""
 
     def parameter(self, name: str) -> Parameter | None:
         return next((parameter for parameter in self.parameters if parameter.name == name), None)
+
+    def fault_in(self, result: Result, rows: int, columns: int) -> str:
+        """The part of a stored result that is missing or does not fit; empty if it is whole."""
+        missing = next((name for name in self.holds if attrgetter(name)(result) is None), "")
+        return missing or ("model" if self.model_fits and not self.model_fits(result, rows, columns) else "")
 
     def checked(self, given: Settings) -> dict[str, Any]:
         """A valid value for every parameter. Any method takes a seed, whether it needs one or not."""

@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.declaration import Method, Settings
-from engine.distances.space import Space
+from engine.distances.space import Space, as_space
 from engine.errors import InputError
-from engine.jobs import check_cancelled
 from engine.methods import DEFAULT_METHOD, get_method
+from engine.methods.parameters import metric_notes, suggested
 from engine.results import NOISE, Frame, Result
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_matrix, require_distinct_rows
+from engine.support.chosen import is_about_k
+from engine.support.generators import outcome
 from engine.support.labels import by_falling_size
 from engine.support.memory import require_memory
+from engine.support.notes import Note, as_notes
 from engine.support.threads import map_chunks, serial_blas, take_rows
 
 _VALUES_PER_TASK = 2**18
@@ -33,31 +36,27 @@ def run_method(
     """As `cluster`, handing each frame to `watch`."""
     method = get_method(name)
     settings = method.checked(given)
-    data = data.vectors if isinstance(data, Space) else data
-    matrix = _featureless_matrix(settings) if data is None else checked_matrix(data)
-    if settings.get("k") and matrix.shape[1] and settings.get("members") is None:
-        require_distinct_rows(matrix, settings["k"])
+    space = _checked_space(data, settings)
     with serial_blas():
-        notes = _fill_suggestions(method, matrix, settings)
-        require_memory(method.memory(len(matrix), matrix.shape[1], settings), method.label, method.lighter)
-        frames = method.run(matrix, **settings)
-        try:
-            while True:
-                check_cancelled()
-                frame = next(frames)
-                if watch is not None:
-                    watch(frame)
-        except StopIteration as end:
-            result: Result = end.value
-        finally:
-            frames.close()
+        notes: list[Note] = []
+        if (metric := method.parameter("metric")) is not None:
+            if settings["metric"] is None and metric.suggest is not None:
+                settings["metric"] = metric.suggest(space, settings)
+            space = space.with_metric(settings["metric"])
+            notes += metric_notes(space, was_given=metric.checked(given.get("metric", metric.default)))
+        if settings.get("k") and space.vectors.shape[1] and settings.get("members") is None:
+            require_distinct_rows(space.vectors, settings["k"])
+        rows = space if method.needs == "space" else space.vectors
+        notes += _fill_suggestions(method, rows, settings)
+        require_memory(method.memory(*space.vectors.shape, settings), method.label, method.lighter)
+        result = outcome(method.run(rows, **settings), watch)
     used = {key: value for key, value in settings.items() if value is None or np.isscalar(value)}
     return _finished(
         replace(result, method=name, settings={**used, **result.settings}, notes=(*notes, *result.notes))
     )
 
 
-def recut(result: Result, data: ArrayLike | None, k: int) -> Result:
+def recut(result: Result, data: ArrayLike | Space | None, k: int) -> Result:
     """The result of cutting the same tree into `k` clusters, without a rerun."""
     from engine.algorithms.hierarchy.linkage_matrix import (
         cut_tree,  # importing the engine should not load the compiler
@@ -71,37 +70,56 @@ def recut(result: Result, data: ArrayLike | None, k: int) -> Result:
     if result.leaf_of_row is not None:
         labels = labels[result.leaf_of_row]
     settings = {**result.settings, "k": k} | ({"height": None} if "height" in result.settings else {})
-    notes = tuple(note for note in result.notes if not note.startswith(_CHOSEN_K))
+    notes = tuple(note for note in as_notes(result.notes) if not is_about_k(note))
     plain = replace(
-        result, labels=labels, centers=None, memberships=None, confidence=None, settings=settings, notes=notes
+        result,
+        labels=labels,
+        centers=None,
+        memberships=None,
+        confidence=None,
+        settings=settings,
+        notes=notes,
+        verdict="",
     )
     after_cut = get_method(result.method).after_cut
     if after_cut is None:
         return _finished(plain)
+    data = data.vectors if isinstance(data, Space) else data
     return _finished(
         after_cut(plain, labels, np.empty((len(labels), 0)) if data is None else checked_matrix(data))
     )
 
 
-_CHOSEN_K = "Clusters (k) was set to"
-"""How a note on an automatic k begins. A new cut drops it."""
+def measured_for(space: Space, result: Result) -> Space:
+    """The rows under the distance that `result` was found with."""
+    return as_space(space, None if space.lines is not None else result.settings.get("metric"))
 
 
-def _featureless_matrix(settings: Settings) -> Floats:
+def _checked_space(data: ArrayLike | Space | None, settings: Settings) -> Space:
+    if isinstance(data, Space):
+        return (
+            replace(data, vectors=checked_matrix(data.vectors))
+            if data.vectors.shape[1]
+            else _featureless(settings)
+        )
+    return _featureless(settings) if data is None else as_space(data)
+
+
+def _featureless(settings: Settings) -> Space:
     """Rows without columns, for an ensemble of the caller's own partitions."""
     members = settings.get("members")
     if not hasattr(members, "__len__") or members is None:
         raise InputError("There is no data to cluster. Only an ensemble that is given members needs none.")
-    return np.empty((len(members), 0))
+    return Space(np.empty((len(members), 0)))
 
 
-def _fill_suggestions(method: Method, matrix: Floats, settings: dict[str, Any]) -> list[str]:
+def _fill_suggestions(method: Method, rows: Floats | Space, settings: dict[str, Any]) -> list[Note]:
     notes = []
     for parameter in method.parameters:
         if settings[parameter.name] is None and parameter.suggest is not None:
-            value = settings[parameter.name] = parameter.suggest(matrix, settings)
+            value = settings[parameter.name] = parameter.suggest(rows, settings)
             if value is not None:
-                notes.append(f"{parameter.label} was set to {value:,.6g}, as the data suggests.")
+                notes.append(suggested(parameter, value))
     return notes
 
 

@@ -6,17 +6,21 @@ import numpy as np
 
 from engine.algorithms.kmeans.cmeans import fuzzy_memberships
 from engine.algorithms.mixture.em import fit_mixture
+from engine.analysis.edits import carried_over
 from engine.analysis.run import Run, make_run
 from engine.distances.centres import cluster_means, nearest_centre
-from engine.distances.metrics import embed, to_point_distance
-from engine.distances.neighbours import nearest_neighbours
+from engine.distances.space import Space
 from engine.distances.summaries import squares_to_centre
 from engine.errors import InputError
+from engine.methods import get_method
+from engine.methods.assigning import by_neighbours
 from engine.prepare.dataset import transform
 from engine.results import NOISE, Result
+from engine.running import measured_for
 from engine.support.arrays import Floats, Labels
 from engine.support.checks import checked_matrix
 from engine.support.memory import require_memory
+from engine.support.notes import Note
 from engine.support.threads import serial_blas
 from engine.support.wording import counted
 from engine.tables.table import Table
@@ -24,29 +28,45 @@ from engine.tables.table import Table
 ASSIGNED = "These rows were assigned to the clusters of"
 """How the first note of an assigned result begins."""
 
-_VOTERS = 5
 _FAR = 2.0
 
 
 def assign_rows(run: Run, other_table: Table) -> Run:
     """A run on `other_table` with the same cluster numbers, names and colours. Clusters may be empty."""
-    matrix, result = run.dataset.matrix, run.result
-    if not matrix.shape[1]:
+    if run.edits:
+        return carried_over(run, assign_rows(run.base, other_table), placed)
+    if not run.dataset.matrix.shape[1]:
         raise InputError("This run used no features, so new rows cannot be assigned to its clusters.")
     dataset = transform(run.dataset, other_table)
-    rows = checked_matrix(dataset.matrix)
-    if result.method in ("fuzzy", "mixture"):
-        require_memory(8 * len(rows) * result.cluster_count, "Assigning these rows", "Split the file.")
-    with serial_blas():
-        placed, rule = _RULES.get(result.method, _by_neighbours)(matrix, result, rows)
-    notes = [f"{ASSIGNED} {run.dataset.table.name}: {rule}."]
-    if far := _far_rows(matrix, result, rows, placed.labels):
-        notes.append(
+    result, rule = _placed_by_rule(run.dataset.space, run.result, dataset.space)
+    name = run.dataset.table.name
+    notes = [Note(f"{ASSIGNED} {name}: {rule}.", "assigned", values={"table": name})]
+    if far := _far_rows(run.dataset.matrix, run.result, dataset.matrix, result.labels):
+        text = (
             f"The cluster may not suit {counted(far, 'row')}: over twice as far from its centre as any of "
             "the original rows."
         )
-    placed = replace(placed, method=result.method, settings=result.settings, notes=tuple(notes))
-    return replace(make_run(dataset, placed, run.given, run, "assign"), clusters=run.clusters)
+        notes.append(Note(text, "far_rows", "check", values={"rows": far}))
+    result = replace(result, notes=tuple(notes))
+    return replace(make_run(dataset, result, run.given, run, "assign"), clusters=run.clusters)
+
+
+def placed(space: Space, result: Result, new: Space) -> Result:
+    """The `new` rows in the clusters that `result` found in `space`."""
+    return _placed_by_rule(space, result, new)[0]
+
+
+def _placed_by_rule(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    space = measured_for(space, result)
+    new = space.alike(replace(new, vectors=checked_matrix(new.vectors)))
+    if result.memberships is not None:
+        require_memory(8 * len(new) * result.cluster_count, "Assigning these rows", "Split the file.")
+    with serial_blas():
+        if result.method in _RULES and not get_method(result.method).assign:
+            found, rule = _RULES[result.method](space.vectors, result, new.vectors)
+        else:
+            found, rule = (get_method(result.method).assign or by_neighbours)(space, result, new)
+    return replace(found, method=result.method, settings=result.settings), rule
 
 
 def _by_centre(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
@@ -73,45 +93,7 @@ def _soft(result: Result, memberships: Floats) -> Result:
     return Result(labels=labels, centers=result.centers, memberships=memberships, confidence=confidence)
 
 
-def _by_core_row(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
-    assert result.core is not None
-    labels = np.full(len(rows), NOISE, np.int32)
-    if result.core.any():
-        metric = result.settings["metric"]
-        nearest, distances = _nearest_labels(matrix[result.core], result.labels[result.core], rows, metric, 1)
-        reach = to_point_distance(result.settings["epsilon"], metric) * (1 + 1e-12)
-        labels = np.where(distances[:, 0] <= reach, nearest[:, 0], labels)
-    return Result(labels=labels), "each joined the nearest core row within Epsilon, or became noise"
-
-
-def _by_neighbours(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
-    """Votes fall off with the square of distance, so a copy of an original row gets that row's label."""
-    metric = result.settings.get("metric", "euclidean")
-    voters, distances = _nearest_labels(matrix, result.labels, rows, metric, min(_VOTERS, len(matrix)))
-    weights = np.divide(distances[:, :1], distances, out=np.ones_like(distances), where=distances > 0) ** 2
-    support = np.column_stack([(weights * (voters == voter[:, None])).sum(axis=1) for voter in voters.T])
-    labels = voters[np.arange(len(rows)), support.argmax(axis=1)]
-    confidence = np.where(labels == NOISE, 0.0, support.max(axis=1) / weights.sum(axis=1))
-    noise = ", or became noise if they are noise" if (result.labels == NOISE).any() else ""
-    return Result(labels=labels, confidence=confidence), f"each joined the cluster of its nearest rows{noise}"
-
-
-_RULES = {
-    "kmeans": _by_centre,
-    "fuzzy": _by_fuzzy_membership,
-    "mixture": _by_probability,
-    "dbscan": _by_core_row,
-}
-
-
-def _nearest_labels(
-    matrix: Floats, labels: Labels, rows: Floats, metric: str, count: int
-) -> tuple[Labels, Floats]:
-    points, manhattan = embed(np.vstack([matrix, rows]), metric)  # together, so that both get the same axes
-    nearest, distances = nearest_neighbours(
-        points[: len(matrix)], count, queries=points[len(matrix) :], manhattan=manhattan
-    )
-    return labels[nearest], distances
+_RULES = {"kmeans": _by_centre, "fuzzy": _by_fuzzy_membership, "mixture": _by_probability}
 
 
 def _far_rows(matrix: Floats, result: Result, rows: Floats, labels: Labels) -> int:

@@ -1,10 +1,11 @@
-"""Every distance on offer, as a Euclidean or Manhattan distance between transformed rows.
+"""The distances on offer, and those that are a Euclidean or Manhattan distance between transformed rows.
 
 Cosine distance is half the squared Euclidean distance between rows scaled to length 1. Correlation is
-the same once each row's mean is taken off. So one search structure serves all four.
+the same once each row's mean is taken off. Distance on the globe rises with the straight line through
+it. So one search structure serves all five.
 """
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -12,7 +13,20 @@ from engine.errors import InputError
 from engine.support.arrays import Floats
 from engine.support.threads import map_chunks
 
+METRICS = {
+    "euclidean": "Euclidean",
+    "manhattan": "Manhattan",
+    "cosine": "Cosine",
+    "correlation": "Correlation",
+    "gower": "Gower",
+    "jaccard": "Jaccard",
+    "braycurtis": "Bray-Curtis",
+    "haversine": "On the globe (km)",
+    "precomputed": "As in the table",
+}
 ANGULAR_METRICS = ("cosine", "correlation")
+INDEXED_METRICS = ("euclidean", "manhattan", *ANGULAR_METRICS, "haversine")
+EARTH_RADIUS = 6371.0
 
 Distances = TypeVar("Distances", float, Floats)
 
@@ -46,9 +60,13 @@ def embed(matrix: Floats, metric: str) -> tuple[Floats, bool]:
 
 def to_metric_distance(distances: Distances, metric: str) -> Distances:
     """Distances between embedded points, in the metric's own terms."""
+    if metric == "haversine":
+        return cast(Distances, 2 * EARTH_RADIUS * np.arcsin(np.minimum(distances / (2 * EARTH_RADIUS), 1)))
     return distances * distances / 2 if metric in ANGULAR_METRICS else distances
 
 
 def to_point_distance(distances: Distances, metric: str) -> Distances:
     """The metric's distances, as distances between embedded points."""
+    if metric == "haversine":
+        return cast(Distances, 2 * EARTH_RADIUS * np.sin(np.minimum(distances / EARTH_RADIUS, np.pi) / 2))
     return (2 * distances) ** 0.5 if metric in ANGULAR_METRICS else distances

@@ -1,25 +1,25 @@
 """The rows to be clustered, as something that can be asked for distances."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.distances.coding import amounts, degrees_of, gower_coding, on_globe
+from engine.distances.columns import TypedColumns, plain_columns
+from engine.distances.metrics import ANGULAR_METRICS, embed
+from engine.distances.principal_coordinates import LANDMARKS, principal_axes
+from engine.distances.ruler import Ruler
+from engine.errors import InputError
 from engine.support.arrays import Floats, Ints
+from engine.support.checks import checked_distances, checked_matrix
+from engine.support.sampling import sample_rows
 
+__all__ = ["Space", "TypedColumns", "as_space"]
 
-@dataclass(frozen=True, eq=False)
-class TypedColumns:
-    """The features as the user has them: not scaled, coded or filled."""
-
-    values: Floats
-    """Rows x columns. A category, an order or a yes-or-no answer is the place of its level. NaN is a gap."""
-    names: tuple[str, ...]
-    types: tuple[str, ...]
-    """Each is number, order, category, yesno, latitude or longitude. Durations and dates are numbers."""
-    levels: tuple[tuple[str, ...], ...]
-    """Empty for a number. For yesno, no comes first."""
-    weights: Floats
-
-    def take(self, rows: Ints) -> "TypedColumns":
-        return replace(self, values=self.values[rows])
+_MOST_AXES = 20
+_SPARSE_TICKS = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,161 @@ class Space:
     vectors: Floats
     """Rows x coordinates: scaled numbers, and a fair coding of the other columns."""
     columns: TypedColumns | None = None
-    metric: str = "euclidean"
+    sources: Ints | None = None
+    """The typed column that each coordinate codes; None where coordinates mix columns."""
+    shapes: Floats | None = None
+    """Filled rows that are not scaled, which cosine and correlation compare in place of `vectors`."""
+    ruler: Ruler = Ruler("euclidean")  # noqa: RUF009 (it is frozen)
+    lines: Ints | None = None
+    """Each row's line in a table of distances."""
+
+    @staticmethod
+    def of_distances(square: ArrayLike) -> "Space":
+        """Rows that are known by their distances alone. The vectors are their principal coordinates."""
+        table = checked_distances(square)
+        bare = Space(table[:, :0], ruler=Ruler("precomputed", table=table), lines=np.arange(len(table)))
+        return replace(bare, vectors=bare.principal_coordinates(_MOST_AXES)[0])
+
+    def placed(self, distances: Floats) -> "Space":
+        """New rows, known by their distances to each row of this table of distances."""
+        assert self.ruler.table is not None and self.lines is not None
+        table = np.zeros((len(distances), self.ruler.table.shape[1]))
+        table[:, self.lines] = distances
+        marks = sample_rows(table.shape[1], LANDMARKS)
+        place, _ = principal_axes(self.ruler.table[np.ix_(marks, marks)], _MOST_AXES)
+        return Space(
+            place(table[:, marks]), ruler=Ruler(self.metric, table=table), lines=np.arange(len(table))
+        )
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def take(self, rows: Ints) -> "Space":
-        return replace(self, vectors=self.vectors[rows], columns=self.columns and self.columns.take(rows))
+        """Some of the rows, at the same distances from each other."""
+        return replace(
+            self,
+            vectors=self.vectors[rows],
+            columns=self.columns and self.columns.take(rows),
+            shapes=None if self.shapes is None else self.shapes[rows],
+            lines=None if self.lines is None else self.lines[rows],
+        )
+
+    @property
+    def metric(self) -> str:
+        return self.ruler.metric
+
+    @property
+    def unit(self) -> str:
+        return "km" if self.metric == "haversine" else ""
+
+    @property
+    def degrees(self) -> Floats | None:
+        """Each row's latitude and longitude, if the rows are places and nothing else."""
+        is_place = self.metric == "haversine" or self.default_metric == "haversine"
+        return degrees_of(self._typed) if is_place else None
+
+    @cached_property
+    def default_metric(self) -> str:
+        if self.lines is not None:
+            return "precomputed"
+        if self.columns is None:
+            return "euclidean"
+        types = set(self.columns.types)
+        if self.columns.place and len(self.columns.types) == 2:
+            return "haversine"
+        if types == {"yesno"} and np.nanmean(self._some_values) < _SPARSE_TICKS:
+            return "jaccard"
+        return "gower" if types & {"category", "yesno"} else "euclidean"
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        """The distances that suit the columns, the default first."""
+        if self.default_metric in ("precomputed", "haversine"):
+            return (self.default_metric,)
+        types, some = set(self._typed.types), self._some_values
+        are_amounts = types <= {"number", "yesno"} and not (some < 0).any()
+        suits = {
+            "euclidean": True,
+            "manhattan": True,
+            "cosine": "category" not in types and some.shape[1] > 1,
+            "correlation": "category" not in types and some.shape[1] > 2,
+            "gower": True,
+            "jaccard": types <= {"category", "yesno"} or (are_amounts and (some == 0).any()),
+            "braycurtis": are_amounts,
+            "haversine": bool(self._typed.place),
+        }
+        return tuple(dict.fromkeys([self.default_metric, *(name for name in suits if suits[name])]))
+
+    def with_metric(self, metric: str | None) -> "Space":
+        """The same rows under another distance, or under the default for None."""
+        metric = metric or self.default_metric
+        if metric == self.metric:
+            return self
+        if self.lines is not None:
+            raise InputError("This table already holds distances. Leave the distance automatic.")
+        if metric == "precomputed":
+            return Space.of_distances(self._typed.values)
+        ruler = Ruler(metric)
+        if metric == "gower":
+            values, weights, ranges = gower_coding(self._typed)
+            ruler = Ruler(metric, weights, ranges, bool(np.isnan(values).any()))
+        elif metric in ("jaccard", "braycurtis"):
+            ruler = Ruler(metric, amounts(self._typed.take(np.arange(0)), True)[1])
+        return replace(self, ruler=ruler)
+
+    def alike(self, new: "Space") -> "Space":
+        """New rows of the same columns, measured as these are."""
+        return new if new.lines is not None else replace(new, ruler=replace(self.ruler, gaps=True))
+
+    @cached_property
+    def points(self) -> Floats:
+        """The rows as `ruler` measures them."""
+        if self.lines is not None:
+            return self.lines[:, None].astype(np.float64)
+        if self.metric == "gower":
+            return np.ascontiguousarray(gower_coding(self._typed)[0] / self.ruler.ranges, np.float64)
+        if self.metric in ("jaccard", "braycurtis"):
+            return np.ascontiguousarray(amounts(self._typed, self.metric == "jaccard")[0], np.float64)
+        if self.metric == "haversine":
+            return on_globe(degrees_of(self._typed).astype(np.float64))
+        rows = self.shapes if self.metric in ANGULAR_METRICS and self.shapes is not None else self.vectors
+        return embed(np.ascontiguousarray(rows, np.float64), self.metric)[0]
+
+    def distances(self, rows: Ints | None = None, others: Ints | None = None) -> Floats:
+        """`rows` x `others`. None stands for all rows."""
+        return self.ruler.between(
+            *(self.points if each is None else self.points[each] for each in (rows, others))
+        )
+
+    def neighbours(self, count: int, new: "Space | None" = None) -> tuple[Ints, Floats]:
+        """The `count` nearest rows to each row, itself first, or to each of `new`; and their distances."""
+        if new is None:
+            return self.ruler.nearest(self.points, count)
+        new = self.alike(new)
+        width = max(self.points.shape[1], new.points.shape[1])  # only one may have rows without a direction
+        points, queries = (
+            each if each.shape[1] == width else np.pad(each, ((0, 0), (0, 1)))
+            for each in (self.points, new.points)
+        )
+        return new.ruler.nearest(points, count, queries)
+
+    def principal_coordinates(self, most: int = 2) -> tuple[Floats, Floats]:
+        """Rows x at most `most` axes, and the share of the spread on each."""
+        marks = self.points[sample_rows(len(self), LANDMARKS)]
+        place, shares = principal_axes(self.ruler.between(marks, marks), most)
+        return np.vstack(self.ruler.map_blocks(lambda _, block: place(block), self.points, marks)), shares
+
+    @property
+    def _typed(self) -> TypedColumns:
+        return self.columns or plain_columns(self.vectors)
+
+    @property
+    def _some_values(self) -> Floats:
+        values = self._typed.values
+        return values[:: max(1, values.size // 10**6)]
+
+
+def as_space(data: "ArrayLike | Space", metric: str | None = None) -> Space:
+    """A Space keeps its distance unless `metric` names another. A bare matrix is checked."""
+    space = data if isinstance(data, Space) else Space(checked_matrix(data))
+    return space.with_metric(metric) if metric else space

@@ -10,6 +10,7 @@ from engine.declaration import Method, Parameter, Settings
 from engine.distances.leaf_search import build_index
 from engine.distances.metrics import ANGULAR_METRICS, embed, to_point_distance
 from engine.distances.prefilter import FEWEST_COLUMNS
+from engine.distances.space import Space
 from engine.methods.parameters import METRIC
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats
@@ -69,6 +70,16 @@ def _advice(rows: int, noise: int, clusters: int, min_points: int) -> tuple[str,
     return ()
 
 
+def _by_core_row(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    assert result.core is not None
+    labels, cores = np.full(len(new), NOISE, np.int32), np.flatnonzero(result.core)
+    if len(cores):
+        nearest, distances = space.take(cores).neighbours(1, new)
+        reached = distances[:, 0] <= result.settings["epsilon"] * (1 + 1e-12)
+        labels = np.where(reached, result.labels[cores[nearest[:, 0]]], labels)
+    return Result(labels=labels), "each joined the nearest core row within Epsilon, or became noise"
+
+
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     """The rows in tree order and in blocks, any screen and embedded copy, the boxes, and the findings."""
     copies = 2 + (columns >= FEWEST_COLUMNS) + (settings["metric"] in ANGULAR_METRICS)
@@ -109,6 +120,8 @@ METHOD = Method(
         METRIC,
     ),
     run=_run,
+    assign=_by_core_row,
+    holds=("core",),
     memory=_memory,
     neighbour_distances=neighbour_distances,
 )

@@ -32,6 +32,7 @@ from engine.errors import InputError
 from engine.methods.parameters import CLUSTER_COUNT, METRIC
 from engine.results import Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats
+from engine.support.chosen import chosen_k
 
 
 def _run(
@@ -66,7 +67,7 @@ def _run(
         _require_few_clusters(count, tree)
     elif k is None:
         count, reason = _chosen_k(leaves, merges, tree, linkage, gini)
-        notes += (f"Clusters (k) was set to {count}, {reason}. Drag the tree's cut line to try others.",)
+        notes += (chosen_k(count, reason, "Drag the tree's cut line to try others."),)
     else:
         count = k
     yield from replay_frames(leaves, lambda merged: _picture(leaves, tree[:merged], count))

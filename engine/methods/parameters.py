@@ -1,13 +1,22 @@
 """Parameters that several methods share. A method adapts one with `dataclasses.replace`."""
 
 from engine.declaration import Parameter, Settings
+from engine.distances.space import Space
 from engine.support.arrays import Floats
+from engine.support.chosen import chosen_k
+from engine.support.notes import Note
+
+_REASONS = {
+    "gower": "Rows are compared by Gower's distance, in which each column counts once, whatever its type.",
+    "jaccard": "Rows are compared by Jaccard's distance: most answers are no, so only a shared yes counts.",
+    "haversine": "Rows are compared by their distance on the globe, in km.",
+}
 
 
-def _suggested_cluster_count(matrix: Floats, settings: Settings) -> int:
+def _suggested_cluster_count(rows: Floats | Space, settings: Settings) -> int:
     from engine.algorithms.kmeans.quick_k import quick_k  # it runs k-means, which imports this module
 
-    return quick_k(matrix, settings.get("seed", 0))
+    return quick_k(rows.vectors if isinstance(rows, Space) else rows, settings.get("seed", 0))
 
 
 CLUSTER_COUNT = Parameter(
@@ -46,3 +55,21 @@ METRIC = Parameter(
     },
     advanced=True,
 )
+
+
+def suggested(parameter: Parameter, value: float) -> Note:
+    reason = "as the data suggests"
+    if parameter.name == CLUSTER_COUNT.name:
+        return chosen_k(int(value), reason)
+    text = f"{parameter.label} was set to {value:,.6g}, {reason}."
+    return Note(text, "suggested", values={parameter.name: value})
+
+
+def metric_notes(space: Space, was_given: bool) -> list[Note]:
+    """What the user should know about the distance in use."""
+    if space.metric == "haversine" and space.columns is not None and len(space.columns.names) > 2:
+        text = "Distance on the globe uses the latitude and longitude alone, and no other feature."
+        return [Note(text, "place_alone")]
+    if was_given or space.metric not in _REASONS:
+        return []
+    return [Note(_REASONS[space.metric], "chosen_metric", values={"metric": space.metric})]

@@ -18,6 +18,7 @@ from engine.declaration import Method, Parameter, Settings
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import PENDING, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
+from engine.support.chosen import chosen_k
 
 LARGEST_AUTOMATIC_K = 20
 _ROWS_PER_FRAME = 2**16
@@ -42,7 +43,7 @@ def _run(matrix: Floats, k: int | None, neighbours: int, landmarks: int, seed: i
         )
     notes = []
     if k is None:
-        notes.append(f"Clusters (k) was set to {count}, after which the graph becomes much harder to cut.")
+        notes.append(chosen_k(count, "after which the graph becomes much harder to cut"))
     if len(matrix) > landmarks:
         notes.append(
             f"The graph links a sample of {len(points):,} rows. Each other row joined the nearest of them."

@@ -9,6 +9,9 @@ from engine.support.arrays import Floats
 LARGEST_VALUE = 1e100
 SMALLEST_SCALE = 1e-100
 
+_ROUNDING = 1e-6
+_LINES = 64
+
 
 def checked_matrix(data: ArrayLike) -> Floats:
     """`data` as rows x features, in the layout that kernels are compiled for. A flat list is one feature."""
@@ -52,3 +55,34 @@ def require_distinct_rows(matrix: Floats, cluster_count: int) -> None:
     if found < cluster_count:
         rows = "is only 1 distinct row" if found == 1 else f"are only {found:,} distinct rows"
         raise InputError(f"There {rows}, too few for {cluster_count:,} clusters. Choose a smaller k.")
+
+
+def checked_distances(data: ArrayLike) -> Floats:
+    """A square table of distances, with its rounding evened out. A refusal names the first faulty cell."""
+    table = checked_matrix(data).astype(np.float64, copy=False)
+    if table.shape[0] != table.shape[1]:
+        raise InputError(
+            f"A table of distances must be square, and this has {table.shape[0]:,} rows and "
+            f"{table.shape[1]:,} columns."
+        )
+    rounding, is_even = _ROUNDING * float(table.max(initial=0)), not table.diagonal().any()
+    for start in range(0, len(table), _LINES):
+        block = table[start : start + _LINES]
+        uneven = np.abs(block - table[:, start : start + _LINES].T)
+        own = np.eye(*block.shape, start, dtype=np.bool_)
+        for faulty, fault in (
+            (block < -rounding, "a distance cannot be negative"),
+            (own & (block > rounding), "the distance from a row to itself must be 0"),
+            (uneven > rounding, "the distance back is {:g}"),
+        ):
+            if faulty.any():
+                row, column = np.argwhere(faulty)[0] + (start, 0)
+                raise InputError(
+                    f"Row {row + 1}, column {column + 1} is {table[row, column]:g}, but "
+                    f"{fault.format(table[column, row])}."
+                )
+        is_even = is_even and not uneven.any() and block.min() >= 0
+    if not is_even:
+        table = np.maximum(table + table.T, 0) / 2
+        np.fill_diagonal(table, 0)
+    return table

@@ -1,6 +1,5 @@
 """Building a tree by any linkage."""
 
-from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +12,7 @@ from engine.algorithms.hierarchy.ward import ward_merges
 from engine.distances.metrics import ANGULAR_METRICS
 from engine.errors import InputError
 from engine.support.arrays import Floats
+from engine.support.generators import last
 from engine.support.memory import available_memory
 
 LINKAGES = {
@@ -38,7 +38,7 @@ def build_linkage(
     """The exact tree of all the rows, in SciPy's format."""
     require_fitting_metric(linkage, metric)
     leaves = distinct_leaves(matrix, metric)
-    return linkage_so_far(leaves, deque(growing_merges(leaves, linkage), maxlen=1)[0], linkage, gini)
+    return linkage_so_far(leaves, last(growing_merges(leaves, linkage)), linkage, gini)
 
 
 def require_fitting_metric(linkage: str, metric: str) -> None:

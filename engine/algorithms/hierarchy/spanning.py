@@ -1,6 +1,5 @@
 """The minimum spanning tree of some leaves, and the single and Genie trees that are read from it."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from engine.algorithms.hierarchy.linkage_matrix import Merges
 from engine.distances.leaf_search import build_index
 from engine.distances.metrics import to_metric_distance
 from engine.support.arrays import Floats
+from engine.support.generators import last
 from engine.support.sorting import rising_order
 
 GINI_THRESHOLD = 0.3
@@ -31,7 +31,7 @@ class SpanningTree:
 
 def spanning_tree(matrix: Floats, metric: str = "euclidean") -> SpanningTree:
     leaves = distinct_leaves(matrix, metric)
-    return SpanningTree(leaves, in_metric(leaves, deque(spanning_edges(leaves), maxlen=1)[0]))
+    return SpanningTree(leaves, in_metric(leaves, last(spanning_edges(leaves))))
 
 
 def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:

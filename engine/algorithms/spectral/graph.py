@@ -1,7 +1,5 @@
 """The nearest-neighbour graph of a bounded sample, its spectral clusters, and labels for the other rows."""
 
-from collections import deque
-
 import numpy as np
 
 from engine.algorithms.hierarchy.spanning import spanning_tree
@@ -12,6 +10,7 @@ from engine.distances.neighbours import nearest_neighbours
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.checks import distinct_rows
+from engine.support.generators import last
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_chunks
 
@@ -77,7 +76,7 @@ def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -
 
 def spectrum(graph: Graph, count: int, seed: int) -> tuple[Floats, Floats]:
     """The last estimate of `improve_spectrum`."""
-    return deque(improve_spectrum(graph, count, seed), maxlen=1)[0]
+    return last(improve_spectrum(graph, count, seed))
 
 
 def spectral_labels(vectors: Floats, k: int, seed: int, restarts: int = 3) -> Labels:
