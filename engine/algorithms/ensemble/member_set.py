@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Generator, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from time import perf_counter
 from typing import TypeAlias
 
 import numpy as np
@@ -33,6 +34,7 @@ class Panel:
     admitted: Flags | None = None
     """For each member, where some were turned away as they were made."""
     notes: tuple[str, ...] = ()
+    seconds: float = 0.0
 
     @cached_property
     def overlaps(self) -> Overlaps:
@@ -81,9 +83,13 @@ def reused(tables: list[Array], choices: Hashable, make: Callable[[], PanelFrame
         return (yield from make())
     key = (*map(_fingerprint, tables), choices)
     if (panel := pool.get(key)) is None:
+        began = perf_counter()
         panel = yield from make()
-    elif (members := panel.votes.members).shape[1] <= _MOST_ROWS_SHOWN_AGAIN:  # for the replay
-        yield from member_frames(members, panel.names, 0, len(members), None)
+        panel = replace(panel, seconds=perf_counter() - began)
+    else:
+        pool.seconds_saved += panel.seconds
+        if (members := panel.votes.members).shape[1] <= _MOST_ROWS_SHOWN_AGAIN:  # for the replay
+            yield from member_frames(members, panel.names, 0, len(members), None)
     pool.keep(key, panel)
     return panel
 

@@ -21,6 +21,8 @@ class MemberPool:
     def __init__(self) -> None:
         self._panels: dict[Hashable, Panel] = {}
         self._lock = Lock()
+        self.seconds_saved = 0.0
+        """How long the members that were used again first took to make."""
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.algorithms.kmeans.powers import LOWEST_POWER, log_two, two_to_the
 from engine.compiling.compiler import helper_kernel, kernel, vector_kernel
 from engine.compiling.simd import WIDTH, if_less, load, multiply_add, repeat, smaller, store, total
 from engine.distances.centres import as_floats
@@ -13,10 +14,6 @@ from engine.support.arrays import Floats
 
 _GROUP = 16
 """Tiles whose weights are worked out together."""
-_LOWEST_POWER = -400.0
-_LOG_SERIES = tuple(2 / math.log(2) / odd for odd in range(19, 0, -2))
-_EXP_SERIES = tuple(math.log(2) ** power / math.factorial(power) for power in range(12, -1, -1))
-_ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
 
 
 def fuzzy_memberships(matrix: Floats, centers: Floats, m: float) -> Floats:
@@ -85,20 +82,9 @@ def fuzzy_row_work(columns: int, centre_count: int) -> int:
 def _raise(values: Floats, exponent: float, raised: Floats) -> None:
     """Powers of values from 0 to 1, to about 14 digits. The library's `pow` would take one at a time."""
     for place in range(len(values)):
-        bits = np.float64(values[place]).view(np.int64)
-        twos = (bits - _ROOT_HALF_BITS) >> 52
-        rest = np.int64(bits - (twos << 52)).view(np.float64)
-        ratio, series = (rest - 1) / (rest + 1), 0.0
-        for term in _LOG_SERIES:
-            series = series * (ratio * ratio) + term
-        raised[place] = exponent * (np.int32(twos) + ratio * series) if values[place] > 0 else _LOWEST_POWER
+        raised[place] = exponent * log_two(values[place]) if values[place] > 0 else LOWEST_POWER
     for place in range(len(values)):  # two short loops overlap better than one long one
-        power = raised[place]
-        whole, series = np.floor(max(power, _LOWEST_POWER) + 0.5), 0.0
-        for term in _EXP_SERIES:
-            series = series * (power - whole) + term
-        scale = np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
-        raised[place] = series * scale if power > _LOWEST_POWER else 0.0
+        raised[place] = two_to_the(raised[place])
 
 
 @helper_kernel
