@@ -69,7 +69,6 @@ class State(QObject):
     """None while it is being prepared, or if `data_problem` prevents that."""
     data_problem: str = ""
     data_remedies: tuple[Remedy, ...] = ()
-    role_choices: object = ()
     project_path: Path | None = None
     project_stamp: object = None
     """How that file was when this window last read or wrote it."""

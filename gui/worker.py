@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from threading import Event, Thread
 from typing import Any, TypeVar
@@ -66,6 +67,8 @@ class Worker(QObject):
         super().__init__(state)
         self._state = state
         self._jobs: dict[Hashable, Job] = {}
+        self.setting: Callable[[], AbstractContextManager[object]] = nullcontext
+        """What each job is run within."""
         self._ticks = 0
         self._threads: list[Thread] = []
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -128,7 +131,7 @@ class Worker(QObject):
 
     def _work(self, job: Job, work: Callable[[Job], object]) -> None:
         try:
-            with jobs.job(job.stop, job.report):
+            with jobs.job(job.stop, job.report), self.setting():
                 self._ended.emit(job, [work(job)], None)
         except Cancelled:
             self._ended.emit(job, [], None)

@@ -1,6 +1,7 @@
 """What the user can make happen. Each control turns a request into a job, and its answer into state."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from engine.project import Project
 from gui.control.choosing import ChoiceControl
@@ -18,6 +19,9 @@ from gui.worker import Worker
 
 
 class Controls:
+    ask_and_write: Callable[[str, str, dict[str, str], Callable[[Path], object]], None]
+    """Set by the window. It takes a title, the ending of the name, the kinds of file, and the job."""
+
     def __init__(self, state: State, worker: Worker) -> None:
         self.state, self.worker = state, worker
         self.history = history = History(state, worker)

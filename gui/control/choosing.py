@@ -7,6 +7,7 @@ from engine.analysis.sweep import Sweep, sweep_k
 from engine.declaration import Method, Settings
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, get_method
+from engine.methods.switching import switched
 from engine.prepare.dataset import Dataset
 from engine.prepare.partitions import with_partitions
 from engine.results import NOISE
@@ -16,9 +17,6 @@ from engine.support.wording import counted
 from gui.control.history import Document, Editing, History
 from gui.state import Notice
 from gui.worker import Job
-
-_CARRIED_OVER = ("k", "seed", "size", "members")
-"""The settings that mean the same in every method that has them."""
 
 
 class ChoiceControl(Editing):
@@ -36,9 +34,8 @@ class ChoiceControl(Editing):
     def choose_method(self, name: str) -> None:
         state = self.state
         if name != state.method:
-            aside = {key: value for key, value in state.set_aside.items() if not self.method.parameter(key)}
-            aside |= {key: value for key, value in state.settings.items() if key in _CARRIED_OVER}
-            settings = valid_settings(get_method(name), aside)
+            lasting = state.lasting_settings()["settings"]
+            settings, aside = switched(self.method, lasting, get_method(name), state.set_aside)
             self.history.change(
                 "change of method", method=name, settings=settings, set_aside=aside, passing=frozenset()
             )
@@ -89,7 +86,7 @@ class ChoiceControl(Editing):
         state.update(epsilon=given.get("epsilon", state.epsilon), epsilon_counts="Counting…")
 
         def work(job: Job) -> tuple[Floats, float, str]:
-            result = run_method(dataset.matrix, method.name, given)
+            result = run_method(dataset.space, method.name, given)
             noise, epsilon = int((result.labels == NOISE).sum()), result.settings["epsilon"]
             counts = f"{counted(result.cluster_count, 'cluster')} and {counted(noise, 'row')} of noise"
             shown = distances(dataset.matrix, method.checked(given)) if curve is None else curve

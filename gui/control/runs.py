@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from typing import Any
 
+from engine.algorithms.ensemble.pool import MemberPool
 from engine.analysis import edits
 from engine.analysis.inheritance import inherit
 from engine.analysis.pipeline import Watcher, analyse_table
@@ -14,7 +15,7 @@ from engine.results import Candidate
 from engine.running import recut
 from engine.support.wording import counted
 from gui.control.choosing import passing_among, without
-from gui.control.history import Editing
+from gui.control.history import Editing, History
 from gui.scene.picture import Picture, bare_picture, member_picture, picture_of, run_picture
 from gui.scene.recorder import Moment, Recorder
 from gui.state import Notice
@@ -22,6 +23,14 @@ from gui.worker import Job
 
 
 class RunControl(Editing):
+    def __init__(self, history: History) -> None:
+        super().__init__(history)
+        self.state.watch(self, self._forget_members, "table")
+
+    def _forget_members(self) -> None:
+        """Ensembles on one table share their members."""
+        self.worker.setting = MemberPool().in_use
+
     def run(self, then: Callable[[Run], Run] = lambda run: run, notes: Sequence[str] = ()) -> None:
         """`then` finishes the run in its job, as a recipe does with its edits and names."""
         state = self.state
@@ -86,7 +95,7 @@ class RunControl(Editing):
         earlier_runs = (run, *reversed(state.runs))
 
         def work(job: Job) -> tuple[Run, Picture]:
-            result = recut(run.result, run.dataset.matrix, k)
+            result = recut(run.result, run.dataset.space, k)
             cut = inherit(make_run(run.dataset, result, given, run, "cut"), *earlier_runs)
             picture = picture_of(run.dataset, result, earlier).styled_as(cut)
             self._offer(job, picture)

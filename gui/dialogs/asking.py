@@ -36,13 +36,23 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[s
 
 
 def about_unsaved_work(parent: QWidget) -> str:
+    detail = "A project keeps the data, the runs and the names that you gave."
+    return _ask(parent, "Save your runs as a project first?", detail, _saving("Save project"))
+
+
+def about_unsaved_experiment(parent: QWidget) -> str:
+    detail = "It keeps the plan, the tables and the finished runs."
+    return _ask(parent, "Save the experiment first?", detail, _saving("Save experiment"))
+
+
+def about_grouped_export(parent: QWidget, key: str) -> str:
     answers = {
-        "save": ("Save project", _Role.AcceptRole),
-        "discard": ("Discard", _Role.DestructiveRole),
+        "grouped": ("One row for each", _Role.AcceptRole),
+        "source": ("Every original row", _Role.AcceptRole),
         "": ("Cancel", _Role.RejectRole),
     }
-    detail = "A project keeps the data, the runs and the names that you gave."
-    return _ask(parent, "Save your runs as a project first?", detail, answers)
+    detail = "You can export its summaries, or the file as it was, with the cluster on every row."
+    return _ask(parent, f"Each {key} has a cluster.", detail, answers)
 
 
 def about_changed_file(parent: QWidget, path: Path) -> str:
@@ -67,6 +77,14 @@ def about_recovery(parent: QWidget, saved: datetime) -> str:
         f"Your unsaved work of {saved:%d %B, %H:%M} can be brought back.",
         answers,
     )
+
+
+def _saving(text: str) -> dict[str, tuple[str, _Role]]:
+    return {
+        "save": (text, _Role.AcceptRole),
+        "discard": ("Discard", _Role.DestructiveRole),
+        "": ("Cancel", _Role.RejectRole),
+    }
 
 
 def _ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, tuple[str, _Role]]) -> str:

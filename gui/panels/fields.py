@@ -1,16 +1,19 @@
 """An editor for each kind of parameter. Each tells of the user's edits, and can be shown a value."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QLocale
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from engine.declaration import Parameter
+from engine.errors import InputError
 from engine.support.wording import counted
 from engine.tables.table import Table
 from gui.dialogs.columns import ColumnPicker
+from gui.widgets.basic import Paragraph, stack
 from gui.widgets.choice import Choice
 from gui.widgets.whole_number import WholeNumber, plain_digits
 
@@ -43,6 +46,31 @@ class Flag(QCheckBox):
         self.setChecked(value)
 
 
+class Several(QWidget):
+    """A tick box for each choice. The value is the ticked ones, joined by commas."""
+
+    def __init__(self, parameter: Parameter, edited: Callable[[Any], None]) -> None:
+        super().__init__()
+        self._parameter, self._edited = parameter, edited
+        self.boxes = {value: QCheckBox(text) for value, text in parameter.choices.items()}
+        stack(QVBoxLayout(self), *self.boxes.values()).setSpacing(2)
+        if parameter.unset:
+            self.layout().addWidget(Paragraph(text=f"None ticked: {parameter.unset}"))
+        for box in self.boxes.values():
+            box.clicked.connect(self._tell)
+        self.setFocusProxy(next(iter(self.boxes.values())))
+
+    def show_value(self, value: object) -> None:
+        with suppress(InputError):
+            value = self._parameter.checked(value)
+        for name, box in self.boxes.items():
+            box.setChecked(name in str(value).split(","))
+
+    def _tell(self) -> None:
+        ticked = ",".join(name for name, box in self.boxes.items() if box.isChecked())
+        self._edited(ticked or (None if self._parameter.unset else ""))
+
+
 class Partitions(QPushButton):
     def __init__(
         self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
@@ -64,12 +92,17 @@ class Partitions(QPushButton):
             picker.open()
 
 
+def options_of(parameter: Parameter) -> dict[str | None, str]:
+    return {**({None: parameter.unset} if parameter.unset else {}), **parameter.choices}
+
+
 def editor_for(parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]) -> Any:
     """A widget with a `show_value` method."""
     editor: QWidget
     if parameter.kind == "choice":
-        unset = {None: parameter.unset} if parameter.unset else {}
-        editor = Choice(parameter.label, {**unset, **parameter.choices}, edited)
+        editor = Choice(parameter.label, options_of(parameter), edited)
+    elif parameter.kind == "choices":
+        editor = Several(parameter, edited)
     elif parameter.kind == "int":
         editor = WholeNumber(parameter.label, parameter.minimum, parameter.maximum, parameter.unset)
         editor.edited.connect(edited)

@@ -19,7 +19,7 @@ class MethodPanel(Card):
         """Placed by the workspace, where it never scrolls out of sight."""
         for widget in (self.method, self.summary, self.form):
             self.body.addWidget(widget)
-        self._state.watch(self, self._show_settings, "method", "settings")
+        self._state.watch(self, self._show_settings, "method", "settings", "dataset")
         self._state.watch(self, self._show_running, "running")
 
     def _show_settings(self) -> None:
@@ -27,6 +27,8 @@ class MethodPanel(Card):
         self.method.show_value(method.name)
         self.summary.say(method.summary)
         self.form.show_settings(method, self._state.settings, after=self.method)
+        if (dataset := self._state.dataset) is not None:
+            self.form.offer_distances(dataset.space.metrics)
 
     def _show_running(self) -> None:
         self.run_button.setText("Stop" if self._state.running else "Run")

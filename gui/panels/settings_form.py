@@ -1,6 +1,6 @@
 """A form built from a method's declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout
 from engine.declaration import Method, Parameter, Settings
 from engine.errors import InputError
 from engine.tables.table import Table
-from gui.panels.fields import editor_for
+from gui.panels.fields import editor_for, options_of
 from gui.widgets.basic import Paragraph, button, label, stack, tooltip
 from gui.widgets.fold import Fold, form_layout
 
@@ -43,6 +43,8 @@ class SettingsForm(QWidget):
             self._build(method, after)
         values = {p.name: settings.get(p.name, p.default) for p in method.parameters}
         for parameter in method.parameters:
+            if parameter.name == "metric":
+                self.editors["metric"].offer(options_of(parameter))
             self.editors[parameter.name].show_value(values[parameter.name])
             form, line = self._lines[parameter.name]
             other, matching = parameter.only_when or (parameter.name, (values[parameter.name],))
@@ -54,6 +56,17 @@ class SettingsForm(QWidget):
             self.problem.say("")
         except InputError as error:
             self.problem.say(str(error))
+
+    def offer_distances(self, suited: Sequence[str]) -> None:
+        """Those that suit the columns, of which the first is the automatic one. A chosen one stays."""
+        if self._method is None or (parameter := self._method.parameter("metric")) is None:
+            return
+        editor = self.editors["metric"]
+        chosen, names = editor.value(), parameter.choices
+        offered = {name: text for name, text in names.items() if name in (*suited, chosen)}
+        automatic = f"{parameter.unset}: {names[suited[0]]}" if suited[0] in names else parameter.unset
+        editor.offer({None: automatic, **offered} if parameter.unset else offered)
+        editor.show_value(chosen)
 
     def _build(self, method: Method, after: QWidget | None) -> None:
         for form in (self._form, self.advanced.form):

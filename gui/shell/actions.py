@@ -105,4 +105,4 @@ TOOLBAR = (
     "copy_figure",
     "export_report",
 )
-TAB_NAMES = ("Overview", "Choose", "Profiles", "Quality", "Ensemble", "Compare", "Table")
+TAB_NAMES = ("Overview", "Choose", "Profiles", "Heatmap", "Quality", "Ensemble", "Compare", "Table")

@@ -22,6 +22,7 @@ from gui.dialogs import asking
 from gui.dialogs.figure import FigureDialog
 from gui.dialogs.help import show_about, show_method_help
 from gui.dialogs.importing import ImportDialog
+from gui.export.clipboard import copy_figure
 from gui.export.figures import FIGURE_SUFFIXES, Figure, image_writer
 from gui.export.report import REPORT_SUFFIXES, Report
 from gui.plots.plot import Plot
@@ -40,6 +41,7 @@ class Commands:
         self.controls = Controls(state, worker)
         self.controls.opening.ask_how_to_read = self._import_dialog
         self.controls.open_project = self.open_project
+        self.controls.ask_and_write = self._ask_and_write
         self.recovery = Recovery(state, worker, self.controls.opening)
         self._warm_up = WarmUp(state, worker)
         self._leaving = False
@@ -144,12 +146,13 @@ class Commands:
             return path is not None
 
         self._state.update(playing=False)
-        FigureDialog(self._window, self._state, self._current_plot(), save).open()
+        FigureDialog(self._window, self.controls, self._current_plot(), save).open()
 
     def copy_figure(self) -> None:
         if (kind := self._current_plot()).applies(self._state):
-            QGuiApplication.clipboard().setImage(Figure(self._state, kind).image())
-            self._state.update(status=f"Copied the figure “{kind.title}”")
+            copy_figure(
+                Figure(self._state, kind, look=self.controls.views.look_of(kind.title)), self.controls
+            )
 
     def export_window(self) -> None:
         image = self._window.grab().toImage()
@@ -229,6 +232,15 @@ class Commands:
         read = partial(opening.open, source) if options is None else opening.read_again
         dialog.accepted.connect(lambda: self._after_saving_work(partial(read, dialog.options)))
         dialog.open()
+
+    def _ask_and_write(
+        self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]
+    ) -> None:
+        def work(path: Path) -> None:
+            write(path)
+
+        if path := self._target(title, ending, kinds):
+            self.controls.storage.write(path, partial(work, path))
 
     def _target(
         self, title: str, ending: str, kinds: dict[str, str], source: Path | None = None

@@ -14,6 +14,7 @@ from gui.panels.runs import RunsPanel
 from gui.shell.actions import TAB_NAMES
 from gui.tabs.choose import ChoosePage
 from gui.tabs.compare import ComparePage
+from gui.tabs.heatmap import heatmap_page
 from gui.tabs.result_pages import ensemble_page, overview_page, profiles_page, quality_page
 from gui.tabs.table import TablePage
 from gui.widgets.basic import GAP, scrolling, stack
@@ -24,6 +25,7 @@ _PAGES: dict[str, Callable[[Controls], QWidget]] = {
     "Overview": overview_page,
     "Choose": ChoosePage,
     "Profiles": profiles_page,
+    "Heatmap": heatmap_page,
     "Quality": quality_page,
     "Ensemble": ensemble_page,
     "Compare": ComparePage,

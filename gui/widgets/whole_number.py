@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QSpinBox, QToolTip
 
 _LARGEST_WHOLE = 2**31 - 1
 _MARKS = {"\N{ARABIC DECIMAL SEPARATOR}": ".", "\N{FULLWIDTH FULL STOP}": ".", "\N{MINUS SIGN}": "-"}
@@ -25,6 +25,7 @@ class WholeNumber(QSpinBox):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance(unset or "00000") + 42)
+        self.refusal = ""
         self.valueChanged.connect(self._tell)
 
     def show_value(self, value: int | None) -> None:
@@ -36,7 +37,19 @@ class WholeNumber(QSpinBox):
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not text and self.specialValueText():
             return QValidator.State.Acceptable, text, position
+        digits = self._digits(text)
+        if digits and not self.minimum() <= int(digits) <= self.maximum():
+            if int(digits) > self.maximum():
+                self._name_the_limits()
+            return QValidator.State.Intermediate, text, position
         return super().validate(plain_digits(text), position)
+
+    def fixup(self, text: str) -> str:
+        """A number past a limit becomes that limit."""
+        if not (digits := self._digits(text)):
+            return text
+        self._name_the_limits()
+        return f"{min(max(int(digits), self.minimum()), self.maximum())}{self.suffix()}"
 
     def valueFromText(self, text: str) -> int:
         return super().valueFromText(plain_digits(text)) if text else self.minimum()
@@ -48,6 +61,18 @@ class WholeNumber(QSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def _digits(self, text: str) -> str:
+        digits = plain_digits(text.removesuffix(self.suffix()).strip())
+        return digits[:18] if digits.isdecimal() else ""
+
+    def _name_the_limits(self) -> None:
+        low = self.minimum() + bool(self.specialValueText())
+        limits = (
+            f"from {low:,} to {self.maximum():,}" if self.maximum() < _LARGEST_WHOLE else f"at least {low:,}"
+        )
+        self.refusal = f"{self.accessibleName()} must be {limits}{self.suffix()}."
+        QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self.refusal, self)
 
     def _tell(self, value: int) -> None:
         self.edited.emit(None if self.specialValueText() and value == self.minimum() else value)

@@ -144,7 +144,7 @@ class Walker:
         # A new cut keeps the tree, where a rerun might grow another.
         if run and not state.mismatch(run) and run.result.linkage is None and self.random.random() < 0.3:
             settings = with_partitions(run.dataset, state.settings)
-            again = engine.cluster(run.dataset.matrix, state.method, **settings)
+            again = engine.cluster(run.dataset.space, state.method, **settings)
             assert np.array_equal(again.labels, run.result.labels)
 
     def close(self):
