@@ -1,5 +1,7 @@
 """The distinct values of a column, with different spellings of one value taken together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -38,6 +40,17 @@ def number_categories(numbers: Floats, cells: pl.Series) -> tuple[Labels, tuple[
     labels = np.array(values.rank("dense").fill_null(0).to_numpy(), np.int32) - 1
     first = np.flatnonzero(values.is_first_distinct().to_numpy() & (labels >= 0))
     return labels, _as_tuple(as_text(cells.gather(first[np.argsort(labels[first])])).str.strip_chars())
+
+
+def in_order(codes: Labels, names: Sequence[str], levels: Sequence[str]) -> tuple[Labels, tuple[str, ...]]:
+    """The same categories, numbered by their place among `levels`. One that is not there is missing."""
+    keys = category_keys(pl.Series([*levels, *names], dtype=pl.String)).to_list()
+    exact = {level: place for place, level in enumerate(levels)}
+    loose = {key: place for place, key in enumerate(keys[: len(levels)])}
+    places = [
+        exact.get(name, loose.get(key, -1)) for name, key in zip(names, keys[len(levels) :], strict=True)
+    ]
+    return np.array([*places, -1], np.int32)[codes], tuple(levels)
 
 
 def _as_tuple(names: pl.Series) -> tuple[str, ...]:

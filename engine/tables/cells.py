@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 CHUNK_CELLS = 2**17
+_GOLDEN_RATIO = 0.6180339887498949
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -15,7 +16,7 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float():
         return cells.cast(pl.String).str.strip_suffix(".0")
     if cells.dtype == pl.Duration:
-        return cells.dt.to_string("polars")
+        return clock_texts(cells.dt.total_microseconds())
     if cells.dtype == pl.Binary:
         return cells.bin.encode("hex")
     if cells.dtype.is_nested():
@@ -23,6 +24,19 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_temporal():
         return cells.dt.to_string().str.replace(r"\.0+(\+|-|$)", "${1}")
     return cells.cast(pl.String)
+
+
+def clock_texts(microseconds: pl.Series) -> pl.Series:
+    """Lengths of time as 25:00:01."""
+    size = pl.col("length").abs()
+    minutes, seconds = ((size // step % 60).cast(pl.String).str.zfill(2) for step in (60 * 10**6, 10**6))
+    fraction = "." + (size % 10**6).cast(pl.String).str.zfill(6)
+    text = pl.concat_str(
+        pl.when(pl.col("length") < 0).then(pl.lit("-")).otherwise(pl.lit("")),
+        pl.concat_str(size // (3600 * 10**6), minutes, seconds, separator=":"),
+        fraction.str.strip_chars_end("0").str.strip_suffix("."),
+    )
+    return microseconds.alias("length").to_frame().select(text).to_series()
 
 
 def is_blank(texts: pl.Series) -> pl.Series:
@@ -33,7 +47,7 @@ def spread_sample(cells: pl.Series, size: int) -> pl.Series:
     """At most `size` cells from all over the column, the same ones each time."""
     if len(cells) <= size:
         return cells
-    golden_steps = np.arange(size) * 0.6180339887498949 % 1  # a fixed stride could fall in step with the rows
+    golden_steps = np.arange(size) * _GOLDEN_RATIO % 1  # a fixed stride could fall in step with the rows
     return cells.gather(np.unique((golden_steps * len(cells)).astype(np.int64)))
 
 

@@ -9,14 +9,15 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.jobs import report_progress
-from engine.support.arrays import Floats, Ints
+from engine.support.arrays import Ints
 from engine.support.notes import Note
 from engine.support.threads import map_tasks
 from engine.support.wording import counted
 from engine.support.writing import atomic_write
-from engine.tables.cells import CHUNK_CELLS, as_text, frame_of
+from engine.tables.cells import frame_of
 from engine.tables.formats.library_calls import call_library
-from engine.tables.numerals import is_number
+from engine.tables.formats.text_export import disarm_formulas, write_text  # noqa: F401
+from engine.tables.outgoing import Outgoing
 from engine.tables.plain_numbers import find_numerals
 from engine.tables.source import some_of
 from engine.tables.table import Table
@@ -26,47 +27,101 @@ EXPORT_SUFFIXES = {
     ".tsv": "Tab-separated text",
     ".txt": "Tab-separated text",
     ".xlsx": "Excel workbook",
+    ".sav": "SPSS file",
     ".parquet": "Parquet table",
 }
-# A lone dash is how people write "none"; it runs nothing.
-_FORMULA = r"^\s*(=|[-+@].*[^-+\s])"
+FRAME_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_ADDED_DECIMALS = 6
 
 
 def export_table(
-    path: Path | str, table: Table, added: Mapping[str, pl.Series], only_rows: Ints | None = None
+    path: Path | str,
+    table: Table,
+    added: Mapping[str, pl.Series],
+    only_rows: Ints | None = None,
+    extra_sheets: Mapping[str, pl.DataFrame] | None = None,
 ) -> tuple[Note, ...]:
-    """The suffix chooses the format. Each of `added` has a value for every row of `table`. Returns notes."""
+    """The suffix chooses the format. Each of `added` has a value for every row of `table`. Returns notes.
+
+    `extra_sheets` follow the table in a workbook, and are left out of any other format.
+    """
     path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in EXPORT_SUFFIXES:
-        raise InputError(f"{path.name} was not written: its name must end in .csv, .tsv, .xlsx or .parquet.")
+    suffix = _suffix(path, EXPORT_SUFFIXES, ".csv, .tsv, .xlsx, .sav or .parquet")
     names = [column.name for column in table.columns]
     added_names = _free_names(added, names)
-    headings = [column.name if column.heading is None else column.heading for column in table.columns]
-    frame = frame_of([*(column.cells for column in table.columns), *added.values()])
-    if only_rows is not None:
-        frame = frame[only_rows]
     renamed = [f"{old} as {new}" for old, new in zip(added, added_names, strict=True) if old != new]
     text = f"The table's own columns keep their names, so the export has {some_of(renamed)}."
     notes = [Note(text, "renamed_columns")] if renamed else []
+    added = dict(zip(added_names, map(_rounded, added.values()), strict=True))
+    if suffix in (".sav", ".parquet") and table.aside and only_rows is None:
+        count = counted(sum(bool(row.cells) for row in table.aside), "row")
+        notes.append(
+            Note(f"This format has no place for the {count} set aside. CSV and Excel do.", "aside_left_out")
+        )
+    with atomic_write(path) as temporary:
+        if suffix == ".sav":
+            from engine.tables.formats.spss_export import write_spss
+
+            notes += write_spss(temporary, table, added, only_rows)
+        elif suffix == ".parquet":
+            _write_parquet(temporary, _outgoing(table, added, only_rows, suffix), [*names, *added])
+        elif suffix == ".xlsx":
+            sheets = {name: Outgoing.of(frame) for name, frame in (extra_sheets or {}).items() if frame.width}
+            _write_workbook(
+                temporary, [("Data", _outgoing(table, added, only_rows, suffix)), *sheets.items()]
+            )
+        else:
+            separator = _separator(table) if suffix == ".csv" else "\t"
+            outgoing = _outgoing(table, added, only_rows, suffix)
+            notes += write_text(temporary, outgoing, separator, table.options.decimal or ".")
+    return tuple(notes)
+
+
+def export_frame(path: Path | str, frame: pl.DataFrame) -> tuple[Note, ...]:
+    """A plain table of numbers and text, such as those behind a view. Text stays text."""
+    path = Path(path)
+    suffix = _suffix(path, FRAME_SUFFIXES, ".csv, .tsv or .xlsx")
+    outgoing = Outgoing.of(frame.fill_nan(None))
+    with atomic_write(path) as temporary:
+        if suffix != ".xlsx":
+            return tuple(write_text(temporary, outgoing, "," if suffix == ".csv" else "\t", "."))
+        _write_workbook(temporary, [("Data", outgoing)])
+    return ()
+
+
+def _suffix(path: Path, allowed: Iterable[str], in_words: str) -> str:
+    if path.suffix.lower() not in allowed:
+        raise InputError(f"{path.name} was not written: its name must end in {in_words}.")
+    return path.suffix.lower()
+
+
+def _rounded(values: pl.Series) -> pl.Series:
+    return values.cast(pl.Float64).round(_ADDED_DECIMALS) + 0.0 if values.dtype.is_float() else values
+
+
+def _outgoing(table: Table, added: Mapping[str, pl.Series], rows: Ints | None, suffix: str) -> Outgoing:
+    headings = [column.name if column.heading is None else column.heading for column in table.columns]
+    frame = frame_of([*(column.cells for column in table.columns), *added.values()])
+    # 19970101 is a number to a spreadsheet, though it was read as a date.
     numbers = [
-        column.numbers if column.numbers is None or only_rows is None else column.numbers[only_rows]
+        column.numbers
+        if column.kind == "number" or column.numbers is None
+        else np.full(table.row_count, np.nan)
         for column in table.columns
     ]
     # In a workbook, where each cell has its own type, cluster 1 is a number beside the text "noise".
-    numbers += [np.full(frame.height, np.nan) if suffix == ".xlsx" else None] * len(added)
-    with atomic_write(path) as temporary:
-        if suffix == ".parquet":
-            unique = all(headings) and len(set(headings)) == len(headings)
-            _write_parquet(temporary, frame, [*(headings if unique else names), *added_names], numbers)
-        elif suffix == ".xlsx":
-            from engine.tables.formats.workbook_export import write_workbook
+    numbers += [np.full(table.row_count, np.nan) if suffix == ".xlsx" else None] * len(added)
+    if rows is None:
+        return Outgoing([*headings, *added], frame, numbers, table.aside)
+    return Outgoing(
+        [*headings, *added], frame[rows], [None if each is None else each[rows] for each in numbers]
+    )
 
-            write_workbook(temporary, frame, [*headings, *added_names], numbers)
-        else:
-            separator = _separator(table) if suffix == ".csv" else "\t"
-            notes += _write_text(temporary, frame, [*headings, *added_names], table, separator)
-    return tuple(notes)
+
+def _write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
+    from engine.tables.formats.workbook_export import write_workbook
+
+    write_workbook(path, sheets)
 
 
 def _free_names(wanted: Iterable[str], existing: Sequence[str]) -> list[str]:
@@ -88,9 +143,11 @@ def _separator(table: Table) -> str:
     return ";" if table.options.decimal == "," else ","
 
 
-def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: list[Floats | None]) -> None:
+def _write_parquet(path: Path, table: Outgoing, unique_names: Sequence[str]) -> None:
+    usable = all(table.headings) and len(set(table.headings)) == len(table.headings)
+    frame, names = table.frame, table.headings if usable else unique_names
     report_progress("Writing the table", 0)
-    pairs = zip(frame.get_columns(), find_numerals(frame, numbers), strict=True)
+    pairs = zip(frame.get_columns(), find_numerals(frame, table.numbers), strict=True)
     columns = map_tasks(lambda pair: pair[1].typed(pair[0]) if pair[1] else pair[0], pairs)
     typed = pl.DataFrame([cells.alias(name) for cells, name in zip(columns, names, strict=True)])
     report_progress("Writing the table", 0.5)
@@ -98,56 +155,3 @@ def _write_parquet(path: Path, frame: pl.DataFrame, names: list[str], numbers: l
     call_library(lambda: typed.write_parquet(buffer))
     report_progress("Writing the table", 0.9)
     path.write_bytes(buffer.getvalue())
-
-
-def _write_text(
-    path: Path, frame: pl.DataFrame, headings: list[str], table: Table, separator: str
-) -> list[Note]:
-    harmless = _without_formulas(table)
-    header, guarded = disarm_formulas(pl.Series(headings, dtype=pl.String))
-    step = max(200, 4 * CHUNK_CELLS // frame.width)
-    with path.open("wb") as file:
-        file.write("\ufeff".encode())  # without it, Excel does not take the file for UTF-8
-        file.write(_csv(frame_of([header.slice(at, 1) for at in range(frame.width)]), separator))
-        for start in range(0, frame.height, step):
-            report_progress("Writing the table", start / frame.height)
-            columns = frame.slice(start, step).get_columns()
-            for at, cells in enumerate(columns):
-                if cells.dtype.is_float() or cells.dtype.is_decimal():
-                    texts = as_text(cells)
-                    columns[at] = (
-                        texts.str.replace(".", ",", literal=True) if table.options.decimal == "," else texts
-                    )
-                elif not cells.dtype.is_integer() and cells.name not in harmless:
-                    columns[at], count = disarm_formulas(as_text(cells))
-                    guarded += count
-            file.write(_csv(frame_of(columns), separator))
-    note = (
-        f"An apostrophe was put before {counted(guarded, 'cell')} that a spreadsheet would run as a formula."
-    )
-    return [Note(note, "formulas_disarmed", values={"count": guarded})] if guarded else []
-
-
-def _without_formulas(table: Table) -> set[str]:
-    """The positions of columns that need no search. Among numbers, only an unread cell can be a formula."""
-    whole, gappy = set(), {}
-    for at, column in enumerate(table.columns):
-        if column.numbers is not None and column.missing and column.cells.dtype == pl.String:
-            gappy[str(at)] = column.cells.filter(np.isnan(column.numbers))
-        elif column.numbers is not None:
-            whole.add(str(at))
-    return whole if gappy and disarm_formulas(pl.concat(gappy.values()))[1] else whole | set(gappy)
-
-
-def _csv(frame: pl.DataFrame, separator: str) -> bytes:
-    buffer = io.BytesIO()
-    frame.write_csv(buffer, include_header=False, separator=separator)
-    return buffer.getvalue()
-
-
-def disarm_formulas(texts: pl.Series) -> tuple[pl.Series, int]:
-    """The texts with an apostrophe before each formula, and how many there were."""
-    rows = texts.str.contains(f"(?s){_FORMULA}").arg_true()
-    if len(rows):
-        rows = rows.filter(~is_number(texts.gather(rows)))
-    return (texts.clone().scatter(rows, "'" + texts.gather(rows)) if len(rows) else texts), len(rows)

@@ -14,6 +14,11 @@ _MISSING_MARK = (
     r"(?i)^\s*(|[-–—?.…:*_]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
     r"|#(n/a|nv|div/0!|value!|ref!|spill!|calc!|num!|null!|name\?))\s*$"
 )
+# Spreadsheets translate their errors, but keep the shape: #WERT!, #¡VALOR!, #NOM?, #Н/Д, Err:502.
+_ERROR = (
+    r"^\s*(#[¡¿]?\p{L}[\p{L}\p{M}0/_.\\ -]*[!?]|#\p{L}{1,4}[/.]\p{L}{1,2}\.?|#{3,}|\p{L}{3,6}: ?5\d\d"
+    r"|#(NV|YOK|SAKNAS|PUUTTUU|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI))\s*$"
+)
 _ZEROS = "۰٠０०"  # Persian, Arabic, full-width, Devanagari
 _PLAIN_SIGNS = {
     **{chr(ord(zero) + digit): str(digit) for zero in _ZEROS for digit in range(10)},
@@ -58,6 +63,21 @@ def is_number(texts: pl.Series) -> Flags:
 def is_missing_mark(texts: pl.Series) -> Flags:
     """Whether each cell is one of the usual ways to say that a number is missing."""
     return texts.str.contains(_MISSING_MARK).fill_null(True).to_numpy()
+
+
+def is_error(texts: pl.Series) -> Flags:
+    """Whether each cell is a spreadsheet's error, in any language."""
+    return texts.str.contains(_ERROR).fill_null(False).to_numpy()
+
+
+def plain_digits(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_many(list(_PLAIN_SIGNS), list(_PLAIN_SIGNS.values())).str.strip_chars()
+
+
+def unit_sign(text: str) -> str:
+    """The currency or per cent sign of a cell that was read as a number."""
+    unit = text.strip("0123456789.,-+() \u00a0'<>=")
+    return unit if unit and pl.Series([unit]).str.contains(f"^{_UNIT}$")[0] else ""
 
 
 def find_decimal(texts: pl.Series) -> str | None:

@@ -12,7 +12,7 @@ from engine.support.threads import map_chunks
 from engine.tables.cells import CHUNK_CELLS
 
 _PLAIN = r"^-?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?$"
-_IDENTIFIER = r"^(0[0-9]+|-?[0-9]{16,}([.,]0*)?|-0)$"  # a number would drop the zeros, or the digits after 15
+IDENTIFIER = r"^(0[0-9]+|-?[0-9]{16,}([.,]0*)?|-0)$"  # a number would drop the zeros, or the digits after 15
 _TOO_PRECISE = r"^-?[0.,]*[1-9]([.,]?[0-9]){16}[0-9.,]*[1-9]0*$"  # more than the 17 digits of a float
 _LONGEST = 25  # as NumPy writes a float
 _MOST_DECIMALS = 15
@@ -86,7 +86,7 @@ def _facts(texts: pl.Series, read_as: Floats) -> list[Array]:
                 places=places,
                 zero=text.str.ends_with("0"),
                 empty=length == 0,
-                code=text.str.contains(_IDENTIFIER),
+                code=text.str.contains(IDENTIFIER),
             )
         )
     numbers, counts, zeros, empty, codes = (fact.to_numpy(writable=True) for fact in pl.concat(parts))

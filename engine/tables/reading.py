@@ -1,9 +1,12 @@
 """Opening a file of any supported format as a Table. The content decides the format, not the suffix."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +15,7 @@ import polars as pl
 
 from engine.errors import Cancelled, InputError
 from engine.jobs import report_progress
+from engine.support.paths import reachable
 from engine.tables.formats.arff import is_arff, read_arff
 from engine.tables.formats.decoding import (
     ENCODINGS,
@@ -25,11 +29,13 @@ from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.dialect import SEPARATORS
 from engine.tables.formats.library_calls import call_library
 from engine.tables.formats.matrices import read_matlab, read_npy, read_parquet
+from engine.tables.formats.statistics import read_statistics, statistics_package
 from engine.tables.formats.workbooks import read_workbook
 from engine.tables.inference.assembly import assemble
 from engine.tables.inference.header import TOP_ROWS
 from engine.tables.limits import check_size
 from engine.tables.numerals import DECIMALS
+from engine.tables.options import check_options
 from engine.tables.source import Source
 from engine.tables.table import ReadOptions, Table
 
@@ -37,9 +43,12 @@ __all__ = ["DECIMALS", "ENCODINGS", "SEPARATORS", "SUFFIXES", "list_sheets", "re
 
 SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".txt", ".data", ".dat"), "Text table"),
-    ".gz": "Compressed text table",
+    **dict.fromkeys((".gz", ".bz2", ".xz"), "Compressed text table"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls"), "Excel workbook"),
     ".ods": "OpenDocument spreadsheet",
+    **dict.fromkeys((".sav", ".zsav", ".por"), "SPSS file"),
+    ".dta": "Stata file",
+    **dict.fromkeys((".sas7bdat", ".xpt"), "SAS file"),
     ".arff": "Weka table",
     ".mat": "MATLAB file",
     ".tab": "Orange table",
@@ -47,6 +56,11 @@ SUFFIXES = {
     ".npy": "NumPy array",
 }
 _FIND_ALL = ReadOptions()
+_UNPACKERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
+    b"BZh.1AY&SY": bz2.BZ2File,
+    b"\xfd7zXZ": lzma.LZMAFile,
+}
 
 
 def read_table(path: Path | str, options: ReadOptions = _FIND_ALL, row_limit: int | None = None) -> Table:
@@ -93,19 +107,10 @@ def damage_reported(what: str, remedy: str = "Save or download it again.") -> It
         raise InputError(f"The {what} is damaged or cut off. {remedy}") from error
 
 
-def check_options(options: ReadOptions) -> None:
-    separator = options.separator
-    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
-        raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
-    if options.decimal not in (None, *DECIMALS):
-        raise InputError("The decimal mark must be a point or a comma.")
-    if (options.header_row or 0) < 0:
-        raise InputError("The header row is counted from 1; 0 means that there is none.")
-
-
 def _contents(path: Path) -> bytes:
     report_progress("Opening the file", 0)
     try:
+        path = reachable(path)
         details = path.stat()
         if not (stat.S_ISREG(details.st_mode) or stat.S_ISFIFO(details.st_mode)):
             raise InputError("It is a folder or a device. Choose a file.")
@@ -117,16 +122,17 @@ def _contents(path: Path) -> bytes:
         raise InputError("Another program has locked it, or you may not read it. Try a copy.") from None
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None
-    if data.startswith(b"\x1f\x8b"):
-        data = _unpacked(data)
+    for start, unpacker in _UNPACKERS.items():
+        if re.match(start, data):
+            data = _unpacked(data, unpacker)
     if not data:
         raise InputError("It is empty. Save the table again.")
     return data
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, unpacker: Callable[[io.BytesIO], io.BufferedIOBase]) -> bytes:
     packed, unpacked = io.BytesIO(data), io.BytesIO()
-    with damage_reported("compressed file"), gzip.open(packed) as stream:
+    with damage_reported("compressed file"), unpacker(packed) as stream:
         while block := stream.read(2**22):
             unpacked.write(block)
             check_size(unpacked.tell(), "Its unpacked size")
@@ -147,6 +153,9 @@ def _source(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
     if data.startswith((b"MATLAB 5.0", b"MATLAB 7.3")):
         with damage_reported("MATLAB file"):
             return read_matlab(data, options)
+    if package := statistics_package(data):
+        with damage_reported(f"{package.name} file"):
+            return read_statistics(data, package, options, row_limit)
     encoding = options.encoding or find_encoding(data)
     pieces = decode(data, encoding)
     del data  # a large file would otherwise be held twice

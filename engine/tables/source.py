@@ -8,10 +8,7 @@ import polars as pl
 from engine.errors import InputError
 from engine.support.notes import Note
 from engine.support.wording import listed
-from engine.tables.cells import as_text, split_rows
-from engine.tables.limits import check_shape
-from engine.tables.numerals import is_number
-from engine.tables.table import Hint, ReadOptions
+from engine.tables.table import AsideRow, Codebook, Hint, ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +16,11 @@ class RawColumn:
     heading: str | None
     cells: pl.Series
     hint: Hint = ""
+    name: str | None = None
+    """To go by, if not the heading."""
+    label: str = ""
+    unit: str = ""
+    codebook: Codebook | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,28 +32,13 @@ class Source:
     """Phrases for the line that says how the file was read."""
     notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
+    aside: tuple[AsideRow, ...] = ()
+    is_square: bool = False
+    """Whether its columns stand for the same things as its rows."""
 
     @property
     def row_count(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
-
-
-def transposed(source: Source) -> Source:
-    """Rows become columns. A first column of names becomes the header, and the header a column of names."""
-    first, columns = source.columns[0], source.columns
-    check_shape(len(columns), source.row_count + 1)
-    headings: list[str | None] = [None] * source.row_count
-    if len(columns) > 1 and (first.hint == "name" or not is_number(as_text(first.cells)).any()):
-        headings, columns = as_text(first.cells).fill_null("").to_list(), columns[1:]
-    one_type = len({column.cells.dtype for column in columns}) == 1
-    flat = pl.concat(
-        [column.cells if one_type else as_text(column.cells) for column in columns], rechunk=True
-    )
-    turned = list(map(RawColumn, headings, split_rows(flat, source.row_count)))
-    if first.heading is not None:
-        names = pl.Series([column.heading for column in columns], dtype=pl.String)
-        turned.insert(0, RawColumn("" if first is columns[0] else first.heading, names, "name"))
-    return replace(source, columns=turned, assumed=(*source.assumed, "rows and columns swapped"))
 
 
 def some_of(items: Sequence[str], total: int | None = None) -> str:
@@ -75,6 +62,4 @@ def chosen_sheet(options: ReadOptions, sheets: Sequence[str]) -> str | None:
 
 def self_described(options: ReadOptions) -> ReadOptions:
     """The options that still apply to a format that says where its columns are."""
-    return ReadOptions(
-        decimal=options.decimal, transpose=options.transpose, missing_codes=options.missing_codes
-    )
+    return replace(options, encoding=None, separator=None, header_row=None, sheet=None)

@@ -12,8 +12,10 @@ from engine.support.notes import Note
 from engine.tables.categories import number_categories, text_categories
 from engine.tables.cells import as_text
 
-Kind: TypeAlias = Literal["number", "category", "text", "date"]
-Hint: TypeAlias = Literal["", "category", "name", "known", "ignored"]
+Kind: TypeAlias = Literal["number", "category", "text", "date", "duration"]
+Hint: TypeAlias = Literal["", "category", "name", "known", "ignored", "annotation"]
+Coding: TypeAlias = tuple[Labels, tuple[str, ...]]
+"""A code for each row, -1 where the cell is missing, and the name of each code."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,22 @@ class ReadOptions:
     sheet: str | None = None
     transpose: bool = False
     missing_codes: tuple[str, ...] = ()
+    keep_codes: bool = False  # whether 999 or -99, far outside its column, is a value
+    keep_rows: bool = False  # whether annotations, detection limits and aggregates are data
+    day_first: bool | None = None  # for dates such as 01/02/2024 that their column does not settle
+    dash_is_zero: bool | None = None
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """What an SPSS, Stata or SAS file declares about a column's values. Values are given as text."""
+
+    labels: tuple[tuple[str, str], ...] = ()
+    """Each value with its words."""
+    missing: tuple[tuple[str, str], ...] = ()
+    """The lowest and highest value of each range that means "missing"."""
+    measure: str = ""
+    display: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,28 +54,47 @@ class Column:
     cells: pl.Series
     kind: Kind
     numbers: Floats | None
-    """Only for the kind "number". NaN where a cell is missing or unreadable."""
+    """Of a number, a duration (seconds) or a date (days since 1970). NaN where missing or unreadable."""
     missing: int
     heading: str | None = None
     """The name exactly as in the source; None if the source has no header."""
     hint: Hint = ""
     """What the file itself says that the column is for."""
     missing_marks: tuple[str, ...] = ()
-    """The texts that mean "missing", in a column that is not of numbers."""
+    """The texts that mean "missing": all such in a column of words, and among numbers the codes found."""
+    levels: tuple[str, ...] = ()
+    """Its values in words, lowest first, if they have an order."""
+    label: str = ""
+    """What it measures: a variable label, or a survey's question."""
+    unit: str = ""
+    coding: Coding | None = None
+    """Its categories, where the cells alone do not give them."""
+    codebook: Codebook | None = None
 
     def text(self, row: int) -> str:
+        if self.codebook and self.coding and self.coding[0][row] >= 0:
+            return self.coding[1][int(self.coding[0][row])]
         cell = self.cells[int(row)] if self.cells.dtype == pl.String else as_text(self.cells.slice(row, 1))[0]
         return "" if cell is None else str(cell)
 
-    def categories(self) -> tuple[Labels, tuple[str, ...]]:
-        """A code for each row, -1 where the cell is missing, and the name of each code, in sorted order."""
-        return self._categories
+    def categories(self) -> Coding:
+        """In the order of the levels or of the value labels, and else sorted."""
+        return self.coding or self._categories
 
     @cached_property
-    def _categories(self) -> tuple[Labels, tuple[str, ...]]:
+    def _categories(self) -> Coding:
         if self.numbers is None:
             return text_categories(as_text(self.cells), self.missing_marks)
         return number_categories(self.numbers, self.cells)
+
+
+@dataclass(frozen=True)
+class AsideRow:
+    """A row of the source that is not data, and comes back in an export."""
+
+    place: int
+    """How many rows of data come before it; -1 above the header."""
+    cells: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,3 +108,4 @@ class Table:
     sheets: tuple[str, ...] = ()
     assumed: str = ""
     notes: tuple[Note, ...] = ()
+    aside: tuple[AsideRow, ...] = ()

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,9 +18,12 @@ from engine.tables.table import Hint, ReadOptions
 _START = re.compile(r"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*,")
-_SPARSE_VALUE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]*)")
-_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+_VALUE = re.compile(rf"\s*+({_QUOTED}(?=\s*+,)|[^,]*+)\s*+,")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]++")
+_TABBED = re.compile(rf" *+({_QUOTED}(?= *+[\t,])|[^\t,]*+) *+[\t,]")
+_BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+_SPARSE_VALUE = re.compile(rf"(?<!\d)(\d++)\s++({_QUOTED}|[^,}}]*)")
+_WEIGHT = re.compile(r"[,\s]\s?\{\s*+[\d.eE+-]++\s*+\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -66,12 +69,18 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
             return attributes
         if declared := _ATTRIBUTE.match(line):
             name, kind = _unquoted(declared[1]), declared[2]
+            kind = _uncommented(kind) if "}" in _uncommented(kind) or "}" not in kind else kind
+            parts = [kind]
+            while kind.startswith("{") and "}" not in parts[-1]:  # a long list may go on for lines
+                parts.append(_uncommented(next(lines, (0, "}"))[1]))
+            kind = " ".join(parts)
             if kind.lower().startswith("relational"):
                 raise InputError(
                     f"Line {number:,} declares a table within the table. Flatten it in Weka first."
                 )
             if kind.startswith("{"):
-                attributes.append(_Attribute(name, "category", _values(kind[1:].rpartition("}")[0])[0]))
+                first = _WORD.search(kind[1:].rpartition("}")[0])
+                attributes.append(_Attribute(name, "category", first and _unquoted(first[0])))
             else:
                 numeric = kind.lower().startswith(("numeric", "real", "integer"))
                 attributes.append(_Attribute(name, "", "0" if numeric else None))
@@ -82,26 +91,43 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     )
 
 
-def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | None]:
-    line = _WEIGHT.sub("", line) if line.endswith("}") else line
-    if line.startswith("{"):
-        row = [attribute.omitted for attribute in attributes]
-        given = {int(index[:9]): _unquoted(value.strip()) for index, value in _SPARSE_VALUE.findall(line)}
-        if max(given, default=0) < len(row) and line.endswith("}"):
-            for index, value in given.items():
-                row[index] = value
+def _row(number: int, line: str, attributes: list[_Attribute]) -> Sequence[str | None]:
+    # A per cent sign starts a comment, but people also write 12% without quotes.
+    for text in (_uncommented(line), line) if "%" in line else (line,):
+        text = _WEIGHT.sub("", text).rstrip(", \t") if text.endswith("}") else text
+        if (
+            row := _sparse_row(text, attributes)
+            if text.startswith("{")
+            else _dense_row(text, len(attributes))
+        ):
             return row
-    else:
-        values = _values(line if "," in line or len(attributes) == 1 else ",".join(line.split()))
-        if len(values) >= len(attributes) and not any(values[len(attributes) :]):
-            return [*values[: len(attributes)]]
     raise InputError(f"Line {number:,} does not fit the {len(attributes):,} attributes. Mend or remove it.")
 
 
-def _values(line: str) -> list[str]:
-    if "'" in line or '"' in line:
-        return [_unquoted(value) for value in _VALUE.findall(line + ",")]
-    return [value.strip() for value in line.split(",")]
+def _uncommented(line: str) -> str:
+    found = _BEFORE_COMMENT.match(line)
+    return found[0].rstrip() if found else line
+
+
+def _sparse_row(line: str, attributes: list[_Attribute]) -> list[str | None]:
+    row = [attribute.omitted for attribute in attributes]
+    given = {int(index[:9]): _unquoted(value.strip()) for index, value in _SPARSE_VALUE.findall(line)}
+    if max(given, default=0) >= len(row) or not line.endswith("}"):
+        return []
+    for index, value in given.items():
+        row[index] = value
+    return row
+
+
+def _dense_row(line: str, width: int) -> list[str]:
+    """Commas part the values; failing that, tabs too; failing that, any white space."""
+    if "'" not in line and '"' not in line and line.count(",") == width - 1:
+        return [value.strip() for value in line.split(",")]
+    for pattern in (_VALUE, _TABBED, _WORD):
+        values = [_unquoted(value.strip()) for value in pattern.findall(line + ",")]
+        if len(values) >= width and not any(values[width:]):
+            return values[:width]
+    return []
 
 
 def _unquoted(value: str) -> str:

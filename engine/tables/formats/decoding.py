@@ -19,6 +19,11 @@ ENCODINGS = {
     "cp1253": "Greek (Windows-1253)",
     "cp1254": "Turkish (Windows-1254)",
     "cp1255": "Hebrew (Windows-1255)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp850": "Western European (DOS)",
     "mac-roman": "Western European (Mac)",
     "gb18030": "Simplified Chinese (GB18030)",
     "big5": "Traditional Chinese (Big5)",
@@ -27,7 +32,19 @@ ENCODINGS = {
 }
 PIECE_BYTES = 2**21
 PLAIN = "ascii"
-_DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+_DETECTED = [
+    PLAIN,
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "cp1252",
+    "cp1256",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+]
+_DETECTED += ["cp1255", "gb18030", "cp932", "cp949"]
 
 
 def find_encoding(data: bytes) -> str:

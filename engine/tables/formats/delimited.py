@@ -29,6 +29,7 @@ from engine.tables.table import ReadOptions
 
 _LINE_END = r"\r\n|\r|\n"
 _ARABIC_COMMAS = re.compile(r"(?:[^،,;\t|\n]*،[^,;\t|\n]*(?:\n|$)){2}")
+_NAME_HEADING = re.compile(r"(^|[ _])(id|name)$", re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table|meta)|\[\s*[{\[]|\{\s*")', re.IGNORECASE)
 
 
@@ -37,12 +38,14 @@ def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
         raise InputError("It is a web page, XML or JSON, not a table. Save it as CSV or xlsx.")
     if _ARABIC_COMMAS.match(pieces[0]):
         pieces = [piece.replace("،", ",") for piece in pieces]
+    if "\r\r\n" in pieces[0][:10_000]:  # a Windows file that was given Windows line ends once more
+        pieces = [piece.replace("\r\r\n", "\r\n") for piece in pieces]
     dialect = find_dialect(pieces, options.separator)
     if dialect.separator == WHITESPACE:
         pieces = [_without_hash_before_names(pieces[0], dialect), *pieces[1:]]
     sample = dialect.first_rows(pieces[0])
-    grid = _grid(pieces, dialect, max([1, *map(len, sample)]))
-    layout = lay_out(grid, options.header_row, even=dialect.separator == WHITESPACE)
+    grid = _grid(pieces, dialect, _width(sample, pieces))
+    layout = lay_out(grid, options, even=dialect.separator == WHITESPACE)
 
     def line_of(row: int) -> int:
         above = grid.head(int(layout.rows[row]))
@@ -53,8 +56,15 @@ def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
         notes += _cut_off_notes(pieces[-1], dialect, layout, grid.height, len(columns))
     name = SEPARATORS.get(dialect.separator, dialect.separator).lower()
     phrase = "one column" if dialect.separator == NO_SEPARATOR else f"separated by {name.removesuffix('s')}s"
-    resolved = replace(options, separator=dialect.separator, header_row=layout.header_row, sheet=None)
-    return Source(columns, resolved, (phrase, layout.assumed), (*layout.notes, *notes))
+    resolved = replace(options, separator=dialect.separator, sheet=None)
+    return replace(layout, columns=columns).source(resolved, phrase, *notes)
+
+
+def _width(sample: list[list[str]], pieces: list[str]) -> int:
+    """The rows of a triangle go on growing past the sample."""
+    if len(sample) > 50 and all(len(b) == len(a) + 1 for a, b in pairwise(sample[-50:])):
+        return max(sum(piece.count("\n") for piece in pieces) + 2, *map(len, sample))
+    return max([1, *map(len, sample)])
 
 
 def _without_hash_before_names(text: str, dialect: Dialect) -> str:
@@ -131,9 +141,9 @@ def _fitted(
     if 0 < layout.header_row <= len(sample):
         width = len(sample[layout.header_row - 1])
         # R leaves out the heading of its row names. Unquoted, a comma may be part of a number instead.
-        as_r_writes = dialect.separator != "," or '\n"' in text
-        if usual == width + 1 and as_r_writes and _has_row_names(columns[0].cells, columns[width].cells):
-            shifted = [RawColumn(a.heading, b.cells) for a, b in pairwise(columns)]
+        one_short = usual == width + 1 and _has_row_names(columns[0].cells, columns[width].cells)
+        if one_short and (dialect.separator != "," or '\n"' in text or not _may_be_split(columns[:usual])):
+            shifted = [replace(a, cells=b.cells) for a, b in pairwise(columns)]
             columns, width = [RawColumn("", columns[0].cells, "name"), *shifted], usual
             told = "The header is one name short, so the first column was taken as row names."
             notes.append(Note(told, "header_one_short"))
@@ -156,6 +166,21 @@ def _fitted(
 
 def _has_row_names(first: pl.Series, last: pl.Series) -> bool:
     return not is_blank(last).all() and first.n_unique() == len(first)
+
+
+def _may_be_split(columns: list[RawColumn]) -> bool:
+    """Whether the extra cell may come from a comma in a number or a name, as in 42,300 or 1,5."""
+    if _NAME_HEADING.search(columns[0].heading or ""):
+        return True
+    tops = [column.cells.head(200).drop_nulls() for column in columns[:200]]
+    if tops[1].str.starts_with(" ").all() and not tops[-1].str.starts_with(" ").any():
+        return True
+    grouped = (
+        a.str.contains(r"^\W*[1-9]\d{0,2}$").all() and b.str.contains(r"^\d{3}(\.\d\d)?$").all()
+        for a, b in pairwise(tops[1:])
+    )
+    has_points = any(cells.str.contains(r"\d\.\d").any() for cells in tops)
+    return (not has_points and len(columns) < 4) or (any(grouped) and len(columns) < 10)
 
 
 def _cut_off_notes(text: str, dialect: Dialect, layout: Layout, height: int, width: int) -> list[Note]:

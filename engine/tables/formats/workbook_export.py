@@ -1,90 +1,119 @@
-"""Writing xlsx. Numbers are numbers that look as they did; everything else, formulas included, is text."""
+"""Writing xlsx. Numbers are numbers that show their decimals; everything else, formulas included, is text."""
 
-import datetime
 import io
-import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
+import rustpy_xlsxwriter
 
 from engine.errors import InputError
-from engine.jobs import check_cancelled, report_progress
-from engine.support.arrays import Array, Flags, Floats
+from engine.jobs import report_progress
+from engine.support.arrays import Floats
 from engine.support.threads import map_tasks
 from engine.tables.cells import as_text
+from engine.tables.dates import DAY_SECONDS, SPREADSHEET_DAYS_TO_1970, read_days
+from engine.tables.durations import read_seconds
+from engine.tables.formats.library_calls import call_library
+from engine.tables.outgoing import Outgoing
 from engine.tables.plain_numbers import Numerals, find_numerals
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
-_DATE_FORMATS = {
-    datetime.date: "yyyy-mm-dd",
-    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-    datetime.time: "hh:mm:ss",
-}
-_BATCH_CELLS = 50_000
-_ROWS_SHARE = 0.8  # of the time; packing takes the rest
-_PACKED_CELL_BYTES = 10
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _LONGEST_NAME = 1_048_576, 16_384, 32_767, 31
+_MOST_DECIMALS = 15
+_FEW_CELLS = 500_000
+_BATCH_CELLS = 20_000
+_ROWS_SHARE = 0.5  # of the time; packing takes the rest
 
 
-class _AllDigits(float):
-    """XlsxWriter prints 16 digits, and some numbers need 17."""
+class _Heading(str):
+    """The library takes each row as a dict, and headings may repeat."""
 
-    def __format__(self, format_spec: str) -> str:
-        return float.__repr__(self).removesuffix(".0")
-
-
-class _Packed(io.BytesIO):
-    """XlsxWriter packs a workbook in one long call, so progress and Stop go through its file."""
-
-    expected_size = 1
-    stopped = False
-
-    def write(self, data: Any) -> int:
-        if not self.stopped:  # after Stop, the archive still writes its ending
-            self.stopped = True
-            done = min(1, self.tell() / self.expected_size)
-            report_progress("Packing the workbook", _ROWS_SHARE + (1 - _ROWS_SHARE) * done)
-            self.stopped = False
-        return super().write(data)
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
 
 
-def write_workbook(
-    path: Path, frame: pl.DataFrame, headings: list[str], numbers: Sequence[Floats | None]
-) -> None:
-    """`numbers` gives, for each column of numbers, what its cells were read as."""
-    if frame.height > _MOST_ROWS or frame.width > _MOST_COLUMNS:
-        raise InputError(
-            f"An Excel sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Export as CSV."
-        )
+def write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
     report_progress("Writing the workbook", 0)
-    columns = map_tasks(
-        lambda pair: _Column.of(*pair), zip(frame, find_numerals(frame, numbers), strict=True)
-    )
-    packed = _Packed()
-    packed.expected_size += _PACKED_CELL_BYTES * frame.height * frame.width
-    # The rows wait in a scratch folder; an error must not leave it behind.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = _Sheet(book)
-        try:
-            sheet.write_rows(0, [[heading] for heading in headings])
-            step = max(50, _BATCH_CELLS // frame.width)
-            for start in range(0, frame.height, step):
-                report_progress("Writing the workbook", _ROWS_SHARE * start / frame.height)
-                sheet.write_rows(start + 1, [column.values(start, step) for column in columns])
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            sheet.release()
-    path.write_bytes(packed.getvalue())
+    entries, formats, frozen = list[tuple[str, Any]](), dict[str, Any](), dict[str, Any]()
+    for name, (_, sheet) in zip(_sheet_names([name for name, _ in sheets]), sheets, strict=True):
+        frame = sheet.frame
+        if frame.height + len(sheet.aside) >= _MOST_ROWS or frame.width > _MOST_COLUMNS:
+            raise InputError(
+                f"An Excel sheet holds at most {_MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns. "
+                "Export as CSV."
+            )
+        pairs = zip(frame, find_numerals(frame, sheet.numbers), strict=True)
+        columns = map_tasks(lambda pair: _Column.of(*pair), pairs)
+        entries.append((name, _records(sheet, columns)))
+        formats[name] = [rustpy_xlsxwriter.Format().set_num_format(column.display) for column in columns]
+        frozen[name] = {"row": 1} if not sheet.preamble else {}
+    packed = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
+    # The rows of a large sheet wait in a temporary file, and those of a small one in memory.
+    in_memory = {"general": sum(sheet.frame.height * sheet.frame.width for _, sheet in sheets) < _FEW_CELLS}
+    try:
+        call_library(
+            lambda: rustpy_xlsxwriter.write_worksheets(
+                entries, packed, freeze_panes=frozen, column_formats=formats, dedupe_strings=in_memory
+            )
+        )
+    except BaseException as error:
+        if code := re.search(r"Os \{ code: (\d+)", str(error)):  # the library panics if that file fails
+            raise OSError(int(code[1]), "the folder for temporary files is full") from None
+        raise
+    report_progress("Packing the workbook", 1)
+    path.write_bytes(packed.getbuffer())
+
+
+def _sheet_names(wanted: Sequence[str]) -> list[str]:
+    names: list[str] = []
+    for stem in wanted:
+        name = stem = re.sub(r"[][:*?/\\]", " ", stem)[:_LONGEST_NAME].strip("' ") or "Sheet"
+        while name.casefold() in map(str.casefold, names):
+            name = (
+                f"{stem[: _LONGEST_NAME - 4]} {len(names) + 1}"
+                if name == stem
+                else f"_{name}"[:_LONGEST_NAME]
+            )
+        names.append(name)
+    return names
+
+
+def _records(sheet: Outgoing, columns: Sequence["_Column"]) -> Iterator[dict[str, Any]]:
+    """The keys are the sheet's first row."""
+    first, *above = [*sheet.preamble, sheet.headings]
+    width = max(len(columns), *(len(row.cells) for row in sheet.aside), 0)
+
+    def filled(cells: Sequence[Any]) -> list[Any]:
+        return [*cells, *[None] * (width - len(cells))]
+
+    keys = [_Heading(_fitting(cell or "")) for cell in filled(first)]
+    for cells in above:
+        yield dict(zip(keys, filled(cells), strict=True))
+    step = max(10, _BATCH_CELLS // len(columns))
+    for rows, aside in sheet.parts(step):
+        report_progress("Writing the workbook", _ROWS_SHARE * rows.start / max(1, sheet.frame.height))
+        for values in zip(*(column.values(rows) for column in columns), strict=True):
+            yield dict(zip(keys, values, strict=False))
+        for cells in aside:
+            yield dict(zip(keys, filled(list(map(_typed, cells))), strict=True))
+    if not sheet.frame.height:
+        yield dict.fromkeys(keys)
+    report_progress("Packing the workbook", _ROWS_SHARE)
+
+
+def _typed(text: str) -> float | str | None:
+    is_plain = re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?", text)
+    return float(text) if is_plain else _fitting(text) or None
+
+
+def _fitting(text: str) -> str:
+    if len(text) > _LONGEST_TEXT:
+        raise InputError("The table has a text longer than an Excel cell can hold. Export as CSV.")
+    return text
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,96 +123,53 @@ class _Column:
     cells: pl.Series
     numbers: Floats
     """NaN where the cell is not a number."""
-    decimals: Array
-    """How many to show where they end in 0, and else 0."""
-    special: Flags
-    """The numbers that need their decimals shown, or may need 17 digits."""
+    display: str = "General"
 
     @classmethod
     def of(cls, cells: pl.Series, numerals: Numerals | None) -> "_Column":
-        cells, decimals = _storable(cells), np.zeros(len(cells), np.int8)
-        if numerals is not None:
-            numbers, decimals = numerals.numbers, numerals.places * numerals.padded
-        elif cells.dtype.is_numeric():
-            numbers = np.array(cells.cast(pl.Float64).to_numpy())
+        kind = cells.dtype
+        if kind in (pl.Time, pl.Duration) and not (seconds := read_seconds(cells))[seconds < 0].size:
+            return cls(cells, seconds / DAY_SECONDS, "hh:mm:ss" if kind == pl.Time else "[h]:mm:ss")
+        if _is_spreadsheet_date(cells):
+            display = "yyyy-mm-dd" if kind == pl.Date else "yyyy-mm-dd hh:mm:ss"
+            return cls(cells, read_days(cells).numbers + SPREADSHEET_DAYS_TO_1970, display)
+        numbers = np.full(len(cells), np.nan)
+        if kind == pl.Boolean:
+            return cls(cells, numbers)
+        if kind == pl.Float64 or (kind.is_integer() and not (cells.cast(pl.Float64).abs() >= 1e15).any()):
+            numbers = cells.cast(pl.Float64).to_numpy(writable=True)
             numbers[np.isinf(numbers)] = np.nan
-            cells = as_text(cells.set(pl.Series(~np.isnan(numbers)), None))
-        else:
-            numbers = np.full(len(cells), np.nan)
-        short = np.round(np.clip(numbers, -1e6, 1e6), 9) == numbers
-        return cls(cells, numbers, decimals, ~np.isnan(numbers) & (~short | (decimals > 0)))
+            return cls(as_text(cells.set(pl.Series(~np.isnan(numbers)), None)), numbers)
+        cells = as_text(cells)
+        if len(rows := (cells.str.len_chars() > _LONGEST_TEXT).arg_true()):
+            raise InputError(
+                f"Row {rows[0] + 1:,} has a text longer than an Excel cell can hold. Export as CSV."
+            )
+        return cls(cells, numbers) if numerals is None else cls(cells, numerals.numbers, _display(numerals))
 
-    def values(self, start: int, count: int) -> list[Any]:
-        """A float for an ordinary number, a pair for one with its decimals, and else the cell."""
-        check_cancelled()
-        part = slice(start, start + count)
-        values: list[Any] = self.numbers[part].tolist()
-        if len(others := np.flatnonzero(np.isnan(self.numbers[part]))):
-            for row, cell in zip(others.tolist(), self.cells.gather(start + others).to_list(), strict=True):
-                values[row] = cell
-        rows = np.flatnonzero(self.special[part])
-        for row, places in zip(rows.tolist(), self.decimals[part][rows].tolist(), strict=True):
-            values[row] = _AllDigits(values[row]), places
+    def values(self, rows: range) -> list[Any]:
+        numbers = self.numbers[rows.start : rows.stop]
+        values: list[Any] = numbers.tolist()
+        if len(others := np.flatnonzero(np.isnan(numbers))):
+            for row, cell in zip(
+                others.tolist(), self.cells.gather(rows.start + others).to_list(), strict=True
+            ):
+                values[row] = None if cell == "" else cell
         return values
 
 
-def _storable(cells: pl.Series) -> pl.Series:
-    """As text, if a spreadsheet has no exact form for the type."""
+def _is_spreadsheet_date(cells: pl.Series) -> bool:
     kind = cells.dtype
-    if kind.is_integer():
-        return as_text(cells) if (cells.cast(pl.Float64).abs() >= 1e15).any() else cells
-    if kind == pl.Date or (isinstance(kind, pl.Datetime) and kind.time_zone is None):
-        in_range = cells.dt.year().is_between(1901, 9999).all()
-        return (
-            cells
-            if in_range and (kind == pl.Date or (cells.dt.nanosecond() % 10**6 == 0).all())
-            else as_text(cells)
-        )
-    return cells if kind in (pl.Float64, pl.Boolean, pl.Time) else as_text(cells)
+    if not (kind == pl.Date or (isinstance(kind, pl.Datetime) and kind.time_zone is None)):
+        return False
+    in_range = cells.dt.year().is_between(1901, 9999).all()
+    return bool(in_range and (kind == pl.Date or (cells.dt.nanosecond() % 10**6 == 0).all()))
 
 
-class _Sheet:
-    def __init__(self, book: Any) -> None:
-        self._sheet = book.add_worksheet("Data")
-        self._sheet.freeze_panes(1, 0)
-        self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
-        waiting_rows = self._sheet.row_data_fh
-        read = waiting_rows.read
-
-        def read_unless_stopped(size: int) -> Any:
-            check_cancelled()
-            return read(size)
-
-        waiting_rows.read = read_unless_stopped  # closing a workbook first copies all its rows
-
-    def release(self) -> None:
-        for file in (self._sheet.row_data_fh, self._sheet.fh):
-            with suppress(OSError):
-                file.close()
-
-    def write_rows(self, first: int, columns: list[list[Any]]) -> None:
-        write_number = self._sheet.write_number
-        for row, values in enumerate(zip(*columns, strict=True), first):
-            check_cancelled()
-            for column, value in enumerate(values):
-                if type(value) is float:
-                    write_number(row, column, value)
-                elif value is not None and value != "":
-                    self._write(row, column, value)
-
-    def _write(self, row: int, column: int, value: Any) -> None:
-        if isinstance(value, tuple):
-            number, decimals = value
-            self._sheet.write_number(
-                row, column, number, self._format("0." + "0" * decimals) if decimals else None
-            )
-        elif isinstance(value, bool):
-            self._sheet.write_boolean(row, column, value)
-        elif not isinstance(value, str):
-            self._sheet.write_datetime(row, column, value, self._format(_DATE_FORMATS[type(value)]))
-        elif len(value) > _LONGEST_TEXT:
-            raise InputError(f"Row {row:,} has a text longer than an Excel cell can hold. Export as CSV.")
-        elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take it for its markup
-            self._sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
-        else:
-            self._sheet.write_string(row, column, value)
+def _display(numerals: Numerals) -> str:
+    """Decimals that end in 0 are shown. 3.0 beside 2.25 is only how a program writes 3."""
+    places = numerals.places[~np.isnan(numerals.numbers)]
+    padded = numerals.padded[~np.isnan(numerals.numbers)]
+    if not padded.any() or places.min() < 0 or places.max() > _MOST_DECIMALS:
+        return "General"
+    return "0." + "0" * int(places.max()) if places[padded].max() == places.max() else "General"

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 
 import fastexcel
@@ -24,6 +25,7 @@ from engine.tables.table import ReadOptions
 
 _STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 _DAY_OF_BARE_TIMES = "1899-12-31 "
+_NO_LONGER_A_DURATION = datetime(1901, 1, 1)
 _TRUE_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(\.[0-9]*[1-9])?|[1-9](\.[0-9]+)?e[-+][0-9]+)$"
 
 
@@ -43,7 +45,7 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             blanks = find_blanks(archive, sheet)
-    layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options.header_row)
+    layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options)
     unsaved = Note(
         f"No result was saved for {counted(blanks.unsaved_formulas, 'formula')}. "
         "Open the workbook in a spreadsheet program and save it again.",
@@ -51,13 +53,12 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
         "check",
         values={"count": blanks.unsaved_formulas},
     )
-    return Source(
-        [replace(column, cells=_typed(column.cells)) for column in layout.columns],
-        replace(options, encoding=None, separator=None, header_row=layout.header_row, sheet=sheet),
-        (f"Sheet {excerpt(sheet)}" + (f" of {len(sheets):,}" if len(sheets) > 1 else ""), layout.assumed),
-        (*layout.notes, unsaved) if blanks.unsaved_formulas else layout.notes,
-        sheets,
+    layout = replace(
+        layout, columns=[replace(column, cells=_typed(column.cells)) for column in layout.columns]
     )
+    form = f"Sheet {excerpt(sheet)}" + (f" of {len(sheets):,}" if len(sheets) > 1 else "")
+    resolved = replace(options, encoding=None, separator=None, sheet=sheet)
+    return replace(layout.source(resolved, form, *[unsaved] * bool(blanks.unsaved_formulas)), sheets=sheets)
 
 
 def _fullest_sheet(book: fastexcel.ExcelReader) -> str:
@@ -121,11 +122,20 @@ def _typed(cells: pl.Series) -> pl.Series:
         return numbers.cast(pl.Int64) if np.all((values % 1 == 0) & (np.abs(values) < 1e15)) else numbers
     if cells.is_in(["true", "false"]).all():
         return cells == "true"
-    if not cells.str.contains(_STAMP).all():
+    stamped = cells.str.contains(_STAMP)
+    if not stamped.any():
         return cells
     stamps = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="ms", strict=False)
-    if stamps.null_count() > cells.null_count():
-        return cells
-    if cells.str.starts_with(_DAY_OF_BARE_TIMES).all():
+    is_whole = stamps.null_count() == cells.null_count() and stamped.all()
+    if is_whole and cells.str.starts_with(_DAY_OF_BARE_TIMES).all():
         return stamps.dt.time()
+    if (stamps < _NO_LONGER_A_DURATION).all():  # the library gives 25:00:01 as a moment in 1900
+        # Spreadsheets count a 29 February 1900.
+        skipped = (stamps >= datetime(1900, 3, 1)).cast(pl.Int64) * 86_400_000
+        lengths = ((stamps - datetime(1899, 12, 31)).dt.total_milliseconds() + skipped).cast(
+            pl.Duration("ms")
+        )
+        return lengths if is_whole else as_text(lengths).fill_null(cells)
+    if not is_whole:
+        return cells
     return stamps.dt.date() if cells.str.ends_with(" 00:00:00").all() else stamps

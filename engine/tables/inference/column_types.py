@@ -1,21 +1,34 @@
-"""Telling what each column holds, and deriving its numbers."""
+"""Telling which columns hold numbers, and deriving them.
+
+Projects of version 1 store only cells, and are read by this file with `stand_ins` off. What it gives
+then must not change: a new rule belongs in stand_ins.py or in a later step of assembly.py.
+"""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from engine.jobs import report_progress
 from engine.support.arrays import Flags, Floats
-from engine.support.notes import Note
+from engine.support.notes import Note, Remedy
 from engine.support.threads import map_chunks
 from engine.support.wording import counted
 from engine.tables.cells import CHUNK_CELLS, as_text, spread_sample
+from engine.tables.inference.stand_ins import StandIns
 from engine.tables.inference.units_and_scales import read_worded
-from engine.tables.numerals import OTHER_DECIMAL, is_missing_mark, is_number, read_numbers
+from engine.tables.numerals import (
+    OTHER_DECIMAL,
+    is_error,
+    is_missing_mark,
+    is_number,
+    read_numbers,
+    unit_sign,
+)
 from engine.tables.source import RawColumn, excerpt, some_of
 from engine.tables.table import Column, Kind
 
@@ -44,6 +57,9 @@ class Reading:
     mixed_marks: bool = False
     remark: str = ""
     """How words were turned into numbers, if they were."""
+    unit: str = ""
+    stood_in: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """The rows that hold each kind of stand-in for a number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,36 +67,37 @@ class Interpreter:
     decimal: str
     decimal_is_sure: bool
     missing_codes: tuple[str, ...]
+    stand_ins: StandIns | None = None
     _finished: list[int] = field(default_factory=list)
 
     def interpret(self, raw: Sequence[RawColumn]) -> tuple[tuple[Column, ...], tuple[Note, ...]]:
         """The columns, and notes on cells that were unreadable or ambiguous."""
-        names = _unique_names([column.heading for column in raw])
+        names = _unique_names([column.name or column.heading for column in raw])
 
-        def batch(start: int, stop: int) -> list[tuple[Column, list[Note], str]]:
+        def batch(start: int, stop: int) -> list[tuple[Column, Reading | None]]:
             readings = self._readings(raw[start:stop])
-            done = list(map(self._column, names[start:stop], raw[start:stop], readings))
+            columns = list(map(self._column, names[start:stop], raw[start:stop], readings))
             self._finished.append(stop - start)
             report_progress("Reading the numbers", 0.6 + 0.4 * sum(self._finished) / len(raw))
-            return done
+            return list(zip(columns, readings, strict=True))
 
         # Short columns are read many at a time, or 20,000 of them would take a minute.
         size = min(500, CHUNK_CELLS // max(1, len(raw[0].cells)))
         done = [pair for pairs in map_chunks(batch, len(raw), max(1, size)) for pair in pairs]
-        notes = [note for _, notes, _ in done for note in notes]
-        if len(notes) > _MOST_NOTES + 1:
-            notes[_MOST_NOTES:] = [
-                Note(f"{len(notes) - _MOST_NOTES:,} more columns have such cells.", "more_doubts")
-            ]
+        read = [(column, reading) for column, reading in done if reading]
+        doubtful = [pair for pair in read if pair[1].unreadable or pair[1].ambiguous]
+        notes = [note for pair in doubtful[:_MOST_NOTES] for note in self._doubts(*pair)]
+        if more := len(doubtful[_MOST_NOTES:]):
+            notes.append(Note(f"There are such cells in {counted(more, 'more column')}.", "more_doubts"))
         remarked = dict[str, list[str]]()
-        for column, _, remark in done:
-            remarked.setdefault(remark, []).append(column.name)
-        remarks = [
-            Note(f"{some_of(names)}: {remark}", "read_as", values={"columns": names})
-            for remark, names in remarked.items()
-            if remark
-        ]
-        return tuple(column for column, _, _ in done), (*notes, *remarks[:_MOST_NOTES])
+        for column, reading in read:
+            if reading.remark:
+                remarked.setdefault(reading.remark, []).append(column.name)
+        for remark, named in list(remarked.items())[:_MOST_NOTES]:
+            notes.append(Note(f"{some_of(named)}: {remark}", "read_as", values={"columns": named}))
+        if self.stand_ins:
+            notes += self.stand_ins.notes([(column, reading.stood_in) for column, reading in read])
+        return tuple(column for column, _ in done), tuple(notes)
 
     def _readings(self, raw: Sequence[RawColumn]) -> list[Reading | None]:
         texts = [column for column in raw if _may_hold_numbers(column)]
@@ -92,7 +109,7 @@ class Interpreter:
             return None
         worded = read_worded(column.cells, self.missing_codes)
         reading = worded and self._read_texts([worded[0]])[0]
-        return replace(reading, remark=worded[1]) if worded and reading else None
+        return replace(reading, remark=worded[1], unit=worded[2]) if worded and reading else None
 
     def _read_typed(self, column: RawColumn) -> Reading | None:
         if not column.cells.dtype.is_numeric() or column.hint in ("name", "category"):
@@ -108,6 +125,9 @@ class Interpreter:
             return []
         texts, shape = pl.concat(columns, rechunk=False), (len(columns), len(columns[0]))
         numbers = read_numbers(texts, self.decimal).reshape(shape)
+        stood_in: Sequence[Mapping[str, Sequence[int]]] = [{}] * len(columns)
+        if self.stand_ins:
+            texts, stood_in = self.stand_ins.spelt_out(texts, numbers, self.decimal, self.missing_codes)
         unreadable = self._unreadable(texts, numbers)
         ambiguous, mixed = np.zeros(shape, bool), np.zeros(len(columns), bool)
         other_mark_helps = unreadable.any() and is_number(texts.filter(unreadable.ravel())).any()
@@ -122,7 +142,8 @@ class Interpreter:
             if len(bad) <= good / 4 or len(bad) <= min(3, good - 1):
                 missing = int(np.count_nonzero(np.isnan(numbers[index])))
                 doubtful = np.flatnonzero(ambiguous[index])[:1].tolist()
-                readings.append(Reading(numbers[index], missing, bad.tolist(), doubtful, bool(mixed[index])))
+                doubts = bad.tolist(), doubtful, bool(mixed[index])
+                readings.append(Reading(numbers[index], missing, *doubts, stood_in=stood_in[index]))
             else:
                 readings.append(None)
         return readings
@@ -153,20 +174,61 @@ class Interpreter:
             codes = read_numbers(pl.Series(self.missing_codes, dtype=pl.String), self.decimal)
             numbers[np.isin(numbers, codes)] = np.nan
 
-    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> tuple[Column, list[Note], str]:
+    def _column(self, name: str, raw: RawColumn, reading: Reading | None) -> Column:
+        def column(kind: Kind, numbers: Floats | None, missing: int, **facts: Any) -> Column:
+            facts |= {"label": raw.label, "codebook": raw.codebook}
+            return Column(name, raw.cells, kind, numbers, missing, raw.heading, raw.hint, **facts)
+
         if reading is not None:
-            column = Column(
-                name, raw.cells, "number", reading.numbers, reading.missing, raw.heading, raw.hint
-            )
-            return column, _doubts(column, reading), reading.remark
-        sample = as_text(spread_sample(raw.cells, _SAMPLE_CELLS)).drop_nulls().to_list()
-        sample = [text.strip() for text in sample]
+            unit = reading.unit or raw.unit or _sign_of(raw.cells, reading)
+            found = column("number", reading.numbers, reading.missing, unit=unit)
+            is_scale = reading.remark and not reading.unit
+            return replace(found, levels=found.categories()[1]) if is_scale else found
+        texts = as_text(spread_sample(raw.cells, _SAMPLE_CELLS)).drop_nulls().str.strip_chars()
+        sample = texts.to_list()
         marks = (*_MISSING_TEXTS, *self.missing_codes, *(() if _na_is_a_code(set(sample)) else ("NA",)))
+        if self.stand_ins:
+            marks += tuple(texts.filter(is_error(texts)).unique(maintain_order=True))
         missing = raw.cells.null_count()
         if not raw.cells.dtype.is_temporal():
             missing += int(as_text(raw.cells).str.strip_chars().is_in(list(marks)).sum())
         kind = "date" if raw.cells.dtype.is_temporal() else _kind([t for t in sample if t not in marks], raw)
-        return Column(name, raw.cells, kind, None, missing, raw.heading, raw.hint, marks), [], ""
+        return column(kind, None, missing, missing_marks=marks)
+
+    def _doubts(self, column: Column, reading: Reading) -> list[Note]:
+        notes = [unreadable_note(column, reading.unreadable, "a number")] if reading.unreadable else []
+        for row in reading.ambiguous:
+            text = (
+                f"{column.name}: {excerpt(column.text(row))} in row {row + 1:,} can be read in two ways, "
+                f"and was taken to mean {reading.numbers[row]:.15g}. "
+            )
+            text += (
+                "The column has both decimal marks."
+                if reading.mixed_marks
+                else "If not, set the decimal mark."
+            )
+            remedies = [] if reading.mixed_marks else [other_decimal(self.decimal)]
+            notes.append(
+                Note(text, "ambiguous_number", "check", column=column.name, rows=[row], remedies=remedies)
+            )
+        return notes
+
+
+def other_decimal(decimal: str) -> Remedy:
+    other = OTHER_DECIMAL[decimal]
+    return Remedy(f"Read 1{other}500 as one and a half", reading={"decimal": other})
+
+
+def unreadable_note(column: Column, rows: Sequence[int], wanted: str) -> Note:
+    cells = some_of([f"row {row + 1:,} ({excerpt(column.text(row))})" for row in rows[:5]], len(rows))
+    text = f"{column.name}: {counted(len(rows), 'cell')} without {wanted}, taken as missing: {cells}."
+    return Note(text, "unreadable_cells", "check", column=column.name, rows=rows)
+
+
+def _sign_of(cells: pl.Series, reading: Reading) -> str:
+    if cells.dtype != pl.String or reading.missing == len(cells):
+        return ""
+    return unit_sign(cells[int(np.isnan(reading.numbers).argmin()) if reading.missing else 0])
 
 
 def _may_hold_numbers(column: RawColumn) -> bool:
@@ -196,24 +258,6 @@ def _kind(sample: list[str], raw: RawColumn) -> Kind:
         return "date"
     distinct = len(set(sample))
     return "category" if distinct <= len(sample) / 2 or distinct < min(len(sample), 10) else "text"
-
-
-def _doubts(column: Column, reading: Reading) -> list[Note]:
-    notes = []
-    if rows := reading.unreadable:
-        cells = some_of([f"row {row + 1:,} ({excerpt(column.text(row))})" for row in rows[:5]], len(rows))
-        text = f"{column.name}: {counted(len(rows), 'cell')} without a number, taken as missing: {cells}."
-        notes.append(Note(text, "unreadable_cells", "check", column=column.name, rows=rows))
-    for row in reading.ambiguous:
-        remedy = (
-            "The column has both decimal marks" if reading.mixed_marks else "If not, set the decimal mark"
-        )
-        text = (
-            f"{column.name}: {excerpt(column.text(row))} in row {row + 1:,} can be read in two ways, "
-            f"and was taken to mean {reading.numbers[row]:.15g}. {remedy}."
-        )
-        notes.append(Note(text, "ambiguous_number", "check", column=column.name, rows=[row]))
-    return notes
 
 
 def _unique_names(headings: Sequence[str | None]) -> list[str]:

@@ -8,10 +8,13 @@ import numpy as np
 import polars as pl
 
 from engine.support.arrays import Flags, Floats
-from engine.tables.numerals import is_missing_mark, read_numbers
+from engine.tables.numerals import is_error, is_missing_mark, read_numbers
 
 TOP_ROWS = 300
 _TOP_COLUMNS = 100
+_HEADING = re.compile(
+    r"(\w+[ _])?(id|name)|(gene|probe|sample|species|country|item|product)s?([ _][a-z]+)*", re.IGNORECASE
+)
 _RULE_OR_UNIT = re.compile(r"[-–—=:_\s]*|[(\[].*[)\]]|units?:?", re.IGNORECASE)
 
 
@@ -30,10 +33,11 @@ class Top:
     def of(cls, grid: pl.DataFrame, even: bool) -> "Top":
         corner = grid[:TOP_ROWS, :_TOP_COLUMNS]
         flat = pl.concat(corner.get_columns(), rechunk=True).fill_null("").str.strip_chars()
-        values = read_numbers(flat, ".")
+        measures = flat.str.replace(r"^[<>≤≥]=?", "").str.replace(r"^(\d+):(\d\d):(\d\d)$", "${1}${2}${3}")
+        values = read_numbers(measures, ".")
         rest = np.flatnonzero(np.isnan(values))
-        values[rest] = read_numbers(flat.gather(rest), ",")
-        words = np.isnan(values) & ~is_missing_mark(flat)
+        values[rest] = read_numbers(measures.gather(rest), ",")
+        words = np.isnan(values) & ~is_missing_mark(flat) & ~is_error(flat)
         shape = corner.width, corner.height
         texts = np.array(flat.to_list(), object).reshape(shape).T
         return cls(texts.tolist(), values.reshape(shape).T, texts != "", words.reshape(shape).T, even)
@@ -104,12 +108,32 @@ class Top:
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row just below the header holds units, or more words such as a survey's questions."""
-        if self.is_units(row):
-            return True
+        if self.is_units(row) or any('"ImportId"' in cells[0] for cells in self.texts[row : row + 2]):
+            return True  # Qualtrics has a row of questions, then one of its own codes
         if row >= len(self.texts) or row >= self.body[0] or self.numbers[row].any():
             return False
         words = {text for text, at in zip(self.texts[row], self.words[row] & self.numeric, strict=True) if at}
         return len(words) > 1 and self.has_names(row)
+
+    def completes_names(self, row: int) -> bool:
+        """Whether a row names the options of the questions above it, as SurveyMonkey's second row does."""
+        if (
+            not 0 < row < min(len(self.texts), self.body[0])
+            or self.filled[row, 0]
+            or not self.words[row - 1, 0]
+        ):
+            return False
+        if not self.filled[self.body, 0].all():
+            return False
+        unnamed = ~self.filled[row - 1] & self.filled[row + 1 :].any(axis=0)
+        says_so = {"Response", "Open-Ended Response"} & set(self.texts[row])
+        return bool(says_so or (unnamed.any() and self.words[row, unnamed].all()))
+
+    def is_sparse_header(self, row: int) -> bool:
+        """Whether a row has a few names spread over the table, each for the columns up to the next."""
+        named, width = np.flatnonzero(self.filled[row]), int(self.filled[self.body].any(axis=0).sum())
+        spread = len(named) > 1 and named[-1] >= max(len(named), width / 3)
+        return bool(spread and self.words[row, named].all() and not self.is_remark(row))
 
     def _looks_like_data(self, row: int) -> bool:
         return bool(self.numbers[row].sum() >= max(1, self.words[row].sum() - 1))
@@ -119,7 +143,7 @@ def find_start(top: Top) -> tuple[int, bool]:
     """The first row of the table, and whether it is a header."""
     if not top.rows:
         return 0, False
-    if _has_blank_corner(top, top.rows[0]):
+    if _has_blank_corner(top, top.rows[0]) or top.completes_names(top.rows[0] + 1):
         return top.rows[0], True
     if top.numeric.any() and (named := _row_of_names(top)) is not None:
         return named, True
@@ -130,6 +154,8 @@ def find_start(top: Top) -> tuple[int, bool]:
             start = row
     if _is_header(top, start):
         return start, True
+    if start and top.is_sparse_header(start - 1):
+        return start - 1, True
     while start and top.filled[start - 1].any() and not top.words[start - 1].any():
         start -= 1  # a first row with many gaps is data too
     return start, False
@@ -147,7 +173,8 @@ def _has_blank_corner(top: Top, row: int) -> bool:
     if top.numeric[0]:  # numbers for names, above numbers for row names: those must count the rows
         counts = top.values[below, 0] - np.arange(len(below))
         return bool((counts == 0).all() or (counts == 1).all())
-    return _is_ordered(top.values[row, 1 : len(names) + 1])
+    values = top.values[row, 1 : len(names) + 1]
+    return _is_ordered(values) or bool(len(values) > 2 and (values == np.rint(values)).all())
 
 
 def _row_of_names(top: Top) -> int | None:
@@ -185,7 +212,11 @@ def _is_header(top: Top, row: int) -> bool:
             any(top.texts[other][at] == text for other in below) for at, text in enumerate(top.texts[row])
         ]
         return sum(repeats) <= len(repeats) / 2
-    if _numbers_are_names(top, row):
+    if (
+        _numbers_are_names(top, row)
+        or _numbers_are_labels(top, row)
+        or (top.is_sparse_header(row) and _is_new(top, row))
+    ):
         return True
     words, numbers = top.words[row, top.numeric].sum(), top.numbers[row, top.numeric].sum()
     return bool(numbers < 2 * words or _has_blank_corner(top, row))
@@ -211,6 +242,29 @@ def _numbers_are_names(top: Top, row: int) -> bool:
     if len(values) > 2 and len(below) > 2 and outside.all():
         return True
     return len(values) >= 8 and not any(_is_ordered(other) for other in data[:10])
+
+
+def _numbers_are_labels(top: Top, row: int) -> bool:
+    """The numbers of samples, in any order: whole, all different, and unlike the rows below."""
+    columns, below = top.numeric & top.numbers[row], top.below(row)
+    values, data = top.values[row, columns], top.values[below][:, columns]
+    if len(below) < 5 or len(set(values)) < max(3, len(values)) or (values % 1).any() or values.min() < 0:
+        return False
+    if len(values) > 4 and np.ptp(values) == len(values) - 1:  # every row of rankings is so too
+        return not (np.ptp(data, axis=1) == len(values) - 1).any()
+    if len(values) > 3 and (data % 1 > 0).mean() > 0.85 and (data % 1 > 0).any(axis=1).all():
+        return bool(
+            (data % 1 > 0).mean(axis=0).min() > 0.5 and (len(values) > 5 or values.min() > np.nanmax(data))
+        )
+    return bool(_HEADING.fullmatch(top.texts[row][0])) and _is_new(top, row)
+
+
+def _is_new(top: Top, row: int) -> bool:
+    """Whether none of a row's words comes again in its column."""
+    below = top.below(row)
+    return not any(
+        top.texts[other][at] == top.texts[row][at] for at in np.flatnonzero(top.words[row]) for other in below
+    )
 
 
 def _is_ordered(values: Floats) -> bool:

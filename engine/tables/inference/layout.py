@@ -1,7 +1,8 @@
 """Cutting the table out of a grid of text: titles above, units, empty rows and footnotes below."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -9,20 +10,28 @@ import polars as pl
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.support.arrays import Ints
-from engine.support.notes import Note
+from engine.support.notes import Note, Remedy
 from engine.support.wording import counted, listed
 from engine.tables.cells import is_blank
+from engine.tables.inference.asides import (
+    aggregate_count,
+    annotation_count,
+    find_begin_mark,
+    find_end_mark,
+    limit_rows,
+)
 from engine.tables.inference.header import Top, find_start
+from engine.tables.inference.orange import declared_hint, orange_rows, with_prefixes_read
+from engine.tables.inference.square import find_square
 from engine.tables.numerals import is_missing_mark, is_number
-from engine.tables.source import RawColumn, excerpt
-from engine.tables.table import Hint
+from engine.tables.source import RawColumn, Source, excerpt, some_of
+from engine.tables.table import AsideRow, ReadOptions
 
 _FOOTER_ROWS = 40
 _MOST_HEADER_ROWS = 3
 _FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)
-_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
-_ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)\s*)*")
-_ORANGE_HINTS: dict[str, Hint] = {"c": "known", "i": "ignored", "w": "ignored", "m": "ignored"}
+_PLACEHOLDERS = ("Response", "Open-Ended Response")  # SurveyMonkey's, under a question without options
+_KEEP = Remedy("Keep them as data", reading={"keep_rows": True})
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,48 +40,162 @@ class Layout:
     columns: list[RawColumn]
     rows: Ints
     """The grid's row for each row of data."""
-    notes: tuple[Note, ...]
+    notes: tuple[Note, ...] = ()
+    aside: tuple[AsideRow, ...] = ()
+    is_square: bool = False
 
-    @property
-    def assumed(self) -> str:
-        return f"names in row {self.header_row:,}" if self.header_row else "no header"
+    def source(self, options: ReadOptions, form: str, *notes: Note) -> Source:
+        """`form` says what kind of file it was."""
+        header = f"names in row {self.header_row:,}" if self.header_row else "no header"
+        options = replace(options, header_row=self.header_row)
+        told = (*self.notes, *notes)
+        return Source(self.columns, options, (form, header), told, aside=self.aside, is_square=self.is_square)
 
 
-def lay_out(grid: pl.DataFrame, header_row: int | None, *, even: bool = False) -> Layout:
-    """`header_row` is counted from 1, is 0 for no header, and is None to find it. For `even`, see Top."""
+def lay_out(grid: pl.DataFrame, options: ReadOptions, *, even: bool = False) -> Layout:
+    """For `even`, see Top."""
+    header_row = options.header_row
     if header_row and header_row > grid.height:
         raise InputError(f"It has no row {header_row:,} to take the names from. Choose another header row.")
     if grid.is_empty():
-        return Layout(0, [], np.empty(0, np.int64), ())
-    offset = header_row - 1 if header_row else 0
+        return Layout(0, [], np.empty(0, np.int64))
+    if square := find_square(grid, header_row):
+        return Layout(square.header_row, square.columns, np.empty(0, np.int64), is_square=True)
+    mark = find_begin_mark(grid)
+    offset = header_row - 1 if header_row else 0 if mark is None else mark + 1
     top = Top.of(grid.slice(offset), even)
-    start, has_header = (0, True) if header_row or _is_orange(top) else find_start(top)
+    declared = 0 if header_row == 0 else orange_rows(top)
+    start, has_header = (0, True) if header_row or declared else find_start(top)
     has_header &= header_row != 0
     if grid.width == 1 and not has_header and not _titles(grid, start):
         start = 0  # in one column, an empty first line is a missing value like any other
-    notes = (
-        [Note(f"Skipped {counted(above, 'row')} above the table.", "rows_above", values={"count": above})]
-        if (above := _titles(grid, offset + start))
-        else []
+    cut = _Cut(grid, offset + start + has_header)
+    cut.note_titles(offset + start, is_preamble=mark is not None)
+    columns = [RawColumn(None, cells) for cells in grid.get_columns()]
+    if declared:
+        flags = grid.row(offset + 2) if declared == 2 else [None] * grid.width
+        hints = map(declared_hint, grid.row(offset + 1), flags)
+        columns = list(map(RawColumn, _headings(grid, offset), grid.get_columns(), hints))
+        cut.first += declared
+    elif has_header:
+        columns = with_prefixes_read(cut.headed_columns(top, offset, annotated=not options.keep_rows))
+    body, rows = cut.body(keep_rows=options.keep_rows)
+    columns = [
+        replace(column, cells=cells) for column, cells in zip(columns, body.get_columns(), strict=True)
+    ]
+    return Layout(
+        offset + start + 1 if has_header else 0, columns, rows, tuple(cut.notes), cut.aside_rows(rows)
     )
-    headings: list[str | None] = [None] * grid.width
-    hints: list[Hint] = [""] * grid.width
-    first = offset + start + has_header
-    if has_header:
-        headings = [*_headings(grid, offset + start)]
-        if start == 0 and _is_orange(top):
-            hints, first = list(map(_orange_hint, grid.row(offset + 1), grid.row(offset + 2))), first + 2
-        elif top.rows:
-            names, below = _completed(grid, offset + start, top, offset)
-            headings = [*names]
-            if extra := [f"{row + 1:,}" for row in range(first, below)]:
-                rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
-                text = f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data."
-                notes.append(Note(text, "describing_rows", values={"count": len(extra)}))
-            first = below
-    body, rows = _without_gaps_and_footer(grid.slice(first), notes)
-    columns = list(map(RawColumn, headings, body.get_columns(), hints))
-    return Layout(offset + start + 1 if has_header else 0, columns, rows + first, tuple(notes))
+
+
+@dataclass(eq=False)
+class _Cut:
+    """Takes from a grid, step by step, what is not data."""
+
+    grid: pl.DataFrame
+    first: int
+    """The first row that may be data."""
+    notes: list[Note] = field(default_factory=list)
+    preamble: int = 0
+    aside: list[int] = field(default_factory=list)
+
+    def note_titles(self, start: int, *, is_preamble: bool) -> None:
+        self.preamble = start if is_preamble else 0
+        if above := _titles(self.grid, start):
+            text = f"{'Set aside' if is_preamble else 'Skipped'} {counted(above, 'row')} above the table."
+            self.notes.append(Note(text, "rows_above", values={"count": above}))
+
+    def headed_columns(self, top: Top, offset: int, *, annotated: bool) -> list[RawColumn]:
+        """With names completed from the rows of words below them. `top` starts at `offset`."""
+        grid, header = self.grid, self.first - 1
+        names, labels, units = _headings(grid, header), [""] * grid.width, [""] * grid.width
+        while top.rows and self.first < min(header + 1 + _MOST_HEADER_ROWS, grid.height):
+            row, cells = self.first - offset, [cell or "" for cell in grid.row(self.first)]
+            stacked = self.first > 1 and any(grid.row(self.first - 2)[1:])
+            unnamed = len({names[at] for at in np.flatnonzero(top.numeric)} - {""}) < top.numeric.sum()
+            if stacked and _names_row_labels(names, top, row):
+                names = [name or cell for name, cell in zip(names, cells, strict=True)]
+            elif self.first == header + 1 and top.completes_names(row):
+                names = _joined(names, ["" if cell in _PLACEHOLDERS else cell for cell in cells])
+            elif not top.describes_columns(row) or (annotated and not unnamed and _is_annotation(top, row)):
+                break
+            elif unnamed:
+                names = _joined(names, cells)
+            elif top.is_units(row):
+                units = [cell.strip("()[] -–—=:_") for cell in cells]
+            elif not any(labels):
+                labels = [cell.strip() for cell in cells]
+            self.first += 1
+        if extra := [f"{row + 1:,}" for row in range(header + 1, self.first)]:
+            rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
+            text = f"{rows_are} the columns, and {'are' if len(extra) > 1 else 'is'} not data."
+            self.notes.append(Note(text, "describing_rows", values={"count": len(extra)}))
+        if annotated and top.rows and (count := annotation_count(top, self.first - offset)):
+            self._set_aside(
+                range(self.first, self.first + count), "annotation_rows", "describing the columns"
+            )
+            self.first += count
+        spread = top.rows and not top.is_full(header - offset) and top.is_sparse_header(header - offset)
+        stems = pl.Series(names).replace("", None).forward_fill().to_list() if spread else names
+        details = zip(names, grid.get_columns(), stems, labels, units, strict=True)
+        return [RawColumn(name, cells, "", stem, label, unit) for name, cells, stem, label, unit in details]
+
+    def body(self, *, keep_rows: bool) -> tuple[pl.DataFrame, Ints]:
+        """The rows of data, and their places in the grid."""
+        body = self.grid.slice(self.first)
+        if (end := find_end_mark(body)) is not None:
+            self.aside += range(self.first + end, self.grid.height)
+            body = body.head(end)
+        keep = np.ones(body.height, bool)
+        keep[_blank_rows(body)] = False
+        rows = np.flatnonzero(keep)
+        if footer := _footer_length(body, rows):
+            text = excerpt(" ".join(filter(None, body.row(int(rows[-footer])))))
+            text = f"Skipped {counted(footer, 'row')} below the table, from {text}."
+            self.notes.append(Note(text, "rows_below", values={"count": footer}))
+            rows = rows[:-footer]
+        limits = []
+        if not keep_rows and body.width > 1:
+            if count := aggregate_count(body, rows):
+                block = range(self.first + rows[-count - 1] + 1, self.first + rows[-1] + 1)
+                self._set_aside(block, "aggregate_rows", "summing up the others")
+                rows = rows[:-count]
+            if limits := limit_rows(body, rows):
+                self._set_aside([self.first + row for row in limits], "limit_rows", "holding limits")
+                rows = rows[~np.isin(rows, limits)]
+        span = int(rows[-1]) + 1 if len(rows) else 0
+        gaps = span - len(rows) - sum(row < span for row in limits)
+        if gaps and body.width == 1:  # an empty line is then an empty cell
+            rows = np.arange(span if footer else body.height)
+        elif gaps:
+            self.notes.append(
+                Note(f"Skipped {counted(gaps, 'empty row')}.", "empty_rows", values={"count": gaps})
+            )
+        is_run = not len(rows) or rows[-1] + 1 == len(rows)
+        return (body.head(len(rows)) if is_run else body[rows]), rows + self.first
+
+    def aside_rows(self, data: Ints) -> tuple[AsideRow, ...]:
+        places = [(-1, row) for row in range(self.preamble)]
+        places += [(int(np.searchsorted(data, row)), row) for row in sorted(self.aside)]
+        return tuple(AsideRow(place, _trimmed(self.grid.row(row))) for place, row in places)
+
+    def _set_aside(self, rows: Sequence[int], code: str, reason: str) -> None:
+        self.aside += rows
+        labels = [excerpt(cells[0]) for row in rows if (cells := list(filter(None, self.grid.row(row))))]
+        labels.sort(key=lambda label: label.lower() != '"world"')
+        text = f"Set aside {counted(len(labels), 'row')} for {reason}: {some_of(labels)}."
+        self.notes.append(Note(text, code, "check", values={"count": len(labels)}, remedies=[_KEEP]))
+
+
+def _trimmed(cells: Sequence[str | None]) -> tuple[str, ...]:
+    length = max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+    return tuple(cell or "" for cell in cells[:length])
+
+
+def _is_annotation(top: Top, row: int) -> bool:
+    """Its words repeat, as a survey's questions do not."""
+    words = [text for text, numeric in zip(top.texts[row], top.numeric, strict=True) if numeric]
+    return len(set(words)) < len(words) and not top.is_units(row) and annotation_count(top, row) > 0
 
 
 def _titles(grid: pl.DataFrame, start: int) -> int:
@@ -91,21 +214,6 @@ def _headings(grid: pl.DataFrame, row: int) -> list[str]:
     return [name or above for name, above in zip(names, groups, strict=True)]
 
 
-def _completed(grid: pl.DataFrame, header: int, top: Top, offset: int) -> tuple[list[str], int]:
-    """The names, completed from rows of words below them, and the first row of data."""
-    names, row = _headings(grid, header), header + 1
-    for _ in range(_MOST_HEADER_ROWS):
-        stacked = row > 1 and any(grid.row(row - 2)[1:])
-        if stacked and _names_row_labels(names, top, row - offset):
-            names = [name or cell or "" for name, cell in zip(names, grid.row(row), strict=True)]
-        elif not top.describes_columns(row - offset):
-            break
-        elif len({names[at] for at in np.flatnonzero(top.numeric)} - {""}) < top.numeric.sum():
-            names = _joined(names, [cell or "" for cell in grid.row(row)])
-        row += 1
-    return names, row
-
-
 def _names_row_labels(names: list[str], top: Top, row: int) -> bool:
     """Below a header of several rows, pandas gives the names of its row labels a row of their own."""
     if row >= top.body[0] or not top.words[row, 0] or top.filled[row, top.numeric].any():
@@ -120,47 +228,6 @@ def _joined(groups: list[str], names: list[str]) -> list[str]:
         group = above or group
         headings.append(f"{group} {name}".strip() if name else above)
     return headings
-
-
-def _is_orange(top: Top) -> bool:
-    """Orange's .tab files have a row of types and a row of roles below the names."""
-    if len(top.texts) < 3:
-        return False
-    types = [text for text in top.texts[1] if text]
-    known = sum(text in _ORANGE_TYPES for text in types)
-    spelt_out = any(len(text) > 1 and text in _ORANGE_TYPES for text in types) or not top.words[2].all()
-    well_formed = all(text in _ORANGE_TYPES or " " in text for text in types)
-    return known > 1 and spelt_out and well_formed and all(map(_ORANGE_FLAGS.fullmatch, top.texts[2]))
-
-
-def _orange_hint(kind: str | None, flags: str | None) -> Hint:
-    kind = (kind or "").strip()
-    role = next((flag[0] for flag in (flags or "").split() if "=" not in flag), "")
-    if kind in ("s", "string", "text") and role in ("m", ""):
-        return "name"
-    discrete = kind in ("d", "discrete") or " " in kind
-    if role == "c" and kind in ("c", "continuous"):
-        return "ignored"
-    return _ORANGE_HINTS.get(role, "category" if discrete else "")
-
-
-def _without_gaps_and_footer(body: pl.DataFrame, notes: list[Note]) -> tuple[pl.DataFrame, Ints]:
-    keep = np.ones(body.height, bool)
-    keep[_blank_rows(body)] = False
-    rows = np.flatnonzero(keep)
-    if footer := _footer_length(body, rows):
-        text = excerpt(" ".join(filter(None, body.row(int(rows[-footer])))))
-        text = f"Skipped {counted(footer, 'row')} below the table, from {text}."
-        notes.append(Note(text, "rows_below", values={"count": footer}))
-        keep[rows[-footer] :], rows = False, rows[:-footer]
-    gaps = int(rows[-1] + 1 - len(rows)) if len(rows) else 0
-    if not gaps:
-        return body.head(len(rows)), rows
-    if body.width == 1:  # an empty line is then an empty cell
-        rows = np.arange(rows[-1] + 1 if footer else body.height)
-        return body.head(len(rows)), rows
-    notes.append(Note(f"Skipped {counted(gaps, 'empty row')}.", "empty_rows", values={"count": gaps}))
-    return body.filter(keep), rows
 
 
 def _blank_rows(grid: pl.DataFrame) -> Ints:

@@ -1,26 +1,41 @@
 """Rows of totals, which would make a cluster of their own."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from engine.support.arrays import Flags, Floats
+from engine.support.notes import Note
+from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column
 
-_TOTAL = (
+TOTAL = (
     r"(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt)( \(?\w+\)?)?"
     r"|جمع( کل| كل)?|(ال)?مجموع|ال[اإ]جمالي|итого|合计|合計"
 )
-_LABEL = rf"(?i)^\s*({_TOTAL}|mean|average|avg|moyenne|mittelwert|میانگین|المتوسط)\s*:?\s*$"
+_LABEL = rf"(?i)^\s*({TOTAL}|mean|average|avg|moyenne|mittelwert|میانگین|المتوسط)\s*:?\s*$"
+_WORLD = r"world( total)?|global|welt|monde|mundo|جهان|世界"
+AGGREGATE = (
+    rf"(?i)^\s*({_WORLD}|regions|aggregates?|all (countries|regions|states)|overall"
+    rf"|national( average| total)?"
+    r"|.* (average|total)|oecd.*|european union.*|eu-? ?\d\d.*|euro ?(area|zone).*|arab (world|states)"
+    r"|(high|low|(lower |upper |low & )?middle)[- ]income.*|(least )?develop(ed|ing) countries.*"
+    r"|sub-saharan africa.*|(latin america|east asia|europe|middle east) (&|and) .*|south asia"
+    r"|north america)\s*$"
+)
 _MOST_ROWS = 20  # more rows with such a label make it a category
+_MOST_PLACES = 10_000
 
 
 def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     """The rows that are proved to sum up the others, and those that only have such a label."""
     height = len(columns[0].cells)
     labelled = _labelled_rows(columns)
-    numeric = [column.numbers for column in columns[:50] if column.numbers is not None]
+    numeric = [
+        column.numbers for column in columns[:50] if column.numbers is not None and column.kind != "date"
+    ]
     if height < 3 or not numeric:
         return [], []
     if not labelled:
@@ -29,6 +44,38 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     data[labelled] = False
     proved = [row for row in labelled if _sums_up(row, numeric, data)]
     return proved, [row for row in labelled if row not in proved]
+
+
+def totals_notes(totals: Sequence[int], suspects: Sequence[int]) -> list[Note]:
+    notes = []
+    if totals:
+        text = f"Skipped {_rows(totals)} of the data, for holding totals or averages of the others."
+        notes.append(Note(text, "totals", values={"count": len(totals)}))
+    if suspects:
+        shifted = [row - sum(total < row for total in totals) for row in suspects]
+        text = f"Kept {_rows(shifted)}, labelled as a total but not adding up. Leave out what is not data."
+        notes.append(Note(text, "doubtful_totals", "check", rows=shifted))
+    return notes
+
+
+def aggregate_notes(columns: Sequence[Column]) -> list[Note]:
+    """Regions that lie among their own countries, as the World Bank lists them."""
+    for column in columns[:3]:
+        if column.kind == "text" and column.cells.dtype == pl.String and len(column.cells) <= _MOST_PLACES:
+            rows = column.cells.str.contains(AGGREGATE).arg_true().to_list()
+            names = sorted(
+                map(column.text, rows), key=lambda name: not re.fullmatch(_WORLD, name.strip().lower())
+            )
+            if names and re.fullmatch(_WORLD, names[0].strip().lower()):
+                text = (
+                    f"{some_of(list(map(excerpt, names)))} may sum up other rows. Leave out what is not data."
+                )
+                return [Note(text, "doubtful_totals", "check", column=column.name, rows=rows)]
+    return []
+
+
+def _rows(rows: Sequence[int]) -> str:
+    return f"row{'s' if len(rows) > 1 else ''} {some_of([f'{row + 1:,}' for row in rows])}"
 
 
 def _labelled_rows(columns: Sequence[Column]) -> list[int]:

@@ -25,13 +25,14 @@ _NEUTRAL = re.compile(r"neutral|undecided|neither \w+ n?or \w+")
 _NO_OPINION = re.compile(r"(i )?(don['’]t|do not) know|not applicable|no opinion|prefer not to (say|answer)")
 
 
-def read_worded(cells: pl.Series, missing_codes: tuple[str, ...]) -> tuple[pl.Series, str] | None:
-    """The cells as plain numerals, and a sentence on how they were read. None if they hold no such thing."""
+def read_worded(cells: pl.Series, missing_codes: tuple[str, ...]) -> tuple[pl.Series, str, str] | None:
+    """The cells as plain numerals, a sentence on how they were read, and any unit. None for other cells."""
     if not any(map(_PROMISING.search, cells.drop_nulls().head(20).to_list())):
         return None
     sample = _given(spread_sample(cells, _SAMPLE_CELLS), missing_codes)
     if unit := _shared_unit(sample):
-        return cells.str.strip_chars().str.strip_suffix(unit), f"read as numbers, without the unit {unit}."
+        bare = cells.str.strip_chars().str.strip_suffix(unit)
+        return bare, f"read as numbers, without the unit {unit}.", unit
     if not any(_OPINION.fullmatch(text.lower()) or _ANCHORED.fullmatch(text) for text in sample):
         return None
     distinct = cells.unique()
@@ -44,7 +45,7 @@ def read_worded(cells: pl.Series, missing_codes: tuple[str, ...]) -> tuple[pl.Se
         remark = "answers were read by the number that they start with."
     else:
         return None
-    return cells.str.strip_chars().replace_strict(scores, default=None, return_dtype=pl.String), remark
+    return cells.str.strip_chars().replace_strict(scores, default=None, return_dtype=pl.String), remark, ""
 
 
 def _given(cells: pl.Series, missing_codes: tuple[str, ...]) -> list[str]:
@@ -52,9 +53,13 @@ def _given(cells: pl.Series, missing_codes: tuple[str, ...]) -> list[str]:
     return [text for text in texts if text not in missing_codes]
 
 
+def units_in(texts: list[str]) -> Counter[str]:
+    return Counter(_NUMBER_AHEAD.sub("", text, count=1) for text in texts if _WITH_UNIT.fullmatch(text))
+
+
 def _shared_unit(sample: list[str]) -> str:
     """The only unit that the cells have. A mix, as of kg and lb, is not one measure."""
-    units = Counter(_NUMBER_AHEAD.sub("", text, count=1) for text in sample if _WITH_UNIT.fullmatch(text))
+    units = units_in(sample)
     if len(units) != 1 or units.total() < len(sample) / 2:
         return ""
     (unit,) = units

@@ -103,13 +103,13 @@ def test_the_parts_of_a_date_are_not_features():
 
 
 def test_each_reason_says_what_the_column_is():
-    lead = [f"{value / 7:.3f}" if value % 3 else "<0.05" for value in DISTINCT]
+    lead = [f"{value / 7:.3f}" if value % 3 else "trace" for value in DISTINCT]
     table = table_of(customer_id=DISTINCT, postcode=DISTINCT + 10_000, order_id=DISTINCT, lead=lead)
     assert [choice.reason for choice in suggest_roles(table)] == [
         "It looks like an ID, not a measure.",
         "It looks like a code, not a measure.",
         "It looks like an ID, not a measure.",
-        'Too many of its cells are not numbers, such as "<0.05".',
+        'Too many of its cells are not numbers, such as "trace".',
     ]
 
 

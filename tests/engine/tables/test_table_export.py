@@ -62,7 +62,7 @@ def test_plain_numbers_are_numbers_in_typed_files(tmp_path):
     assert [str(cell) for cell in stored.row(0)[:5]] == ["1", "3.0", "1.50", "1,50", "NA"]
     export_table(tmp_path / "out.xlsx", table, added)
     assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1:] == [
-        (1, 3, 1.5, 1.5, "NA", 1, 0.1 + 0.2),
+        (1, 3, 1.5, 1.5, "NA", 1, 0.3),
         (None, 0.25, 2.25, 2.5, 2, "noise", "inf"),
         (-777, 1e-7, None, 3, 3, None, None),
     ]

@@ -1,0 +1,90 @@
+"""SPSS, Stata and SAS files, with their labels and their declared missing values."""
+
+import io
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from engine.jobs import check_cancelled, report_progress
+from engine.tables.formats.library_calls import call_library
+from engine.tables.limits import check_shape
+from engine.tables.source import RawColumn, Source, self_described
+from engine.tables.table import Codebook, ReadOptions
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    start: bytes
+    """A pattern for the first bytes of its files."""
+    reader: str
+
+
+_PACKAGES = (
+    Package("SPSS", rb"\$FL[23]@\(#\)", "read_sav"),
+    Package("SPSS", rb".{0,200}ASCII SPSS PORT FILE", "read_por"),
+    Package("Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00", "read_dta"),
+    Package("SAS", rb"\x00{12}\xc2\xea\x81\x60", "read_sas7bdat"),
+    Package("SAS", rb"HEADER RECORD\*{7}LIB", "read_xport"),
+)
+
+
+def statistics_package(data: bytes) -> Package | None:
+    return next((package for package in _PACKAGES if re.match(package.start, data, re.DOTALL)), None)
+
+
+def read_statistics(data: bytes, package: Package, options: ReadOptions, row_limit: int | None) -> Source:
+    import pyreadstat
+
+    settings: dict[str, Any] = {"output_format": "polars"}
+    if package.reader == "read_sav":  # the codes themselves, so that an export keeps them
+        settings["user_missing"] = True
+    if options.encoding and package.reader != "read_por":
+        settings["encoding"] = options.encoding
+
+    def read(**more: Any) -> Any:
+        return call_library(lambda: getattr(pyreadstat, package.reader)(io.BytesIO(data), **settings, **more))
+
+    report_progress("Reading the rows", 0.2)
+    _, about = read(metadataonly=True)
+    rows = about.number_rows or 0
+    if rows * about.number_columns > 2000 * len(data):  # more than any packing could hold
+        raise ValueError
+    check_shape(min(rows, row_limit or rows), about.number_columns)
+    frame, about = read(row_limit=row_limit or 0)
+    if frame.height < min(rows, row_limit or rows):
+        raise ValueError
+    columns = [
+        RawColumn(
+            cells.name,
+            _narrowed(cells),
+            label=about.column_names_to_labels.get(cells.name) or "",
+            codebook=_codebook(about, cells.name, is_spss=package.name == "SPSS"),
+        )
+        for cells in frame
+    ]
+    resolved = replace(self_described(options), encoding=options.encoding)
+    return Source(columns, resolved, (package.name,))
+
+
+def _narrowed(cells: pl.Series) -> pl.Series:
+    check_cancelled()
+    if cells.dtype == pl.String:
+        return cells.replace("", None)
+    return cells.cast(pl.Float64) if cells.dtype == pl.Null else cells
+
+
+def _codebook(about: Any, name: str, *, is_spss: bool) -> Codebook:
+    labels = about.variable_value_labels.get(name, {})
+    return Codebook(
+        labels=tuple((_text(value), str(words)) for value, words in labels.items() if words),
+        missing=tuple((_text(ends["lo"]), _text(ends["hi"])) for ends in about.missing_ranges.get(name, ())),
+        measure=about.variable_measure.get(name, "").replace("unknown", ""),
+        display=(about.original_variable_types.get(name) or "") if is_spss else "",
+    )
+
+
+def _text(value: object) -> str:
+    return str(value).strip() if isinstance(value, str) else str(value).removesuffix(".0")

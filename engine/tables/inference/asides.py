@@ -1,0 +1,138 @@
+"""Rows among the data that are not data: annotations and limits at the top, and aggregates below."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from engine.support.arrays import Flags, Ints
+from engine.tables.inference.header import Top
+from engine.tables.inference.totals import AGGREGATE, TOTAL
+
+_MOST_ANNOTATIONS = 40
+_MOST_AGGREGATES = 100
+_FEWEST_SAMPLES = 4
+_FEWEST_GENES = 12
+_BEGIN = re.compile(
+    r"\W*(\w*(table|data)[_ ](begin|start)|(begin|start)[_ ](of[_ ])?(table|data))\W*|\[data\]", re.IGNORECASE
+)
+_END = r"(?i)^\W*(\w*(table|data)[_ ]end|end[_ ](of[_ ])?(table|data|file))\W*$"
+_LIMIT = re.compile(
+    r"(l?lo[dqr]|m?dl|pql|rl|mcl)s?( ?\(.*\))?|.*\b((detection|reporting|quanti\w+) limits?"
+    r"|limits? of \w+|guideline"
+    r"( values?)?)\b.*|(nachweis|bestimmungs)grenze|l[ií]mite de (d[eé]tec|quanti)\w+",
+    re.IGNORECASE,
+)
+_TRAIT = re.compile(
+    r"(age|sex|gender|batch|dose|time|day|group|class|grade|stage|status|bmi|weight|replicate|survival)\b.*",
+    re.IGNORECASE,
+)
+_STATISTIC = re.compile(
+    rf"{TOTAL}|mean|average|avg|median|mode|min(imum)?|max(imum)?|range|s\.?d\.?|sem?|cv|n|count|variance"
+    r"|st(an)?d(ard)?\.? ?(dev(iation)?|err(or)?)?\.?|stdev|\d\d%|mittelwert|moyenne|[ée]cart.type",
+    re.IGNORECASE,
+)
+
+
+def find_begin_mark(grid: pl.DataFrame) -> int | None:
+    """The row, such as GEO's !series_matrix_table_begin, after which the table starts."""
+    for row, text in enumerate(grid.to_series().head(min(1000, grid.height - 2))):
+        if text and len(text) < 60 and _BEGIN.fullmatch(text.strip()) and not any(grid.row(row)[1:]):
+            return row
+    return None
+
+
+def find_end_mark(body: pl.DataFrame) -> int | None:
+    tail = body.to_series().tail(1000)
+    rows = tail.str.contains(_END).arg_true() + (body.height - len(tail))
+    return next((row for row in rows if row and not any(body.row(row)[1:])), None)
+
+
+def annotation_count(top: Top, first: int) -> int:
+    """How many rows from `first` describe the columns, as a treatment or an age does above genes."""
+    rows = list(range(first, min(first + _MOST_ANNOTATIONS, len(top.texts) - _FEWEST_GENES)))
+    if not rows or top.numeric[0] or top.numeric.sum() < _FEWEST_SAMPLES:
+        return 0
+    values, words = top.values[:, top.numeric], top.words[:, top.numeric]
+    given = ~np.isnan(values)
+    whole = given & (values == np.rint(values))
+    all_whole = (whole == given).all(axis=1) & (given.sum(axis=1) >= _FEWEST_SAMPLES)
+    count, labelled = 0, False
+    for row in rows:
+        texts = [text for text, at in zip(top.texts[row], top.numeric, strict=True) if at and text]
+        if not top.words[row, 0] or not texts:
+            break
+        if 2 * words[row].sum() > len(texts):
+            labelled |= len(set(texts)) > 1
+        elif not (all_whole[row] or _TRAIT.fullmatch(top.texts[row][0])):
+            break
+        count += 1
+    below = slice(first + count, None)
+    if not count or words[below].sum() > 0.02 * words[below].size:
+        return 0
+    # Whole numbers are telling only above rows that hardly have any.
+    nonzero = given[below] & (values[below] != 0)
+    share = whole[below][nonzero].mean() if nonzero.any() else 1
+    telling = share ** top.numeric.sum() < 1e-5 and not (all_whole[below] & nonzero.any(axis=1)).any()
+    telling &= len(top.texts) - first - count >= _FEWEST_GENES
+    for row in reversed(range(first, first + count)):
+        named = bool(_TRAIT.fullmatch(top.texts[row][0]))
+        varied = len(set(values[row][given[row]])) > 1
+        if words[row].any() and (labelled or count > 1):
+            return row + 1 - first
+        if (telling and all_whole[row] and (varied or named or labelled)) or (named and labelled):
+            return row + 1 - first
+    return 0
+
+
+def limit_rows(body: pl.DataFrame, rows: Ints) -> list[int]:
+    """Those of `rows`, at either end, that hold detection limits."""
+    if len(rows) < 4:
+        return []
+    ends = np.unique(np.concatenate([rows[:3], rows[-3:]]))
+    labels = body[:, :3]
+    found = []
+    for row, cells in zip(ends.tolist(), labels[ends].rows(), strict=True):
+        for at, text in enumerate(cells):
+            if text and len(text) < 80 and _LIMIT.fullmatch(text.strip()):
+                others = labels.to_series(at).drop_nulls()
+                # DL is also an airline and a state, among other short codes.
+                is_code = len(text) < 4 and others.str.contains(r"^[A-Z]{2,3}$").all()
+                if (others == text).sum() == 1 and not is_code:
+                    found.append(row)
+                    break
+    return found
+
+
+def aggregate_count(body: pl.DataFrame, rows: Ints) -> int:
+    """How many of the last `rows` are a block of aggregates or of statistics."""
+    last = rows[-min(2 * _MOST_AGGREGATES, len(rows)) :]
+    most = min(_MOST_AGGREGATES, len(rows) // 2)
+    if most < 2:
+        return 0
+    cells = [[(cell or "").strip() for cell in row] for row in body[:, :3][last].rows()]
+    labels = [next((text for text in row if re.search(r"[^\W\d]|%", text)), "").rstrip(":") for row in cells]
+    statistics = _run_at_end(np.array([bool(_STATISTIC.fullmatch(label[:40])) for label in labels]))
+    if 1 < statistics <= most and len({label.lower() for label in labels[-statistics:]}) == statistics:
+        return statistics
+    named = pl.Series(labels).str.contains(AGGREGATE).to_numpy()
+    gaps = len(last) - 1 - np.flatnonzero(np.diff(last) > 1)
+    unkeyed = [_run_at_end(np.array([not row[at] for row in cells])) for at in range(min(2, body.width - 1))]
+    keyed = [count for at, count in enumerate(unkeyed) if all(row[at] for row in cells[: len(cells) - count])]
+    # Empty rows all through a table only part its groups.
+    after_gap = [int(gaps[0])] if len(gaps) and gaps[0] <= most else []
+    for count in (*after_gap, *keyed):
+        if 0 < count <= most and not named[:-count].any():
+            totals_only = count <= statistics
+            if not totals_only and (
+                named[-count:].any() or (count in after_gap and count in keyed and count > 1)
+            ):
+                return count
+    run = _run_at_end(named)
+    return (
+        run if statistics < run <= most and not named[:-run].any() and len(set(labels[-run:])) == run else 0
+    )
+
+
+def _run_at_end(flags: Flags) -> int:
+    return len(flags) if flags.all() else int(flags[::-1].argmin())
