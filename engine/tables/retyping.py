@@ -162,9 +162,9 @@ def _yes_no(column: Column, levels: Sequence[str]) -> Coding:
         elif len(given) > 2:
             raise InputError(f"{column.name} has {len(given):,} different values, so it is not a yes or no.")
         else:
-            levels = sorted(
-                [*given, "yes", "no"][:2], key=lambda name: name in yes or (name not in no and bool(no))
-            )
+            levels = [*given, "yes", "no"][:2]
+            if column.numbers is None and (levels[0] in yes or levels[1] in no):  # but 1 comes before 2
+                levels = levels[::-1]
     sides = {words: level for level in levels for words in (_YES, _NO) if words.fullmatch(level.lower())}
     names = tuple(
         name

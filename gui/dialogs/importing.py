@@ -45,14 +45,15 @@ class ImportDialog(Dialog):
         self._add_choice("separator", "Separator", SEPARATORS)
         self._add_choice("decimal", "Decimal mark", DECIMALS)
         self._add_choice("header_row", "Header", _HEADER_ROWS)
+        self._add_choice("day_first", "01/02/2024", {True: "1 February", False: "January 2"})
+        self._add_choice("dash_is_zero", "A dash", {True: "Means 0", False: "Is missing"})
         self.codes = QLineEdit("; ".join(options.missing_codes), placeholderText="such as -999; 9999")
         self.codes.textEdited.connect(self._change_codes)
         self.codes.setAccessibleName("Missing-value codes")
         self._form.addRow("Missing codes", self.codes)
-        self.transpose = QCheckBox("Swap rows and columns")
-        self.transpose.setChecked(options.transpose)
-        self.transpose.toggled.connect(lambda on: self._change(transpose=on))
-        self._form.addRow(self.transpose)
+        self.keep_codes = self._add_switch("keep_codes", "Keep 999 and -99 as values")
+        self.keep_rows = self._add_switch("keep_rows", "Keep annotation and summary rows")
+        self.transpose = self._add_switch("transpose", "Swap rows and columns")
 
         preview = Card("Preview")
         self.view, self.assumed, self.problem = SheetView("Preview"), Paragraph(), Paragraph("error")
@@ -60,7 +61,7 @@ class ImportDialog(Dialog):
             preview.body.addWidget(widget)
         preview.body.addWidget(self.view, 1)
         self.lay_out(row(settings, preview))
-        self.resize(1000, 520)
+        self.resize(1000, 560)
         self.finished.connect(lambda: worker.cancel("preview", "sheets"))
         if isinstance(source, Path):
             worker.start("sheets", lambda job: list_sheets(source), self._offer_sheets, failed=lambda _: None)
@@ -74,6 +75,13 @@ class ImportDialog(Dialog):
         choice = self.choices[option] = Choice(name, offered, lambda chosen: self._change(**{option: chosen}))
         choice.show_value(value)
         self._form.addRow(name, choice)
+
+    def _add_switch(self, option: str, name: str) -> QCheckBox:
+        switch = QCheckBox(name)
+        switch.setChecked(getattr(self.options, option))
+        switch.toggled.connect(lambda on: self._change(**{option: on}))
+        self._form.addRow(switch)
+        return switch
 
     def _offer_sheets(self, sheets: tuple[str, ...]) -> None:
         self.choices["sheet"].offer({**_FOUND, **{sheet: sheet for sheet in sheets}})

@@ -47,6 +47,8 @@ def read_statistics(data: bytes, package: Package, options: ReadOptions, row_lim
     def read(**more: Any) -> Any:
         return call_library(lambda: getattr(pyreadstat, package.reader)(io.BytesIO(data), **settings, **more))
 
+    if package.reader == "read_xport" and len(data) % 80:  # it gives no count of rows, but is made of cards
+        raise ValueError
     report_progress("Reading the rows", 0.2)
     _, about = read(metadataonly=True)
     rows = about.number_rows or 0

@@ -24,7 +24,6 @@ from engine.tables.plain_numbers import Numerals, find_numerals
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _LONGEST_NAME = 1_048_576, 16_384, 32_767, 31
 _MOST_DECIMALS = 15
-_FEW_CELLS = 500_000
 _BATCH_CELLS = 20_000
 _ROWS_SHARE = 0.5  # of the time; packing takes the rest
 
@@ -52,16 +51,14 @@ def write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
         formats[name] = [rustpy_xlsxwriter.Format().set_num_format(column.display) for column in columns]
         frozen[name] = {"row": 1} if not sheet.preamble else {}
     packed = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
-    # The rows of a large sheet wait in a temporary file, and those of a small one in memory.
-    in_memory = {"general": sum(sheet.frame.height * sheet.frame.width for _, sheet in sheets) < _FEW_CELLS}
     try:
         call_library(
             lambda: rustpy_xlsxwriter.write_worksheets(
-                entries, packed, freeze_panes=frozen, column_formats=formats, dedupe_strings=in_memory
+                entries, packed, freeze_panes=frozen, column_formats=formats
             )
         )
     except BaseException as error:
-        if code := re.search(r"Os \{ code: (\d+)", str(error)):  # the library panics if that file fails
+        if code := re.search(r"Os \{ code: (\d+)", str(error)):  # a panic over the rows' scratch file
             raise OSError(int(code[1]), "the folder for temporary files is full") from None
         raise
     report_progress("Packing the workbook", 1)

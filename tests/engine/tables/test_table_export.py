@@ -236,8 +236,11 @@ for path in sys.argv[1:]:
     except InputError as error:
         print(error)
 """
-    finished = run_python(code, *(tmp_path / f"out{suffix}" for suffix in SUFFIXES))
-    assert (finished.stdout.count("larger than this disk allows"), finished.stderr) == (len(SUFFIXES), "")
+    finished = run_python(code, *(tmp_path / f"out{suffix}" for suffix in (*SUFFIXES, ".sav")))
+    assert (finished.stdout.count("larger than this disk allows"), finished.returncode) == (
+        len(SUFFIXES) + 1,
+        0,
+    )
     assert not list(tmp_path.iterdir())
 
 
