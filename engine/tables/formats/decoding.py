@@ -32,25 +32,16 @@ ENCODINGS = {
 }
 PIECE_BYTES = 2**21
 PLAIN = "ascii"
-_DETECTED = [
-    PLAIN,
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "cp1252",
-    "cp1256",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-]
-_DETECTED += ["cp1255", "gb18030", "cp932", "cp949"]
+_DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
+_DETECTED += [f"cp125{page}" for page in range(7)]
 
 
 def find_encoding(data: bytes) -> str:
-    found = call_library(lambda: chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED))[
-        "encoding"
-    ]
+    def detect() -> str | None:
+        words = data.translate(None, b"0123456789.") or data  # a table's numbers would drown its letters
+        return chardet.detect(words, max_bytes=len(words), include_encodings=_DETECTED)["encoding"]
+
+    found = call_library(detect)
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")

@@ -223,6 +223,7 @@ def test_a_square_or_triangular_table_is_read_whole(tmp_path, text):
     ("encoding", "words"),
     [
         ("gbk", "门店 销售额 顾客数 北京 上海 广州"),
+        ("big5", "門市 銷售額 顧客數 台北 高雄 台中"),
         ("cp932", "店舗 売上高 来客数 東京 大阪 さいたま"),
         ("cp949", "매장 매출액 고객수 서울 부산 대구"),
         ("cp1251", "Магазин Выручка Покупатели Москва Казань Самара"),
@@ -233,7 +234,7 @@ def test_a_square_or_triangular_table_is_read_whole(tmp_path, text):
         ("cp1256", "المتجر المبيعات العملاء الرياض جدة مكة"),
         ("cp1252", "Magasin Chiffre Clientèle Orléans Besançon Nîmes"),
         ("cp1252", "Geschäft Umsatz Größe München Köln Düsseldorf"),
-        ("cp1252", "Tienda Año Población Málaga León Córdoba"),
+        ("cp1252", "Tienda Año Población España Logroño Cádiz"),
     ],
 )
 def test_excels_csv_keeps_its_letters(tmp_path, encoding, words):
