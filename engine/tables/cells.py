@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from engine.support.arrays import Ints
+
 CHUNK_CELLS = 2**17
 _GOLDEN_RATIO = 0.6180339887498949
 
@@ -49,6 +51,16 @@ def spread_sample(cells: pl.Series, size: int) -> pl.Series:
         return cells
     golden_steps = np.arange(size) * _GOLDEN_RATIO % 1  # a fixed stride could fall in step with the rows
     return cells.gather(np.unique((golden_steps * len(cells)).astype(np.int64)))
+
+
+def rows_at(frame: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+    """For rising rows that lie close together. A plain gather would first join a long frame's pieces."""
+    return frame.slice(int(rows[0]), int(rows[-1] - rows[0]) + 1)[rows - rows[0]]
+
+
+def first_texts(cells: pl.Series, count: int) -> list[str]:
+    """Those of the first cells that are not empty: a quick look, before a fair sample is worth taking."""
+    return [text.strip() for text in as_text(cells.drop_nulls().head(count)).to_list()]
 
 
 def split_rows(flat: pl.Series, width: int) -> list[pl.Series]:

@@ -33,7 +33,7 @@ _PLAIN_SIGNS = {
 # Persian writes 17.25 as ۱۷/۲۵. Four digits before the slash would be a year and its month.
 _PERSIAN_SLASH = r"^(-?[۰-۹]{1,3})/([۰-۹]+)$"
 _CURRENCY_NAME = r"USD|EUR|GBP|CHF|JPY|INR|IRR|kr\.?|zł|Kč|Rs\.?|ریال|ريال|تومان"
-_UNIT = rf"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{{Sc}}|[%٪％]|{_CURRENCY_NAME})"
+UNIT = rf"(?:(?:US|AU|CA|NZ|HK|[RAC])?\p{{Sc}}|[%٪％]|{_CURRENCY_NAME})"
 
 
 def read_numbers(texts: pl.Series, decimal: str) -> Floats:
@@ -74,12 +74,6 @@ def plain_digits(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(list(_PLAIN_SIGNS), list(_PLAIN_SIGNS.values())).str.strip_chars()
 
 
-def unit_sign(text: str) -> str:
-    """The currency or per cent sign of a cell that was read as a number."""
-    unit = text.strip("0123456789.,-+() \u00a0'<>=")
-    return unit if unit and pl.Series([unit]).str.contains(f"^{_UNIT}$")[0] else ""
-
-
 def find_decimal(texts: pl.Series) -> str | None:
     """The mark that reads more of the cells, if either does."""
     counts = {decimal: np.count_nonzero(~np.isnan(read_numbers(texts, decimal))) for decimal in DECIMALS}
@@ -100,7 +94,7 @@ def _dressed(texts: pl.Series, decimal: str) -> pl.Series:
     bare = pl.col("text").str.replace(_PERSIAN_SLASH, "${1}٫${2}")
     bare = bare.str.replace_many(list(signs), list(signs.values()))
     bare = bare.str.strip_chars().str.replace(r"^\((.*)\)$|^([^-]+)-$", "-${1}${2}")  # accountants' negatives
-    bare = bare.str.replace(rf"^-\s*{_UNIT}\s*", "-").str.replace(rf"^{_UNIT}\s*|\s*{_UNIT}$", "")
+    bare = bare.str.replace(rf"^-\s*{UNIT}\s*", "-").str.replace(rf"^{UNIT}\s*|\s*{UNIT}$", "")
     tidy = texts.alias("text").to_frame().select(bare).to_series()
     group = f"[ {OTHER_DECIMAL[decimal]}]"
     whole = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+{group}[0-9]{{3}}|[0-9]*"

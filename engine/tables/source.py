@@ -22,6 +22,10 @@ class RawColumn:
     unit: str = ""
     codebook: Codebook | None = None
 
+    def holding(self, cells: pl.Series) -> "RawColumn":
+        """Several times as fast as `replace`, which tells in a table of 20,000 columns."""
+        return RawColumn(self.heading, cells, self.hint, self.name, self.label, self.unit, self.codebook)
+
 
 @dataclass(frozen=True, eq=False)
 class Source:

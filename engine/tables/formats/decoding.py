@@ -31,17 +31,24 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 PIECE_BYTES = 2**21
+_BLOCK_BYTES = 2**16
 PLAIN = "ascii"
 _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
 _DETECTED += [f"cp125{page}" for page in range(7)]
 
 
 def find_encoding(data: bytes) -> str:
-    def detect() -> str | None:
-        words = data.translate(None, b"0123456789.") or data  # a table's numbers would drown its letters
-        return chardet.detect(words, max_bytes=len(words), include_encodings=_DETECTED)["encoding"]
-
-    found = call_library(detect)
+    # A table's numbers would drown its few letters, so they are left out of what the library is shown.
+    starts = range(0, len(data), _BLOCK_BYTES)
+    start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
+    start = data.rfind(b"\n", 0, start) + 1
+    words = (
+        data[start : data.find(b"\n", start + PIECE_BYTES) + 1 or None].translate(None, b"0123456789.")
+        + b"\n"
+    )
+    found = call_library(lambda: chardet.detect(words, max_bytes=len(words), include_encodings=_DETECTED))[
+        "encoding"
+    ]
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from engine.support.arrays import Flags, Ints
+from engine.tables.cells import rows_at
 from engine.tables.inference.header import Top
 from engine.tables.inference.totals import AGGREGATE, TOTAL
 
@@ -92,7 +93,7 @@ def limit_rows(body: pl.DataFrame, rows: Ints) -> list[int]:
     ends = np.unique(np.concatenate([rows[:3], rows[-3:]]))
     labels = body[:, :3]
     found = []
-    for row, cells in zip(ends.tolist(), labels[ends].rows(), strict=True):
+    for row, cells in ((row, labels.row(row)) for row in ends.tolist()):
         for at, text in enumerate(cells):
             if text and len(text) < 80 and _LIMIT.fullmatch(text.strip()):
                 others = labels.to_series(at).drop_nulls()
@@ -110,7 +111,7 @@ def aggregate_count(body: pl.DataFrame, rows: Ints) -> int:
     most = min(_MOST_AGGREGATES, len(rows) // 2)
     if most < 2:
         return 0
-    cells = [[(cell or "").strip() for cell in row] for row in body[:, :3][last].rows()]
+    cells = [[(cell or "").strip() for cell in row] for row in rows_at(body[:, :3], last).rows()]
     labels = [next((text for text in row if re.search(r"[^\W\d]|%", text)), "").rstrip(":") for row in cells]
     statistics = _run_at_end(np.array([bool(_STATISTIC.fullmatch(label[:40])) for label in labels]))
     if 1 < statistics <= most and len({label.lower() for label in labels[-statistics:]}) == statistics:

@@ -23,11 +23,11 @@ from engine.tables.inference.stand_ins import StandIns
 from engine.tables.inference.units_and_scales import read_worded
 from engine.tables.numerals import (
     OTHER_DECIMAL,
+    UNIT,
     is_error,
     is_missing_mark,
     is_number,
     read_numbers,
-    unit_sign,
 )
 from engine.tables.source import RawColumn, excerpt, some_of
 from engine.tables.table import Column, Kind
@@ -125,6 +125,10 @@ class Interpreter:
             return []
         texts, shape = pl.concat(columns, rechunk=False), (len(columns), len(columns[0]))
         numbers = read_numbers(texts, self.decimal).reshape(shape)
+        gaps = np.isnan(numbers)
+        signs = _signs(texts, gaps)
+        if self.decimal_is_sure and not self.missing_codes and not gaps.any():
+            return [Reading(line, unit=sign) for line, sign in zip(numbers, signs, strict=True)]
         stood_in: Sequence[Mapping[str, Sequence[int]]] = [{}] * len(columns)
         if self.stand_ins:
             texts, stood_in = self.stand_ins.spelt_out(texts, numbers, self.decimal, self.missing_codes)
@@ -143,7 +147,7 @@ class Interpreter:
                 missing = int(np.count_nonzero(np.isnan(numbers[index])))
                 doubtful = np.flatnonzero(ambiguous[index])[:1].tolist()
                 doubts = bad.tolist(), doubtful, bool(mixed[index])
-                readings.append(Reading(numbers[index], missing, *doubts, stood_in=stood_in[index]))
+                readings.append(Reading(numbers[index], missing, *doubts, "", signs[index], stood_in[index]))
             else:
                 readings.append(None)
         return readings
@@ -180,14 +184,14 @@ class Interpreter:
             return Column(name, raw.cells, kind, numbers, missing, raw.heading, raw.hint, **facts)
 
         if reading is not None:
-            unit = reading.unit or raw.unit or _sign_of(raw.cells, reading)
+            unit = reading.unit or raw.unit
             found = column("number", reading.numbers, reading.missing, unit=unit)
             is_scale = reading.remark and not reading.unit
             return replace(found, levels=found.categories()[1]) if is_scale else found
         texts = as_text(spread_sample(raw.cells, _SAMPLE_CELLS)).drop_nulls().str.strip_chars()
         sample = texts.to_list()
         marks = (*_MISSING_TEXTS, *self.missing_codes, *(() if _na_is_a_code(set(sample)) else ("NA",)))
-        if self.stand_ins:
+        if self.stand_ins and any(text.startswith("#") for text in sample):
             marks += tuple(texts.filter(is_error(texts)).unique(maintain_order=True))
         missing = raw.cells.null_count()
         if not raw.cells.dtype.is_temporal():
@@ -225,10 +229,10 @@ def unreadable_note(column: Column, rows: Sequence[int], wanted: str) -> Note:
     return Note(text, "unreadable_cells", "check", column=column.name, rows=rows)
 
 
-def _sign_of(cells: pl.Series, reading: Reading) -> str:
-    if cells.dtype != pl.String or reading.missing == len(cells):
-        return ""
-    return unit_sign(cells[int(np.isnan(reading.numbers).argmin()) if reading.missing else 0])
+def _signs(texts: pl.Series, gaps: Flags) -> list[str]:
+    """The currency or per cent sign of each column's first number."""
+    firsts = texts.gather(gaps.argmin(axis=1) + gaps.shape[1] * np.arange(len(gaps)))
+    return firsts.str.extract(f"({UNIT})").fill_null("").to_list()
 
 
 def _may_hold_numbers(column: RawColumn) -> bool:

@@ -12,7 +12,7 @@ from engine.jobs import check_cancelled
 from engine.support.arrays import Ints
 from engine.support.notes import Note, Remedy
 from engine.support.wording import counted, listed
-from engine.tables.cells import is_blank
+from engine.tables.cells import is_blank, rows_at
 from engine.tables.inference.asides import (
     aggregate_count,
     annotation_count,
@@ -31,6 +31,7 @@ _FOOTER_ROWS = 40
 _MOST_HEADER_ROWS = 3
 _FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)
 _PLACEHOLDERS = ("Response", "Open-Ended Response")  # SurveyMonkey's, under a question without options
+_NO_CELLS = pl.Series(dtype=pl.String)
 _KEEP = Remedy("Keep them as data", reading={"keep_rows": True})
 
 
@@ -71,7 +72,7 @@ def lay_out(grid: pl.DataFrame, options: ReadOptions, *, even: bool = False) -> 
         start = 0  # in one column, an empty first line is a missing value like any other
     cut = _Cut(grid, offset + start + has_header)
     cut.note_titles(offset + start, is_preamble=mark is not None)
-    columns = [RawColumn(None, cells) for cells in grid.get_columns()]
+    columns = [RawColumn(None, _NO_CELLS)] * grid.width
     if declared:
         flags = grid.row(offset + 2) if declared == 2 else [None] * grid.width
         hints = map(declared_hint, grid.row(offset + 1), flags)
@@ -80,9 +81,7 @@ def lay_out(grid: pl.DataFrame, options: ReadOptions, *, even: bool = False) -> 
     elif has_header:
         columns = with_prefixes_read(cut.headed_columns(top, offset, annotated=not options.keep_rows))
     body, rows = cut.body(keep_rows=options.keep_rows)
-    columns = [
-        replace(column, cells=cells) for column, cells in zip(columns, body.get_columns(), strict=True)
-    ]
+    columns = list(map(RawColumn.holding, columns, body.get_columns()))
     return Layout(
         offset + start + 1 if has_header else 0, columns, rows, tuple(cut.notes), cut.aside_rows(rows)
     )
@@ -137,8 +136,8 @@ class _Cut:
             self.first += count
         spread = top.rows and not top.is_full(header - offset) and top.is_sparse_header(header - offset)
         stems = pl.Series(names).replace("", None).forward_fill().to_list() if spread else names
-        details = zip(names, grid.get_columns(), stems, labels, units, strict=True)
-        return [RawColumn(name, cells, "", stem, label, unit) for name, cells, stem, label, unit in details]
+        details = zip(names, stems, labels, units, strict=True)
+        return [RawColumn(name, _NO_CELLS, "", stem, label, unit) for name, stem, label, unit in details]
 
     def body(self, *, keep_rows: bool) -> tuple[pl.DataFrame, Ints]:
         """The rows of data, and their places in the grid."""
@@ -231,14 +230,13 @@ def _joined(groups: list[str], names: list[str]) -> list[str]:
 
 
 def _blank_rows(grid: pl.DataFrame) -> Ints:
-    columns = grid.get_columns()
-    starts_blank = (columns[0] < "!").fill_null(True)  # a cheap first sieve
+    starts_blank = (grid.to_series() < "!").fill_null(True)  # a cheap first sieve
     rows = starts_blank.arg_true().to_numpy().astype(np.int64)
-    for start in range(0, len(columns), 200):
+    for start in range(0, grid.width, 200):
         if not len(rows):
             break
         check_cancelled()
-        cells = pl.concat([column.gather(rows) for column in columns[start : start + 200]])
+        cells = pl.concat([column.gather(rows) for column in grid[:, start : start + 200]])
         rows = rows[is_blank(cells).to_numpy().reshape(-1, len(rows)).all(axis=0)]
     return rows
 
@@ -248,7 +246,7 @@ def _footer_length(body: pl.DataFrame, rows: Ints) -> int:
     last = rows[-_FOOTER_ROWS:]
     if len(last) < 2:
         return 0
-    tail = body[:, :100][last]
+    tail = rows_at(body[:, :100], last)
     first = tail.to_series()
     numbers = is_number(first)
     remarks = ~numbers & ~is_missing_mark(first)

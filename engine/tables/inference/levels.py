@@ -1,7 +1,7 @@
 """Giving worded scales and value labels their words and their order."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,11 +36,24 @@ def with_levels(columns: Sequence[Column]) -> list[Column]:
                 mended[at] = _coded(column, coding, ordered=bool(is_scale))
         elif column.kind == "category" and column.hint != "name":
             check_cancelled()
-            sample = as_text(spread_sample(column.cells, 500)).drop_nulls().unique().str.strip_chars()
-            answers = {text.lower() for text in sample if text not in column.missing_marks}
-            if order_of(list(answers)) and (levels := order_of(column.categories()[1])):
+            if levels := order_of(column.categories()[1]) if _may_be_scale(column, order_of) else ():
                 mended[at] = _coded(column, in_order(*column.categories(), levels), ordered=True)
     return _completed(mended)
+
+
+def _may_be_scale(column: Column, order_of: Callable[[Sequence[str]], tuple[str, ...]]) -> bool:
+    texts = as_text(spread_sample(column.cells, 500)).to_list()
+    return bool(
+        order_of(
+            list(
+                {
+                    text.strip().lower()
+                    for text in set(texts)
+                    if text and text.strip() not in column.missing_marks
+                }
+            )
+        )
+    )
 
 
 def with_declared_gaps(column: Column) -> Column:

@@ -10,7 +10,7 @@ import polars as pl
 from engine.support.arrays import Floats
 from engine.support.notes import Note, Remedy
 from engine.support.threads import map_tasks
-from engine.tables.cells import as_text, spread_sample
+from engine.tables.cells import as_text, first_texts, spread_sample
 from engine.tables.dates import DAY_SECONDS, compact_days, read_days
 from engine.tables.durations import read_seconds
 from engine.tables.inference.column_types import unreadable_note
@@ -58,7 +58,7 @@ def _may_be_timed(column: Column) -> bool:
         return bool(1900_01_01 <= first <= 2100_12_31)
     if column.kind == "date":
         return True
-    texts = _sample(column)
+    texts = [text for text in first_texts(column.cells, 40) if text not in column.missing_marks]
     return 4 * sum(bool(_LOOKS_TIMED.search(text[:40])) for text in texts) > len(texts)
 
 
