@@ -132,7 +132,9 @@ class Top:
     def is_sparse_header(self, row: int) -> bool:
         """Whether a row has a few names spread over the table, each for the columns up to the next."""
         named, width = np.flatnonzero(self.filled[row]), int(self.filled[self.body].any(axis=0).sum())
-        spread = len(named) > 1 + (named[-1] < len(named)) and named[-1] + 1 > width / 3
+        if len(named) < 2 or named.tolist() == [0, 1]:  # a title, or a detail such as "Source, Census"
+            return False
+        spread = named[-1] + 1 > width / 3
         return bool(spread and self.words[row, named].all() and not self.is_remark(row))
 
     def _looks_like_data(self, row: int) -> bool:
