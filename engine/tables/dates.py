@@ -94,7 +94,7 @@ def compact_days(numbers: Floats) -> Floats:
 
 def days_from_numbers(numbers: Floats) -> Floats:
     """For numbers that the user calls dates: 19970101, a year, Unix time or a spreadsheet's day count."""
-    usual = np.nanmedian(numbers) if not np.isnan(numbers).all() else 0
+    usual = np.nanquantile(numbers, 0.5, method="lower") if not np.isnan(numbers).all() else 0
     if 1900_01_01 <= usual <= 2100_12_31:
         return compact_days(numbers)
     if 1000 <= usual <= 2200:

@@ -1,7 +1,7 @@
 """The largest input that is read."""
 
 from engine.errors import InputError
-from engine.support.memory import require_memory, size_in_words
+from engine.support.memory import available_memory, require_memory, size_in_words
 
 LARGEST_FILE = 4_000_000_000
 MOST_COLUMNS = 100_000
@@ -25,3 +25,8 @@ def check_shape(rows: int, columns: int, most_columns: int = MOST_COLUMNS) -> No
         f"A table of about {rows:,} rows and {columns:,} columns",
         "Save fewer rows or columns, or close other programs.",
     )
+
+
+def most_cells() -> int:
+    """What check_shape would allow now, for a reader that cannot call it."""
+    return available_memory() // _BYTES_PER_CELL

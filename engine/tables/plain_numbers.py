@@ -11,7 +11,8 @@ from engine.support.arrays import Array, Flags, Floats
 from engine.support.threads import map_chunks
 from engine.tables.cells import CHUNK_CELLS
 
-_PLAIN = r"^-?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?$"
+_PLAIN = r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$"
+_WITH_EXPONENT = _PLAIN.replace("$", "[eE][-+]?[0-9]+$")
 IDENTIFIER = r"^(0[0-9]+|-?[0-9]{16,}([.,]0*)?|-0)$"  # a number would drop the zeros, or the digits after 15
 _TOO_PRECISE = r"^-?[0.,]*[1-9]([.,]?[0-9]){16}[0-9.,]*[1-9]0*$"  # more than the 17 digits of a float
 _LONGEST = 25  # as NumPy writes a float
@@ -69,25 +70,33 @@ def find_numerals(frame: pl.DataFrame, read_as: Sequence[Floats | None]) -> list
 
 
 def _facts(texts: pl.Series, read_as: Floats) -> list[Array]:
-    text, read = pl.col("text").fill_null(""), pl.col("read")
-    value = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    # 1,234 may have been read as a thousand and more. A declared missing code was read as NaN.
-    as_read = (value == read) | (read.is_nan() & value.is_finite())
-    length = text.str.len_bytes().cast(pl.Int32)
-    plain = as_read & text.str.contains(_PLAIN) & ~text.str.contains(_TOO_PRECISE) & (length <= _LONGEST)
-    after_mark = (length - 1 - text.str.find("[.,]")).fill_null(0)
-    places = pl.when(text.str.contains("[eE]")).then(-1).otherwise(after_mark).cast(pl.Int32)
-    frame, parts = pl.DataFrame({"text": texts, "read": read_as}), []
-    for chunk in frame.iter_slices(CHUNK_CELLS // 2):
+    parts = []
+    for start in range(0, len(texts), CHUNK_CELLS // 2):
         check_cancelled()
-        parts.append(
-            chunk.select(
-                number=pl.when(plain).then(value),
-                places=places,
-                zero=text.str.ends_with("0"),
-                empty=length == 0,
-                code=text.str.contains(IDENTIFIER),
-            )
-        )
-    numbers, counts, zeros, empty, codes = (fact.to_numpy(writable=True) for fact in pl.concat(parts))
-    return [numbers, counts, zeros & (counts > 0), empty, codes]
+        part = slice(start, start + CHUNK_CELLS // 2)
+        parts.append(_facts_of_chunk(texts[part].fill_null(""), read_as[part]))
+    return [np.concatenate(each) for each in zip(*parts, strict=True)]
+
+
+def _facts_of_chunk(texts: pl.Series, read_as: Floats) -> list[Array]:
+    """Each pattern is tried only on the cells that could match it."""
+
+    def matching(pattern: str, among: Flags) -> Flags:
+        found = np.zeros(len(texts), bool)
+        found[among] = texts.filter(pl.Series(among)).str.contains(pattern).to_numpy()
+        return found
+
+    if texts.str.contains(",", literal=True).any():
+        texts = texts.str.replace(",", ".", literal=True)
+    values = texts.cast(pl.Float64, strict=False).to_numpy()
+    lengths = texts.str.len_bytes().to_numpy().astype(np.int32)
+    marks = texts.str.find(".", literal=True).cast(pl.Int32).fill_null(-1).to_numpy()
+    # 1,234 may have been read as a thousand and more. A declared missing code was read as NaN.
+    as_read = (values == read_as) | (np.isnan(read_as) & np.isfinite(values))
+    plain = matching(_PLAIN, as_read & (lengths <= _LONGEST))
+    exponent = matching(_WITH_EXPONENT, as_read & ~plain & (lengths <= _LONGEST))
+    plain = (plain | exponent) & ~matching(_TOO_PRECISE, lengths > 17)
+    places = np.where(exponent, -1, np.where(marks < 0, 0, lengths - 1 - marks))
+    padded = texts.str.ends_with("0").to_numpy() & (places > 0)
+    codes = matching(IDENTIFIER, (marks < 0) | (lengths > 16))
+    return [np.where(plain, values, np.nan), places, padded, lengths == 0, codes]

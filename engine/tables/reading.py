@@ -29,7 +29,7 @@ from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.dialect import SEPARATORS
 from engine.tables.formats.library_calls import call_library
 from engine.tables.formats.matrices import read_matlab, read_npy, read_parquet
-from engine.tables.formats.statistics import read_statistics, statistics_package
+from engine.tables.formats.statistics_files import read_statistics, statistics_package
 from engine.tables.formats.workbooks import read_workbook
 from engine.tables.inference.assembly import assemble
 from engine.tables.inference.header import TOP_ROWS

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,8 @@ def write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
         pairs = zip(frame, find_numerals(frame, sheet.numbers), strict=True)
         columns = map_tasks(lambda pair: _Column.of(*pair), pairs)
         entries.append((name, _records(sheet, columns)))
-        formats[name] = [rustpy_xlsxwriter.Format().set_num_format(column.display) for column in columns]
+        if any(column.display != "General" for column in columns):
+            formats[name] = [rustpy_xlsxwriter.Format().set_num_format(column.display) for column in columns]
         frozen[name] = {"row": 1} if not sheet.preamble else {}
     packed = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
     try:
@@ -93,8 +95,8 @@ def _records(sheet: Outgoing, columns: Sequence["_Column"]) -> Iterator[dict[str
     step = max(10, _BATCH_CELLS // len(columns))
     for rows, aside in sheet.parts(step):
         report_progress("Writing the workbook", _ROWS_SHARE * rows.start / max(1, sheet.frame.height))
-        for values in zip(*(column.values(rows) for column in columns), strict=True):
-            yield dict(zip(keys, values, strict=False))
+        values = zip(*(column.values(rows) for column in columns), strict=True)
+        yield from map(dict, map(zip, repeat(keys), values))
         for cells in aside:
             yield dict(zip(keys, filled(list(map(_typed, cells))), strict=True))
     if not sheet.frame.height:

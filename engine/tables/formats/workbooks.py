@@ -13,9 +13,10 @@ import polars as pl
 from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
 from engine.support.notes import Note
+from engine.support.threads import map_tasks
 from engine.support.wording import counted
 from engine.tables.cells import as_text, frame_of
-from engine.tables.formats.library_calls import call_library
+from engine.tables.formats.library_calls import call_library, read_apart
 from engine.tables.formats.sheet_markup import Blanks, check_extent, find_blanks
 from engine.tables.inference.header import TOP_ROWS
 from engine.tables.inference.layout import lay_out
@@ -23,6 +24,7 @@ from engine.tables.limits import check_shape, check_size
 from engine.tables.source import Source, chosen_sheet, excerpt
 from engine.tables.table import ReadOptions
 
+_LARGE_FILE = 1_500_000
 _STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 _DAY_OF_BARE_TIMES = "1899-12-31 "
 _NO_LONGER_A_DURATION = datetime(1901, 1, 1)
@@ -45,7 +47,7 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             blanks = find_blanks(archive, sheet)
-    layout = lay_out(_grid(book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options)
+    layout = lay_out(_grid(data, book, sheet, row_limit and row_limit + TOP_ROWS, blanks), options)
     unsaved = Note(
         f"No result was saved for {counted(blanks.unsaved_formulas, 'formula')}. "
         "Open the workbook in a spreadsheet program and save it again.",
@@ -87,26 +89,32 @@ def _load(
     return sheet, call_library(sheet.to_polars)
 
 
-def _grid(book: fastexcel.ExcelReader, name: str, rows: int | None, blanks: Blanks) -> pl.DataFrame:
+def _grid(
+    data: bytes, book: fastexcel.ExcelReader, name: str, rows: int | None, blanks: Blanks
+) -> pl.DataFrame:
     """The sheet as text. The library rounds numbers that it turns to text, so they are read again as such."""
     report_progress("Reading the sheet", 0.2)
-    sheet, texts = _load(book, name, rows, "string")
-    places = [column.absolute_index for column in sheet.selected_columns]
-    del sheet  # it holds every cell once more
 
     @cache
-    def load(kind: fastexcel.DType) -> pl.DataFrame:
+    def load(kind: fastexcel.DType) -> tuple[list[int], pl.DataFrame]:
+        if kind == "string" and is_large:  # turning it to text would freeze the window
+            settings = {"header_row": None, "skip_rows": 0, "n_rows": rows, "dtypes": kind}
+            return [], read_apart("sheet", data, name=name, **settings)[0]
+        sheet, frame = _load(book, name, rows, kind)
         report_progress("Reading the sheet", 0.4)
-        return _load(book, name, rows, kind)[1]
+        return [column.absolute_index for column in sheet.selected_columns], frame
 
+    is_large = len(data) > _LARGE_FILE and rows is None
+    kinds: list[fastexcel.DType] = ["float", "string"]
+    (places, numbers), (_, texts) = map_tasks(load, kinds) if is_large else map(load, kinds)
     columns = []
-    for place, text, number in zip(places, texts, load("float"), strict=True):
+    for place, text, number in zip(places, texts, numbers, strict=True):
         check_cancelled()
         if errors := {row: error for row, error in blanks.errors.get(place, {}).items() if row < len(text)}:
             text = text.scatter(list(errors), list(errors.values()))
         rewrite = text.cast(pl.Float64, strict=False) != number
         if (huge := number.abs() >= 1e16).any():  # 6e24 is a measure; as text, its 25 digits are an ID
-            rewrite |= huge & load("boolean")[text.name].is_not_null()
+            rewrite |= huge & load("boolean")[1][text.name].is_not_null()
         columns.append(as_text(number).zip_with(rewrite.fill_null(False), text) if rewrite.any() else text)
     return frame_of(columns)
 

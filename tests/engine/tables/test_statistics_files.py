@@ -91,3 +91,10 @@ def test_each_package_opens_and_a_cut_off_file_is_called_so(tmp_path, writer):
     for size in (300, len(data) * 3 // 4 + 1):
         with pytest.raises(InputError, match="damaged or cut off"):
             opened(tmp_path, data[:size])
+
+
+def test_a_file_that_crashes_the_library_is_called_damaged(survey, tmp_path, monkeypatch):
+    (tmp_path / "pyreadstat.py").write_text("import ctypes; ctypes.string_at(0)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(InputError, match="SPSS file is damaged"):
+        read_table(survey)

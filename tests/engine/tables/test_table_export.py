@@ -15,7 +15,7 @@ import pytest
 from engine.errors import Cancelled, InputError
 from engine.jobs import job
 from engine.support.writing import atomic_write
-from engine.tables.export import export_table
+from engine.tables.export import export_frame, export_table
 from engine.tables.reading import read_table
 from tests.engine.tables.table_helpers import cells_of, opened, prepared
 from tests.engine.tables.test_table_formats import FILES
@@ -225,7 +225,7 @@ def test_every_format_reports_a_disk_that_fills_up_half_way(tmp_path):
     code = """
 import resource, sys
 from engine.errors import InputError
-from engine.tables.export import export_table
+from engine.tables.export import export_frame, export_table
 from engine.tables.reading import read_pasted
 table = read_pasted("x,y\\n" + "".join(f"{row ** 0.5},{row}\\n" for row in range(3000)))
 resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
@@ -252,3 +252,25 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path, earlier):
         temporary.write_text("new")
     assert (earlier.read_text(), earlier.stat().st_mode & 0o777) == ("new", 0o640)
     assert (tmp_path / "link.csv").is_symlink()
+
+
+def test_memberships_have_six_decimals_at_most(tmp_path):
+    shares = pl.Series([2.1354008208439816e-8, -1e-9, 3.2e-6, 1.23e-5, 0.1 + 0.2, 2 / 3])
+    export_table(tmp_path / "out.csv", opened(tmp_path, "x\n1\n2\n3\n4\n5\n7\n"), {"membership_1": shares})
+    written = [row[1] for row in rows_in(tmp_path / "out.csv")[1:]]
+    assert written == ["0", "0", "0.000003", "0.000012", "0.3", "0.666667"]
+
+
+def test_plain_tables_and_extra_sheets_keep_text_as_text(tmp_path):
+    frame = pl.DataFrame({"=rule": ["=1+1", "007"], "share": [0.25, float("nan")]})
+    export_frame(tmp_path / "view.csv", frame)
+    assert rows_in(tmp_path / "view.csv") == [["'=rule", "share"], ["'=1+1", "0.25"], ["007", ""]]
+    export_frame(tmp_path / "view.xlsx", frame)
+    sheets = {"Rules: all": frame, "data": frame.clear()}
+    export_table(tmp_path / "out.xlsx", opened(tmp_path, FRAGILE), {}, extra_sheets=sheets)
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert book.sheetnames == ["Data", "Rules  all", "data 3"]
+    assert next(book["data 3"].values) == ("=rule", "share")
+    for sheet in (book["Rules  all"], openpyxl.load_workbook(tmp_path / "view.xlsx").active):
+        assert list(sheet.values) == [("=rule", "share"), ("=1+1", 0.25), ("007", None)]
+        assert {cell.data_type for cell in sheet["A"]} == {"s"}

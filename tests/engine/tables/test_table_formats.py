@@ -14,6 +14,7 @@ from scipy.io import savemat
 
 from engine.errors import InputError
 from engine.tables import limits
+from engine.tables.formats import workbooks
 from engine.tables.reading import list_sheets, read_table
 from engine.tables.storing import table_from_bytes, table_to_bytes
 from tests.engine.tables.table_helpers import cells_of, numbers_of, opened, prepared, roles_of
@@ -251,3 +252,9 @@ def test_a_damaged_file_gives_a_table_or_one_plain_line(tmp_path, suffix):
             assert np.isfinite(prepared(opened(tmp_path, damaged(data, rng))).matrix).all()
         except InputError as error:
             assert len(str(error).splitlines()) == 1
+
+
+def test_a_large_workbook_is_read_apart_to_the_same_cells(tmp_path, monkeypatch):
+    here = opened(tmp_path, workbook())
+    monkeypatch.setattr(workbooks, "_LARGE_FILE", 0)
+    assert cells_of(opened(tmp_path, workbook())) == cells_of(here)

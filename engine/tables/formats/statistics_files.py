@@ -1,6 +1,5 @@
 """SPSS, Stata and SAS files, with their labels and their declared missing values."""
 
-import io
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from engine.jobs import check_cancelled, report_progress
-from engine.tables.formats.library_calls import call_library
-from engine.tables.limits import check_shape
+from engine.tables.formats.library_calls import read_apart
+from engine.tables.limits import check_shape, most_cells
 from engine.tables.source import RawColumn, Source, self_described
 from engine.tables.table import Codebook, ReadOptions
 
@@ -22,6 +21,7 @@ class Package:
     reader: str
 
 
+_MOST_CELLS_IN_A_BYTE = 2000  # more than any packing holds
 _PACKAGES = (
     Package("SPSS", rb"\$FL[23]@\(#\)", "read_sav"),
     Package("SPSS", rb".{0,200}ASCII SPSS PORT FILE", "read_por"),
@@ -36,39 +36,31 @@ def statistics_package(data: bytes) -> Package | None:
 
 
 def read_statistics(data: bytes, package: Package, options: ReadOptions, row_limit: int | None) -> Source:
-    import pyreadstat
-
-    settings: dict[str, Any] = {"output_format": "polars"}
+    settings: dict[str, Any] = {"reader": package.reader, "row_limit": row_limit or 0}
     if package.reader == "read_sav":  # the codes themselves, so that an export keeps them
         settings["user_missing"] = True
     if options.encoding and package.reader != "read_por":
         settings["encoding"] = options.encoding
-
-    def read(**more: Any) -> Any:
-        return call_library(lambda: getattr(pyreadstat, package.reader)(io.BytesIO(data), **settings, **more))
-
     if package.reader == "read_xport" and len(data) % 80:  # it gives no count of rows, but is made of cards
         raise ValueError
     report_progress("Reading the rows", 0.2)
-    _, about = read(metadataonly=True)
-    rows = about.number_rows or 0
-    if rows * about.number_columns > 2000 * len(data):  # more than any packing could hold
-        raise ValueError
-    check_shape(min(rows, row_limit or rows), about.number_columns)
-    frame, about = read(row_limit=row_limit or 0)
-    if frame.height < min(rows, row_limit or rows):
+    could_hold = _MOST_CELLS_IN_A_BYTE * len(data)
+    frame, about = read_apart("statistics", data, most_cells=min(could_hold, most_cells()), **settings)
+    rows, width = about["shape"]
+    if rows * width <= could_hold:
+        check_shape(rows, width)
+    if frame.height < rows:
         raise ValueError
     columns = [
         RawColumn(
             cells.name,
             _narrowed(cells),
-            label=about.column_names_to_labels.get(cells.name) or "",
+            label=about["column_names_to_labels"].get(cells.name) or "",
             codebook=_codebook(about, cells.name, is_spss=package.name == "SPSS"),
         )
         for cells in frame
     ]
-    resolved = replace(self_described(options), encoding=options.encoding)
-    return Source(columns, resolved, (package.name,))
+    return Source(columns, replace(self_described(options), encoding=options.encoding), (package.name,))
 
 
 def _narrowed(cells: pl.Series) -> pl.Series:
@@ -79,12 +71,12 @@ def _narrowed(cells: pl.Series) -> pl.Series:
 
 
 def _codebook(about: Any, name: str, *, is_spss: bool) -> Codebook:
-    labels = about.variable_value_labels.get(name, {})
+    labels = about["labels"].get(name, ())
     return Codebook(
-        labels=tuple((_text(value), str(words)) for value, words in labels.items() if words),
-        missing=tuple((_text(ends["lo"]), _text(ends["hi"])) for ends in about.missing_ranges.get(name, ())),
-        measure=about.variable_measure.get(name, "").replace("unknown", ""),
-        display=(about.original_variable_types.get(name) or "") if is_spss else "",
+        labels=tuple((_text(value), str(words)) for value, words in labels if words),
+        missing=tuple((_text(ends["lo"]), _text(ends["hi"])) for ends in about["missing"].get(name, ())),
+        measure=about["variable_measure"].get(name, "").replace("unknown", ""),
+        display=(about["original_variable_types"].get(name) or "") if is_spss else "",
     )
 
 
