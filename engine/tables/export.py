@@ -81,7 +81,7 @@ def export_frame(path: Path | str, frame: pl.DataFrame) -> tuple[Note, ...]:
     """A plain table of numbers and text, such as those behind a view. Text stays text."""
     path = Path(path)
     suffix = _suffix(path, FRAME_SUFFIXES, ".csv, .tsv or .xlsx")
-    outgoing = Outgoing.of(frame.fill_nan(None))
+    outgoing = Outgoing.of(frame)
     with atomic_write(path) as temporary:
         if suffix != ".xlsx":
             return tuple(write_text(temporary, outgoing, "," if suffix == ".csv" else "\t", "."))
@@ -96,7 +96,10 @@ def _suffix(path: Path, allowed: Iterable[str], in_words: str) -> str:
 
 
 def _rounded(values: pl.Series) -> pl.Series:
-    return values.cast(pl.Float64).round(_ADDED_DECIMALS) + 0.0 if values.dtype.is_float() else values
+    if not values.dtype.is_float():
+        return values
+    rounded = values.cast(pl.Float64).round(_ADDED_DECIMALS).fill_nan(None)
+    return rounded.set(rounded == 0, 0.0)  # not -0
 
 
 def _outgoing(table: Table, added: Mapping[str, pl.Series], rows: Ints | None, suffix: str) -> Outgoing:

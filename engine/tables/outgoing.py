@@ -21,7 +21,7 @@ class Outgoing:
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Outgoing":
-        return cls(frame.columns, frame_of(frame.get_columns()), [None] * frame.width)
+        return cls(frame.columns, frame_of(frame.fill_nan(None).get_columns()), [None] * frame.width)
 
     @property
     def preamble(self) -> list[tuple[str, ...]]:
