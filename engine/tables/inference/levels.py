@@ -1,7 +1,8 @@
 """Giving worded scales and value labels their words and their order."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,24 +37,16 @@ def with_levels(columns: Sequence[Column]) -> list[Column]:
                 mended[at] = _coded(column, coding, ordered=bool(is_scale))
         elif column.kind == "category" and column.hint != "name":
             check_cancelled()
-            if levels := order_of(column.categories()[1]) if _may_be_scale(column, order_of) else ():
+            if order_of(_sampled_answers(column)) and (levels := order_of(column.categories()[1])):
                 mended[at] = _coded(column, in_order(*column.categories(), levels), ordered=True)
     return _completed(mended)
 
 
-def _may_be_scale(column: Column, order_of: Callable[[Sequence[str]], tuple[str, ...]]) -> bool:
-    texts = as_text(spread_sample(column.cells, 500)).to_list()
-    return bool(
-        order_of(
-            list(
-                {
-                    text.strip().lower()
-                    for text in set(texts)
-                    if text and text.strip() not in column.missing_marks
-                }
-            )
-        )
-    )
+def _sampled_answers(column: Column) -> list[str]:
+    """Enough to rule out a scale without going through a long column."""
+    texts = filter(None, set(as_text(spread_sample(column.cells, 500)).to_list()))
+    given = [text for text in texts if text.strip() not in column.missing_marks]
+    return list({unicodedata.normalize("NFKC", text).strip().lower().rstrip(".") for text in given})
 
 
 def with_declared_gaps(column: Column) -> Column:
