@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 
 from gui.control.base import Control
+from gui.control.placing import PlacingControl
 from gui.scene.picture import Picture
 from gui.scene.recorder import replay_pictures
 from gui.state import State
@@ -10,6 +11,8 @@ from gui.worker import Worker
 
 _WHOLE_REPLAY_MS = 5000
 _SLOWEST_STEP_MS = 450
+_WHOLE_STEPS_MS, _TRUE_STEP_MS = 30_000, (100, 1500)
+"""True steps each have a sentence to read."""
 
 
 class ReplayControl(Control):
@@ -20,6 +23,7 @@ class ReplayControl(Control):
         self._timer.timeout.connect(self._advance)
         state.watch(self, self._forget, "recording", "run_picture")
         state.watch(self, self._follow_playing, "playing")
+        self.placing = PlacingControl(state, worker, lambda: self.go_to(0))
 
     @property
     def step(self) -> int:
@@ -54,10 +58,13 @@ class ReplayControl(Control):
         self.go_to(self.step + 1, play=True)
 
     def _follow_playing(self) -> None:
-        if self.state.playing:
-            self._timer.start(min(_SLOWEST_STEP_MS, _WHOLE_REPLAY_MS // len(self.state.recording)))
-        else:
+        recording, (quickest, slowest) = self.state.recording, _TRUE_STEP_MS
+        if not self.state.playing or not recording:
             self._timer.stop()
+        elif recording[0].step is None:
+            self._timer.start(min(_SLOWEST_STEP_MS, _WHOLE_REPLAY_MS // len(recording)))
+        else:
+            self._timer.start(min(max(quickest, _WHOLE_STEPS_MS // len(recording)), slowest))
 
     def _forget(self) -> None:
         self.worker.cancel("replay")

@@ -2,19 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from time import perf_counter
 from typing import Any
 
 from engine.analysis.run import Run
+from engine.methods import get_method
+from engine.prepare.dataset import Dataset
 from engine.support.arrays import Flags
 from gui.control.base import Control
 from gui.scene.colouring import ColourBy, Colouring, column_colouring, scale_colouring
 from gui.scene.look import Look
 from gui.scene.pairing import pairing_of
-from gui.scene.plane import Axes, plane_of
+from gui.scene.plane import Axes, Plane, metric_of, plane_of
 from gui.scene.registry import VIEWS
 from gui.scene.view import Worked
 from gui.state import Notice, State
 from gui.worker import Job, Worker
+
+_SETTLING_INTERVAL = 0.05
 
 
 class ViewControl(Control):
@@ -24,7 +30,7 @@ class ViewControl(Control):
         self._looks: dict[str, Look] = {}
         self._last_look = Look()
         state.watch(self, self._looks.clear, "source")
-        state.watch(self, self._follow_plane, "picture", "axes")
+        state.watch(self, self._follow_plane, "picture", "axes", "running")
         state.watch(self, self._follow_colouring, "picture", "colour_by")
         state.watch(self, self._follow_pairing, "run", "runs", "compared", "tab")
         state.watch(self, self._follow_work, "run", "tab", "view_options", "worked")
@@ -66,20 +72,41 @@ class ViewControl(Control):
     def _follow_plane(self) -> None:
         state, axes = self.state, self.state.axes
         dataset = state.picture.dataset if state.picture else None
-        if not self._is_new("plane", dataset, axes) or dataset is None:
+        metric = "" if dataset is None else self._metric(dataset)
+        if not self._is_new("plane", dataset, axes, metric) or dataset is None:
             return
+
+        def work(job: Job) -> Plane:
+            shown_at = 0.0
+
+            def watch(so_far: Callable[[], Plane]) -> None:
+                nonlocal shown_at
+                if job.latest is None and perf_counter() - shown_at > _SETTLING_INTERVAL:
+                    job.latest, shown_at = partial(state.update, plane=so_far()), perf_counter()
+
+            return plane_of(dataset, axes, metric, watch)
 
         def give_up(notice: Notice | None = None) -> None:
             state.update(axes=None, notice=notice)
 
         self.worker.start(
             "plane",
-            lambda job: plane_of(dataset, axes),
+            work,
             lambda plane: state.update(plane=plane),
-            title="Laying out t-SNE" if axes == "tsne" else "",
+            title="Laying out UMAP" if axes == "umap" else "",
             failed=give_up,
             stopped=give_up,
         )
+
+    def _metric(self, dataset: Dataset) -> str:
+        """That of the run in sight, or else of the one that the form would make."""
+        state = self.state
+        if state.run is not None and state.run.dataset is dataset and not state.running:
+            return metric_of(state.run)
+        if (parameter := get_method(state.method).parameter("metric")) is None:
+            return "euclidean"
+        chosen = state.settings.get("metric", parameter.default)
+        return str(chosen) if chosen in dataset.space.metrics else dataset.space.default_metric
 
     def _follow_colouring(self) -> None:
         state, by = self.state, self.state.colour_by
@@ -88,7 +115,8 @@ class ViewControl(Control):
         if not self._is_new("colouring", dataset, by, result if by == "confidence" else None):
             return
         confidence = None if result is None else result.confidence
-        if dataset is None or by == "cluster" or (by == "confidence" and confidence is None):
+        is_gone = isinstance(by, int) and dataset is not None and by >= len(dataset.table.columns)
+        if dataset is None or by == "cluster" or is_gone or (by == "confidence" and confidence is None):
             state.update(colouring=None)
             return
 

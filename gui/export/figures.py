@@ -17,7 +17,7 @@ from gui.scene.colouring import Colouring
 from gui.scene.look import Look
 from gui.scene.pairing import Pairing
 from gui.scene.picture import Picture
-from gui.scene.plane import plane_of
+from gui.scene.plane import run_plane
 from gui.state import State
 
 FIGURE_SUFFIXES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
@@ -156,7 +156,7 @@ def report_state(state: State) -> State:
     is_ready = state.plane is not None and state.plane.dataset is state.run.dataset
     copy = State()
     copy.update(run=state.run, picture=state.run_picture, run_picture=state.run_picture)
-    copy.update(plane=state.plane if is_ready else plane_of(state.run.dataset), feature=state.feature)
+    copy.update(plane=state.plane if is_ready else run_plane(state.run), feature=state.feature)
     copy.update(worked=state.worked, view_options=state.view_options)
     return copy
 

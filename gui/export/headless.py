@@ -11,7 +11,7 @@ from gui.export.figures import FIGURE_SUFFIXES, Figure
 from gui.export.report import REPORT_SUFFIXES, Report
 from gui.plots.plot import kind_of
 from gui.scene.picture import run_picture
-from gui.scene.plane import plane_of
+from gui.scene.plane import run_plane
 from gui.scene.registry import VIEWS, run_views
 from gui.scene.view import Worked
 from gui.state import State
@@ -36,7 +36,7 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     state, picture = State(), run_picture(run)
-    state.update(run=run, picture=picture, run_picture=picture, plane=plane_of(run.dataset))
+    state.update(run=run, picture=picture, run_picture=picture, plane=run_plane(run))
     for view in (VIEWS[name] for name in dict(figures)):
         if view.work is not None:
             state.update(worked={**state.worked, view.name: Worked(run, None, view.work(run, None))})

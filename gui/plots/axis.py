@@ -28,6 +28,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._count, self._whole, self._upright, self._widest = 0, False, False, 0.0
         self.own_title = self.given_title = ""
         self.least_room = 0.0
+        self._text_of: Callable[[float, float], str] | None = None
         self.set_font(font)
         super().__init__(side)
 
@@ -47,9 +48,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setPen(pen(theme.line))
         self.setTextPen(pen(theme.muted))
 
-    def show_numbers(self, title: str, whole: bool = False) -> None:
-        if (self._name_of, self._whole, self.own_title) != (None, whole, title):
-            self._name_of, self._whole = None, whole
+    def show_numbers(
+        self, title: str, whole: bool = False, text_of: Callable[[float, float], str] | None = None
+    ) -> None:
+        """`text_of` is given a value and the step between ticks."""
+        if (self._name_of, self._whole, self.own_title, self._text_of) != (None, whole, title, text_of):
+            self._name_of, self._whole, self._text_of = None, whole, text_of
             self._set_title(title)
 
     def show_names(
@@ -101,7 +105,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, step: float) -> list[str]:
         if self._name_of is None:
-            return [number_text(value, step) for value in values]
+            return [(self._text_of or number_text)(value, step) for value in values]
         return [self._name(int(value)) for value in values]
 
     @reporting_errors()

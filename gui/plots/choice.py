@@ -84,7 +84,10 @@ class EpsilonPlot(LevelPlot):
         self._distances = curve[(self._shares / 100 * (len(curve) - 1)).round().astype(int)]
         self.level = self.state.epsilon
         self.x_axis.show_numbers("Rows, from the most crowded to the most alone (%)")
-        self.y_axis.show_numbers("Distance that holds MinPts rows")
+        dataset = self.state.dataset
+        metric = dataset and (self.state.settings.get("metric") or dataset.space.default_metric)
+        self._unit = " km" * (metric == "haversine")
+        self.y_axis.show_numbers("Distance that holds MinPts rows" + " (km)" * bool(self._unit))
         # A few far outliers must not flatten the bend.
         top = min(float(curve[-1]), 3 * float(curve[int(0.97 * len(curve))])) or 1
         if not self.is_held:
@@ -93,7 +96,7 @@ class EpsilonPlot(LevelPlot):
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         painter.setPen(pen(PALETTE[0], 2))
         paint_curve(painter, view, self._shares, self._distances.clip(max=2 * view.top - view.bottom))
-        self.paint_level(painter, view, f"Epsilon {self.level or 0:.3g}")
+        self.paint_level(painter, view, f"Epsilon {self.level or 0:.3g}{self._unit}")
 
     def level_moved(self, level: float) -> None:
         if level > 0:

@@ -12,6 +12,7 @@ from gui.plots.lettering import CENTRE
 from gui.plots.level import LevelPlot
 from gui.plots.painting import Viewport, paint_lines, pen
 from gui.scene.colouring import Key, area_entries
+from gui.scene.plane import metric_of
 from gui.scene.tree import Tree
 from gui.state import State
 
@@ -52,7 +53,7 @@ class DendrogramPlot(LevelPlot):
                 "Merge height", lambda nines: f"{1 - 0.1**nines:.{nines}f}", int(tree.heights[-1] * 1.08) + 1
             )
         else:
-            self.y_axis.show_numbers("Merge height")
+            self.y_axis.show_numbers("Merge height" + " (km)" * self._is_in_km)
         margin = 0.5 + 0.01 * count
         self.box.setLimits(xMin=-margin, xMax=count - 1 + margin, minXRange=min(count, 4))
         self.set_extent((-margin, count - 1 + margin), (0, 1))
@@ -104,7 +105,10 @@ class DendrogramPlot(LevelPlot):
         if node is None:
             return ""
         height = self.tree.linkage[node - self.tree.leaf_count, 2]
-        return f"{counted(len(self.tree.rows_under(node)), 'row')}, merged at {height:.6g}"
+        return (
+            f"{counted(len(self.tree.rows_under(node)), 'row')}, merged at {height:.6g}"
+            + " km" * self._is_in_km
+        )
 
     def clicked(self, point: QPointF, view: Viewport) -> None:
         node = self._branch_at(point, view)
@@ -124,6 +128,11 @@ class DendrogramPlot(LevelPlot):
         super().resizeEvent(event)
         if hasattr(self, "tree"):
             self._follow_zoom()
+
+    @property
+    def _is_in_km(self) -> bool:
+        run = self.state.run
+        return run is not None and self.tree.linkage is run.result.linkage and metric_of(run) == "haversine"
 
     def _cut(self, clusters: int) -> None:
         clusters = min(max(clusters, 1), self.tree.leaf_count, _MOST_CLUSTERS_BY_HAND)

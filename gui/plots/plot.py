@@ -65,13 +65,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.exporting = export_ratio is not None
         self.theme: Theme = LIGHT
         self.look = Look()
-        self._loaded, self._themed = False, False
+        self._loaded, self._themed, self._is_fitted = False, False, True
         self._whole_view: tuple[Span, Span] = ((0, 1), (0, 1))
         self.text_font = QFont(QGuiApplication.font())
         self.text_font.setPixelSize(11 if self.exporting else self.fontInfo().pixelSize())
         self.box = _Box(self)
         self.box.setMouseEnabled(*self.zooms)
         self.box.invertY(self.downwards)
+        self.box.sigResized.connect(self._keep_fitted)
+        self.box.sigRangeChangedManually.connect(lambda: setattr(self, "_is_fitted", False))
         self.canvas = _Canvas(self)
         self.x_axis = Axis("bottom", self.text_font)
         self.y_axis = Axis(self.y_side, self.text_font)
@@ -180,6 +182,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def fit(self) -> None:
         self.box.setRange(xRange=self._whole_view[0], yRange=self._whole_view[1], padding=0)
+        self._is_fitted = True
+
+    def _keep_fitted(self) -> None:
+        """With fixed proportions, each change of size would otherwise show a little more, or less."""
+        if self._is_fitted and self.box.state["aspectLocked"]:
+            self.fit()
 
     def viewport_now(self) -> Viewport:
         (left, right), (low, high) = self.box.viewRange()
@@ -240,6 +248,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         zooms = {key.Key_Plus: 0.8, key.Key_Equal: 0.8, key.Key_Minus: 1.25}
         steps = {key.Key_Left: (-1, 0), key.Key_Right: (1, 0), key.Key_Up: (0, 1), key.Key_Down: (0, -1)}
         pressed = key(event.key())
+        self._is_fitted &= pressed not in (*zooms, *steps)
         if pressed in zooms:
             self.box.scaleBy([zooms[pressed] if free else 1 for free in self.zooms])
         elif pressed in steps:

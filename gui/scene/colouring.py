@@ -12,7 +12,7 @@ from engine.support.arrays import Array, Floats, Labels
 from gui.scene.colours import GREY_SHADES, NOISE_COLOUR, ORDERED_COLOURS, PENDING_COLOUR
 from gui.scene.markers import Marker, Shape, grey_marker, outline_of
 from gui.scene.picture import Picture
-from gui.scene.plane import column_values, value_range
+from gui.scene.plane import LEVELLED, column_values, typed, value_range
 
 ColourBy: TypeAlias = Literal["cluster", "confidence"] | int
 """A number is a column of the table."""
@@ -85,8 +85,9 @@ def area_entries(picture: Picture) -> tuple[tuple[str, Marker], ...]:
 
 
 def column_colouring(dataset: Dataset, index: int) -> Colouring:
-    column = dataset.table.columns[index]
-    if column.numbers is not None and dataset.preparation.roles[index] != "known":
+    spec = dataset.preparation.columns[index]
+    column = typed(dataset.table.columns[index], spec)
+    if column.numbers is not None and spec.role != "known" and spec.type not in LEVELLED:
         values = column_values(dataset, index)
         return scale_colouring(dataset, column.name, values, *value_range(values))
     codes, names = column.categories()

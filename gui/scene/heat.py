@@ -11,6 +11,7 @@ from engine.analysis.run import Run
 from engine.results import Snapshot
 from engine.support.arrays import Array, Ints
 from engine.support.sampling import sample_rows
+from gui.scene.numbers import row_frame
 from gui.scene.tree import Tree, tree_of
 
 SCALINGS = {"features": "each feature", "rows": "each row", "none": "none"}
@@ -94,16 +95,8 @@ def heat_frame(run: Run) -> pl.DataFrame:
     """The scaled values, in the order of the picture."""
     found = heat_values(run)
     rows, features = _laid_out(*found.row_branches)[0], _laid_out(found.feature_branch)[0]
-    names = [found.names[feature] for feature in features]
-    frame = pl.DataFrame(found.values[rows].take(features, axis=1), names, orient="row")
-    places = found.rows[rows].tolist()
-    leading = {
-        "Row": [run.dataset.row_name(row) for row in places],
-        "Cluster": [run.cluster_name(label) for label in run.result.labels[places].tolist()],
-    }
-    return pl.DataFrame({name + "_" * (name in names): texts for name, texts in leading.items()}).hstack(
-        frame
-    )
+    values = found.values[rows].T
+    return row_frame(run, {found.names[at]: values[at] for at in features}, found.rows[rows])
 
 
 def _laid_out(*branches: Branch) -> tuple[Ints, list[tuple[int, Tree]]]:

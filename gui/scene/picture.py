@@ -7,8 +7,8 @@ import numpy as np
 from engine.analysis.palette import default_colour
 from engine.analysis.run import Run, cluster_name
 from engine.prepare.dataset import Dataset
-from engine.results import PENDING, Candidate, Ensemble, Snapshot
-from engine.support.arrays import Flags, Floats, Labels
+from engine.results import PENDING, Candidate, Ensemble, Result, Snapshot, Step
+from engine.support.arrays import Flags, Floats, Ints, Labels
 from gui.scene.colours import NOISE_COLOUR, following_colours, grey_for, run_colours
 from gui.scene.markers import Marker, grey_marker
 from gui.scene.membership import MembershipMap, membership_map
@@ -32,6 +32,9 @@ class Picture:
     member: int | None = None
     """The member of the ensemble whose labels these are."""
     candidates: tuple[Candidate, ...] = ()
+    medoids: Ints | None = None
+    """The row that stands for each cluster."""
+    step: Step | None = None
     is_grey: bool = False
 
     def name(self, label: int) -> str:
@@ -81,7 +84,17 @@ def picture_of(
         tree=tree if tree is not None and tree.linkage is snapshot.linkage else tree_of(snapshot),
         ensemble=snapshot.ensemble,
         candidates=snapshot.candidates,
+        medoids=_medoids(snapshot, count),
     )
+
+
+def _medoids(snapshot: Snapshot, count: int) -> Ints | None:
+    """In the order of the clusters. After an edit they may no longer be one to a cluster."""
+    rows = snapshot.model.get("medoids") if isinstance(snapshot, Result) else None
+    if rows is None or rows.max() >= len(snapshot.labels):
+        return None
+    rows = rows[np.argsort(snapshot.labels[rows])]
+    return rows if np.array_equal(snapshot.labels[rows], np.arange(count)) else None
 
 
 def run_picture(run: Run) -> Picture:

@@ -1,23 +1,44 @@
 """Where each row lies on the scatter plot."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from engine.analysis.projections import principal_plane, tsne_plane
+from engine.analysis.projections import Projection, principal_plane, umap_plane
+from engine.analysis.run import Run
+from engine.distances.pca import Components
+from engine.distances.space import Space
 from engine.prepare.dataset import Dataset
 from engine.support.arrays import Floats
 from engine.support.sampling import sample_rows
+from engine.tables.retyping import as_type
+from gui.scene.globe import narrowing, ring, unbroken
 
-Axes: TypeAlias = Literal["components", "tsne"] | tuple[int, int]
+Axes: TypeAlias = Literal["components", "biplot", "umap", "map"] | tuple[int, int]
 """A projection, or two columns of the table."""
 
 ROW_NUMBER = -1
 """Stands for a column where the table has no second one."""
 RASTER_FROM = 2500
 """More points than this are drawn by a compiled loop."""
+LEVELLED = ("category", "order", "yesno")
+"""The types whose values are named, and shared by many rows."""
+_PILED = 0.8
+"""Points are spread a little if fewer than this share of them have a place of their own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """How a plane lies among the coordinates that were clustered."""
+
+    place: Callable[[Floats], Floats]
+    """Puts points such as centres on the plane."""
+    unplace: Callable[[Floats], Floats]
+    """And back. What the plane does not show is taken to be average."""
+    directions: Floats
+    """2 x coordinates, each of length 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,47 +49,108 @@ class Plane:
     y: Floats
     names: tuple[str, str]
     bounds: tuple[tuple[float, float], tuple[float, float]]
-    place: Callable[[Floats], Floats] | None
-    """Puts a method's centres on the plane, where that can be done."""
+    cut: Cut | None = None
+    metric: str = "euclidean"
+    proportion: float | None = None
+    """How long a unit across must be drawn, in units up; None if that is free."""
+    levels: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """The names of the whole numbers, on an axis of categories."""
     note: str = ""
+
+    def reach(self, row: int, radius: float) -> Floats | None:
+        """The outline of all that lies within `radius` of a row, if the plane can show it truly."""
+        angles = np.linspace(0, 2 * np.pi, 121)
+        if self.axes == "map" and self.metric == "haversine":
+            return ring(self.x[row], self.y[row], radius, angles)
+        if self.cut is None or self.metric not in ("euclidean", "manhattan"):
+            return None
+        steps = np.column_stack([np.cos(angles), np.sin(angles)]) @ self.cut.directions
+        if self.metric == "manhattan":
+            steps /= np.abs(steps).sum(axis=1, keepdims=True)
+        return self.cut.place(self.dataset.matrix[row] + radius * steps)
+
+
+def typed(column, spec):  # type: ignore[no-untyped-def]
+    return as_type(column, spec.type, spec.levels)
+
+
+def metric_of(run: Run) -> str:
+    """A method that takes no distance works on the coordinates."""
+    return run.result.settings.get("metric") or "euclidean"
+
+
+def run_plane(run: Run, axes: Axes | None = None) -> Plane:
+    return plane_of(run.dataset, axes, metric_of(run))
+
+
+def offered_axes(dataset: Dataset) -> list[Axes]:
+    if dataset.space.metric == "precomputed":
+        return ["components", "umap"]
+    offered: list[Axes] = ["components", "biplot", "umap"]
+    return ["map", *offered] if _place_columns(dataset) else offered
 
 
 def default_axes(dataset: Dataset) -> Axes:
-    """One or two features are shown as they are, in their own units."""
-    if len(dataset.feature_names) > 2 or dataset.feature_names != dataset.value_names:
+    """Places are a map, and one or two features are shown as they are, in their own units."""
+    if len(dataset.feature_names) > 2 or dataset.space.metric == "precomputed":
         return "components"
-    return default_columns(dataset)
+    return "map" if dataset.space.columns and dataset.space.columns.place else default_columns(dataset)
 
 
 def default_columns(dataset: Dataset) -> tuple[int, int]:
     places = {column.name: index for index, column in enumerate(dataset.table.columns)}
-    first, second, *_ = [*(places[name] for name in dataset.value_names[:2]), ROW_NUMBER, ROW_NUMBER]
+    names = dataset.value_names if len(dataset.value_names) > 1 else dataset.feature_names
+    first, second, *_ = [*(places[name] for name in names[:2]), ROW_NUMBER, ROW_NUMBER]
     return first, second
 
 
-def plane_of(dataset: Dataset, axes: Axes | None = None) -> Plane:
-    axes = axes or default_axes(dataset)
-    if isinstance(axes, tuple):
-        (first, x), (second, y) = (_column(dataset, index) for index in axes)
-        names, place, note = (first, second), _column_placer(dataset, {first: x, second: y}), ""
-    else:
-        projection = (tsne_plane if axes == "tsne" else principal_plane)(dataset.matrix)
-        x, y = (np.array(values) for values in projection.points.T)
-        names, place, note = projection.axis_names, projection.place, projection.note
-    if len(x) > RASTER_FROM:
+def can_be_axis(dataset: Dataset, index: int) -> bool:
+    specs = dataset.preparation.columns
+    return index == ROW_NUMBER or (index < len(specs) and specs[index].type != "text")
+
+
+def plane_of(
+    dataset: Dataset,
+    axes: Axes | None = None,
+    metric: str = "euclidean",
+    watch: Callable[[Callable[[], Plane]], object] = lambda _: None,
+) -> Plane:
+    """While a layout settles, `watch` is given what makes the plane so far."""
+    if len(dataset.rows) > RASTER_FROM:
         from gui.scene.raster import compile_raster
 
         compile_raster()  # here, so that the main thread never waits for the compiler
-    return Plane(dataset, axes, x, y, names, (value_range(x), value_range(y)), place, note)
+    space = dataset.space
+    if space.metric != "precomputed" and axes != "biplot":
+        space = space.with_metric(metric)
+    if not (
+        all(can_be_axis(dataset, at) for at in axes)
+        if isinstance(axes, tuple)
+        else axes in offered_axes(dataset)
+    ):
+        axes = None
+    axes = axes or ("map" if space.metric == "haversine" else default_axes(dataset))
+    if isinstance(axes, tuple):
+        return _column_plane(dataset, axes, space.metric)
+    if axes == "map":
+        return _map(dataset, space)
+
+    def plane(projection: Projection) -> Plane:
+        return _projected(dataset, axes, space.metric, projection)
+
+    if axes == "umap":
+        return plane(umap_plane(space, lambda so_far: watch(lambda: plane(so_far()))))
+    return _unpiled(plane(principal_plane(space)))
 
 
 def column_values(dataset: Dataset, index: int) -> Floats:
     """A numeric column at the rows in use, with the filled values if it is a feature."""
     column = dataset.table.columns[index]
     if column.name in dataset.value_names:
-        return np.array(dataset.values[:, dataset.value_names.index(column.name)])
-    assert column.numbers is not None
-    return column.numbers[dataset.rows]
+        return np.array(dataset.values[:, dataset.value_names.index(column.name)], np.float64)
+    numbers = typed(column, dataset.preparation.columns[index]).numbers
+    assert numbers is not None
+    return numbers[dataset.rows]
 
 
 def value_range(values: Floats) -> tuple[float, float]:
@@ -76,20 +158,101 @@ def value_range(values: Floats) -> tuple[float, float]:
     return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
 
 
-def _column(dataset: Dataset, index: int) -> tuple[str, Floats]:
+def _projected(dataset: Dataset, axes: Axes, metric: str, projection: Projection) -> Plane:
+    x, y = (np.array(values, np.float64) for values in projection.points.T)
+    cut = None if projection.components is None else _component_cut(projection.components)
+    proportion = 1 if cut is None and y.any() else None
+    bounds = (value_range(x), value_range(y))
+    return Plane(
+        dataset, axes, x, y, projection.axis_names, bounds, cut, metric, proportion, note=projection.note
+    )
+
+
+def _component_cut(components: Components) -> Cut:
+    return Cut(
+        components.place, lambda points: components.origin + points @ components.axes.T, components.axes.T
+    )
+
+
+def _unpiled(plane: Plane) -> Plane:
+    """Rows with the same answers would hide each other, and a crowd would look like one row."""
+    columns, rows = plane.dataset.space.columns, sample_rows(len(plane.x), 2000)
+    if columns is None or not set(columns.types) <= set(LEVELLED):
+        return plane
+    if len(np.unique(plane.x[rows] + 1j * plane.y[rows])) >= _PILED * len(rows):
+        return plane
+    random = np.random.default_rng(0)
+    x, y = (v + random.normal(0, 0.008 * (np.ptp(v) or 1), len(v)) for v in (plane.x, plane.y))
+    note = f"{plane.note} Rows with the same answers are spread a little.".strip()
+    return replace(plane, x=x, y=y, bounds=(value_range(x), value_range(y)), note=note)
+
+
+def _place_columns(dataset: Dataset) -> list[int]:
+    """The latitude and the longitude, whether or not they are features."""
+    types = [spec.type for spec in dataset.preparation.columns]
+    return (
+        [types.index("latitude"), types.index("longitude")] if {"latitude", "longitude"} <= set(types) else []
+    )
+
+
+def _map(dataset: Dataset, space: Space) -> Plane:
+    columns = _place_columns(dataset) or default_columns(dataset)
+    y, x = (column_values(dataset, index) for index in columns)
+    x = unbroken(x)
+    bounds = (value_range(x), value_range(y))
+    names = (dataset.table.columns[columns[1]].name, dataset.table.columns[columns[0]].name)
+    return Plane(dataset, "map", x, y, names, bounds, None, space.metric, narrowing(sum(bounds[1]) / 2))
+
+
+def _column_plane(dataset: Dataset, axes: tuple[int, int], metric: str) -> Plane:
+    (first, x, across), (second, y, up) = (_column(dataset, index, side) for side, index in enumerate(axes))
+    cut = None if across or up else _column_cut(dataset, {first: x, second: y})
+    bounds = (value_range(x), value_range(y))
+    note = "Rows that share a category are spread a little." * bool(across or up)
+    return Plane(dataset, axes, x, y, (first, second), bounds, cut, metric, levels=(across, up), note=note)
+
+
+def _column(dataset: Dataset, index: int, seed: int) -> tuple[str, Floats, tuple[str, ...]]:
     if index == ROW_NUMBER:
-        return "Row number", np.array(dataset.rows + 1, np.float64)
-    return dataset.table.columns[index].name, column_values(dataset, index)
+        return "Row number", np.array(dataset.rows + 1, np.float64), ()
+    column, spec = dataset.table.columns[index], dataset.preparation.columns[index]
+    if spec.type not in LEVELLED:
+        return column.name, column_values(dataset, index), ()
+    codes, levels = typed(column, spec).categories()
+    codes = codes[dataset.rows]
+    if (codes < 0).any():
+        codes, levels = np.where(codes < 0, len(levels), codes), (*levels, "Missing")
+    return column.name, codes + np.random.default_rng(seed).uniform(-0.3, 0.3, len(codes)), levels
 
 
-def _column_placer(dataset: Dataset, shown: dict[str, Floats]) -> Callable[[Floats], Floats] | None:
+def _column_cut(dataset: Dataset, shown: dict[str, Floats]) -> Cut | None:
     """Scaling keeps the order of a column, so a sorted sample of both forms turns one into the other."""
-    if len(shown) < 2 or not shown.keys() <= set(dataset.matrix_names):
+    if len(shown) < 2 or not shown.keys() <= set(dataset.matrix_names) & set(dataset.value_names):
         return None
     rows = sample_rows(len(dataset.rows), 5000)
-    places = [dataset.matrix_names.index(name) for name in shown]
+    sample, places = dataset.matrix[rows], [dataset.matrix_names.index(name) for name in shown]
     scales = [
-        (place, np.sort(dataset.matrix[rows, place]), np.sort(values[rows]))
+        (_prolonged(sample[:, place]), _prolonged(values[rows]))
         for place, values in zip(places, shown.values(), strict=True)
     ]
-    return lambda centers: np.column_stack([np.interp(centers[:, at], new, old) for at, new, old in scales])
+    middle = sample.mean(axis=0)
+
+    def place(points: Floats) -> Floats:
+        return np.column_stack(
+            [np.interp(points[:, at], *scale) for at, scale in zip(places, scales, strict=True)]
+        )
+
+    def unplace(points: Floats) -> Floats:
+        found = np.tile(middle, (len(points), 1))
+        for at, values, (new, old) in zip(places, points.T, scales, strict=True):
+            found[:, at] = np.interp(values, old, new)
+        return found
+
+    return Cut(place, unplace, (np.arange(len(middle)) == np.array(places)[:, None]).astype(np.float64))
+
+
+def _prolonged(values: Floats) -> Floats:
+    """Sorted, and carried on straight beyond both ends."""
+    ordered = np.sort(values).astype(np.float64)
+    beyond = 100 * (ordered[-1] - ordered[0])
+    return np.concatenate([ordered[:1] - beyond, ordered, ordered[-1:] + beyond])

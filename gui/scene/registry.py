@@ -1,6 +1,7 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from gui.scene import heat, run_grids, stability
+from gui.scene import heat, numbers, run_grids, stability
+from gui.scene.plane import run_plane
 from gui.scene.view import View
 
 _NO_CLUSTERS = "it needs a run with clusters"
@@ -25,8 +26,25 @@ _ALL = (
         "Scatter plot",
         "Overview",
         plot="gui.plots.scatter:ScatterPlot",
+        numbers=numbers.plane_frame,
         caption="Each row is a point, in the colour of its cluster.",
         height_mm=95,
+    ),
+    View(
+        "umap",
+        "UMAP",
+        plot="gui.plots.scatter:ProjectionPlot",
+        work=lambda run, _: run_plane(run, "umap"),
+        numbers=lambda run: numbers.plane_frame(run, "umap"),
+    ),
+    View(
+        "biplot",
+        "Biplot",
+        plot="gui.plots.scatter:ProjectionPlot",
+        work=lambda run, _: run_plane(run, "biplot"),
+    ),
+    View(
+        "loadings", "Loadings", numbers=numbers.loading_frame, lacking="a table of distances has no features"
     ),
     View("clusters", "Clusters", table=run_grids.cluster_grid),
     View(
@@ -61,6 +79,7 @@ _ALL = (
         "Silhouette plot",
         "Quality",
         plot="gui.plots.silhouette:SilhouettePlot",
+        numbers=numbers.silhouette_frame,
         lacking="the silhouette is not defined for this result",
         caption="Near 1, a row sits well inside its cluster; below 0, it is nearer to another.",
     ),
@@ -94,6 +113,7 @@ _ALL = (
         "Membership",
         "Overview",
         plot="gui.plots.membership:MembershipPlot",
+        numbers=numbers.membership_frame,
         lacking="this method gives no memberships",
         caption="How strongly each row belongs to each cluster.",
         height_mm=60,
@@ -117,13 +137,19 @@ _ALL = (
     ),
     View("members", "Members", "Ensemble", plot="gui.plots.ensemble:MemberPlot", lacking=_NO_ENSEMBLE),
     View(
-        "weights", "Cluster weights", "Ensemble", plot="gui.plots.ensemble:WeightPlot", lacking=_NO_ENSEMBLE
+        "weights",
+        "Cluster weights",
+        "Ensemble",
+        plot="gui.plots.ensemble:WeightPlot",
+        numbers=numbers.weight_frame,
+        lacking=_NO_ENSEMBLE,
     ),
     View(
         "lifetimes",
         "Lifetime of each k",
         "Ensemble",
         plot="gui.plots.ensemble:LifetimePlot",
+        numbers=numbers.lifetime_frame,
         lacking=_NO_ENSEMBLE,
     ),
     *(

@@ -14,6 +14,7 @@ from gui.plots.scatter import ScatterPlot
 from gui.plots.silhouette import FirmnessPlot, SilhouettePlot
 from gui.scene import run_grids
 from gui.scene.grid import Grid
+from gui.scene.numbers import loading_grid
 from gui.scene.registry import VIEWS
 from gui.state import State
 from gui.tabs.cards import CardPage, Line, PlotCard, table_card
@@ -29,9 +30,15 @@ def overview_page(controls: Controls) -> CardPage:
     state = controls.state
     dendrogram = PlotCard(controls, DendrogramPlot, "drag the line to cut")
     dendrogram.plot.cut_requested.connect(controls.runs.cut)
+    loadings = GridCard("Loadings", state, lambda: loading_grid(state.plane), "plane")
     below: Line = (
         270,
-        [(PlotCard(controls, MembershipPlot), 400), (dendrogram, 400), (_candidates(controls), 480)],
+        [
+            (PlotCard(controls, MembershipPlot), 400),
+            (dendrogram, 400),
+            (loadings, 320),
+            (_candidates(controls), 480),
+        ],
     )
     return CardPage(
         "overview", controls, [(460, [(ScatterCard(controls), 800)]), below], lambda: state.data_problem

@@ -2,24 +2,22 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
-
 from gui.control import Controls
 from gui.plots.scatter import ScatterPlot
-from gui.scene.plane import ROW_NUMBER, default_columns
+from gui.scene.plane import ROW_NUMBER, Plane, can_be_axis, default_columns, offered_axes
 from gui.tabs.cards import PlotCard
-from gui.widgets.basic import OneLine, icon, quiet_button, stack, tooltip
+from gui.tabs.replay_bar import ReplayBar
+from gui.widgets.basic import icon, quiet_button, tooltip
 from gui.widgets.choice import Choice
 
-_PROJECTIONS = {"components": "Axes: principal components", "tsne": "Axes: t-SNE", "columns": "Axes: columns"}
+_PROJECTIONS = {"map": "map", "components": "principal components", "biplot": "biplot", "umap": "UMAP"}
 
 
 class ScatterCard(PlotCard[ScatterPlot]):
     def __init__(self, controls: Controls) -> None:
         state, self._state, self._views = controls.state, controls.state, controls.views
         super().__init__(controls, ScatterPlot)
-        self.projection = Choice("Axes", _PROJECTIONS, self._choose_projection, "quiet")
+        self.projection = Choice("Axes", {}, self._choose_projection, "quiet")
         self.across = Choice("Horizontal axis", {}, self._choose_columns, "quiet")
         self.up = Choice("Vertical axis", {}, self._choose_columns, "quiet")
         self.colour = Choice("Colour", {}, controls.views.colour_by, "quiet")
@@ -33,27 +31,50 @@ class ScatterCard(PlotCard[ScatterPlot]):
             self.header.addWidget(widget)
         self.replay = ReplayBar(controls)
         self.body.addWidget(self.replay)
-        state.watch(self, self._show_choices, "table", "run")
-        state.watch(self, self._show_chosen, "table", "run", "plane", "axes", "colour_by")
+        self._placing, self._offered_for = controls.replay.placing, tuple[object, ...]()
+        self.plot.point_chosen.connect(self._placing.add)
+        state.watch(self, self._show_chosen, "run", "plane", "axes", "colour_by")
+        state.watch(self, self._follow_placing, "picture")
         state.watch(self, self._show_icons, "theme")
 
     def refresh(self) -> bool:
         """The card keeps its room while a new plane is worked out."""
         return self._state.picture is not None
 
-    def _show_choices(self) -> None:
-        state = self._state
-        columns = list(enumerate(state.table.columns if state.table else ()))
-        numeric = {at: column.name for at, column in columns if column.numbers is not None}
+    def _show_choices(self, plane: Plane) -> None:
+        dataset, run = plane.dataset, self._state.run
+        has_confidence = run is not None and run.result.confidence is not None
+        if self._offered_for == (wanted := (dataset, plane.metric, has_confidence)):
+            return
+        self._offered_for = wanted
+        names = _PROJECTIONS | (
+            {} if plane.metric == "euclidean" else {"components": "principal coordinates"}
+        )
+        offered = {
+            axes: names[str(axes)]
+            for axes in dict.fromkeys([*offered_axes(dataset), *["map"] * (plane.metric == "haversine")])
+        }
+        self.projection.offer(
+            {axes: f"Axes: {name}" for axes, name in (offered | {"columns": "columns"}).items()}
+        )
+        columns = {at: column.name for at, column in enumerate(dataset.table.columns)}
         for choice in (self.across, self.up):
-            choice.offer(numeric | {ROW_NUMBER: "Row number"})
+            choice.offer(
+                {at: name for at, name in columns.items() if can_be_axis(dataset, at)}
+                | {ROW_NUMBER: "Row number"}
+            )
         colours: dict[Any, str] = {"cluster": "Colour: cluster"}
-        if state.run is not None and state.run.result.confidence is not None:
+        if has_confidence:
             colours["confidence"] = "Colour: confidence"
-        self.colour.offer(colours | {at: f"Colour: {column.name}" for at, column in columns})
+        self.colour.offer(colours | {at: f"Colour: {name}" for at, name in columns.items()})
+
+    def _follow_placing(self) -> None:
+        self.plot.takes_points = self._placing.placed is not None
 
     def _show_chosen(self) -> None:
         state = self._state
+        if state.plane is not None:
+            self._show_choices(state.plane)
         axes = state.axes or (state.plane.axes if state.plane else "components")
         self.projection.show_value("columns" if isinstance(axes, tuple) else axes)
         self.projection.setToolTip(tooltip(state.plane.note if state.plane else ""))
@@ -78,56 +99,3 @@ class ScatterCard(PlotCard[ScatterPlot]):
 
     def _toggle_lasso(self) -> None:
         self.plot.lasso_is_on = self.lasso.isChecked()
-
-
-class ReplayBar(QWidget):
-    """Says what the plot shows when that is not the result, and steps through the recording."""
-
-    def __init__(self, controls: Controls) -> None:
-        super().__init__()
-        self._state, self._replay = controls.state, controls.replay
-        replay = controls.replay
-        self.play = quiet_button("Replay", "Watch the run again (Ctrl+Shift+R)", replay.toggle)
-        self.play.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.back = quiet_button("", "One step back", lambda: replay.go_to(replay.step - 1))
-        self.forward = quiet_button("", "One step on", lambda: replay.go_to(replay.step + 1))
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setPageStep(1)
-        self.slider.setAccessibleName("Step of the replay")
-        self.slider.setFixedWidth(130)
-        self.slider.valueChanged.connect(lambda step: replay.go_to(step))
-        self.caption = OneLine()
-        self.to_result = quiet_button("Back to the result", "", controls.runs.back_to_result)
-        self.selected = quiet_button("", "Clear the selection", lambda: controls.views.select(None))
-        parts = (self.play, self.back, self.slider, self.forward, self.caption, self.to_result, self.selected)
-        layout = stack(QHBoxLayout(self), *parts)
-        layout.setSpacing(2)
-        layout.setStretchFactor(self.caption, 1)
-        self.setFixedHeight(self.fontMetrics().height() + 8)
-        self._state.watch(self, self._show_icons, "theme", "playing")
-        self._state.watch(self, self._refresh, "picture", "recording", "replay_step", "running")
-        self._state.watch(self, self._show_selection, "selection")
-
-    def _show_icons(self) -> None:
-        playing, theme = self._state.playing, self._state.theme
-        self.play.setText("Pause" if playing else "Replay")
-        self.play.setIcon(icon("pause" if playing else "play", theme))
-        self.back.setIcon(icon("chevron-left", theme))
-        self.forward.setIcon(icon("chevron-right", theme))
-
-    def _refresh(self) -> None:
-        state = self._state
-        caption = state.picture.caption if state.picture else ""
-        self.caption.say(caption)
-        self.to_result.setVisible(bool(caption) and not state.running)
-        for widget in (self.play, self.back, self.slider, self.forward):
-            widget.setVisible(bool(state.recording) and not state.running)
-        with QSignalBlocker(self.slider):
-            self.slider.setMaximum(len(state.recording))
-            self.slider.setValue(self._replay.step)
-
-    def _show_selection(self) -> None:
-        selection = self._state.selection
-        self.selected.setVisible(selection is not None)
-        if selection is not None:
-            self.selected.setText(f"{int(selection.sum()):,} selected  ×")

@@ -229,7 +229,7 @@ def features(user):
             yield f"Export {name}", partial(write, "export_report", name)
         for name in ("table.csv", "table.parquet", "table.xlsx"):
             yield f"Export {name}", partial(write, "export_table", name)
-        yield "Lay out t-SNE", partial(user.state.update, axes="tsne")
+        yield "Lay out UMAP", partial(user.state.update, axes="umap")
         yield "Save the project, 17 runs", partial(write, "save_as", "work.cstudio")
         yield "Open the project", partial(user.window.open_path, user.folder / "work.cstudio")
 

@@ -39,7 +39,7 @@ def test_any_two_columns_can_be_the_axes_and_hovering_names_the_row(customers):
     text = plot.describe(QPointF(view.x(plot.plane.x[row]), view.y(plot.plane.y[row])), view)
     assert run.dataset.row_name(row) in text and run.cluster_name(run.result.labels[row]) in text
     means = [plot.plane.x[run.result.labels == label].mean() for label in range(4)]
-    assert plot.plane.place(run.result.centers)[:, 0] == pytest.approx(means)
+    assert plot.plane.cut.place(run.result.centers)[:, 0] == pytest.approx(means)
 
 
 def test_dragging_pans_and_fit_brings_all_back(customers):
@@ -51,7 +51,7 @@ def test_dragging_pans_and_fit_brings_all_back(customers):
     assert card.plot.viewport_now().left == before
 
 
-def test_points_are_coloured_by_a_column_or_by_confidence_and_laid_out_by_tsne(user):
+def test_points_are_coloured_by_a_column_or_by_confidence_and_laid_out_by_umap(user):
     user.open_sample("iris")
     user.run("fuzzy", k=3)
     [card] = user.visible(ScatterCard)
@@ -59,8 +59,8 @@ def test_points_are_coloured_by_a_column_or_by_confidence_and_laid_out_by_tsne(u
     assert [name for name, _ in card.plot.colouring.key.entries] == ["setosa", "versicolor", "virginica"]
     user.pick(card.colour, "confidence")
     assert np.corrcoef(card.plot.colouring.codes, user.state.run.result.confidence)[0, 1] > 0.99
-    user.pick(card.projection, "t-SNE")
-    assert "t-SNE" in card.plot.plane.names[0]
+    user.pick(card.projection, "UMAP")
+    assert "UMAP" in card.plot.plane.names[0]
 
 
 def test_a_lasso_selects_rows_that_are_listed_and_exported(customers):
