@@ -1,6 +1,6 @@
 """Cells of any type as text, and as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -55,12 +55,21 @@ def spread_sample(cells: pl.Series, size: int) -> pl.Series:
 
 def rows_at(frame: pl.DataFrame, rows: Ints) -> pl.DataFrame:
     """For rising rows that lie close together. A plain gather would first join a long frame's pieces."""
-    return frame.slice(int(rows[0]), int(rows[-1] - rows[0]) + 1)[rows - rows[0]]
+    return frame.slice(int(rows[0]), int(rows[-1] - rows[0]) + 1).gather(rows - rows[0])
 
 
 def first_texts(cells: pl.Series, count: int) -> list[str]:
     """Those of the first cells that are not empty: a quick look, before a fair sample is worth taking."""
     return [text.strip() for text in as_text(cells.drop_nulls().head(count)).to_list()]
+
+
+def once_for_each_text(texts: pl.Series, work: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`work(texts)`, for slow work on a column whose texts repeat."""
+    distinct = texts.drop_nulls().unique()
+    if not len(distinct) or len(texts) < 1000 or 2 * len(distinct) > len(texts):
+        return work(texts)
+    done = work(distinct)
+    return texts.replace_strict(distinct, done, default=None, return_dtype=done.dtype)
 
 
 def split_rows(flat: pl.Series, width: int) -> list[pl.Series]:

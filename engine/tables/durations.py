@@ -2,12 +2,14 @@
 
 import polars as pl
 
+from engine.jobs import check_cancelled
 from engine.support.arrays import Floats
+from engine.tables.cells import once_for_each_text
 from engine.tables.numerals import plain_digits
 
 _AMOUNT = r"(\d+(?:[.,]\d+)?)\s*"
-CLOCK = r"^(-)?(?:(\d+)(?: days?,? \+?|d |\.))??(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$"
-WORDED = (
+_CLOCK = r"^(-)?(?:(\d+)(?: days?,? \+?|d |\.))??(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$"
+_WORDED = (
     rf"(?i)^(-)?P?(?:{_AMOUNT}d(?:ays?)?,?\s*)?T?(?:{_AMOUNT}h(?:ours?|rs?)?,?\s*)?"
     rf"(?:{_AMOUNT}m(?:in(?:ute)?s?)?,?\s*)?(?:{_AMOUNT}s(?:ec(?:ond)?s?)?)?$"
 )
@@ -20,13 +22,18 @@ def read_seconds(cells: pl.Series, *, hours_first: bool = False) -> Floats:
         cells = cells.cast(pl.Duration("ns"))
     if cells.dtype == pl.Duration:
         return (cells.dt.total_microseconds() / 1e6).to_numpy(writable=True)
+    return once_for_each_text(cells, lambda texts: _seconds(texts, hours_first)).to_numpy(writable=True)
+
+
+def _seconds(cells: pl.Series, hours_first: bool) -> pl.Series:
+    check_cancelled()
     texts = plain_digits(cells)
-    seconds = _summed(texts, CLOCK)
+    seconds = _summed(texts, _CLOCK)
     if hours_first:
         seconds = (seconds * 60).zip_with(texts.str.count_matches(":") == 1, seconds)
     if seconds.null_count() > texts.null_count():
-        seconds = seconds.fill_null(_summed(texts, WORDED))
-    return seconds.set(seconds.is_infinite(), None).to_numpy(writable=True)
+        seconds = seconds.fill_null(_summed(texts, _WORDED))
+    return seconds.set(seconds.is_infinite(), None)
 
 
 def _summed(texts: pl.Series, pattern: str) -> pl.Series:

@@ -22,6 +22,7 @@ from engine.tables.formats.dialect import (
     find_dialect,
     usual_width,
 )
+from engine.tables.inference.asides import end_of_preamble
 from engine.tables.inference.layout import Layout, lay_out
 from engine.tables.limits import check_shape
 from engine.tables.source import RawColumn, Source
@@ -40,10 +41,11 @@ def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
         pieces = [piece.replace("،", ",") for piece in pieces]
     if "\r\r\n" in pieces[0][:10_000]:  # a Windows file that was given Windows line ends once more
         pieces = [piece.replace("\r\r\n", "\r\n") for piece in pieces]
-    dialect = find_dialect(pieces, options.separator)
-    if dialect.separator == WHITESPACE:
+    start = end_of_preamble(pieces[0])
+    dialect = find_dialect([pieces[0][start:], *pieces[1:]], options.separator)
+    if dialect.separator == WHITESPACE and not start:
         pieces = [_without_hash_before_names(pieces[0], dialect), *pieces[1:]]
-    sample = dialect.first_rows(pieces[0])
+    sample = dialect.first_rows(pieces[0][:start], whole=True) + dialect.first_rows(pieces[0][start:])
     grid = _grid(pieces, dialect, _width(sample, pieces))
     layout = lay_out(grid, options, even=dialect.separator == WHITESPACE)
 

@@ -54,10 +54,11 @@ class Dialect:
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=strict)
 
-    def first_rows(self, text: str) -> list[list[str]]:
+    def first_rows(self, text: str, *, whole: bool = False) -> list[list[str]]:
         rows: list[list[str]] = []
         with suppress(csv.Error):  # the full reading will name the line
-            rows.extend(islice(self.reader(self.tidied(_first_lines(text))), TOP_ROWS))
+            reader = self.reader(self.tidied(text if whole else _first_lines(text)))
+            rows.extend(islice(reader, None if whole else TOP_ROWS))
         return rows
 
 

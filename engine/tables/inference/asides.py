@@ -12,8 +12,10 @@ from engine.tables.inference.totals import AGGREGATE, TOTAL
 
 _MOST_ANNOTATIONS = 40
 _MOST_AGGREGATES = 100
-_FEWEST_SAMPLES = 4
+_LONGEST_PREAMBLE = 1000
+_FEWEST_SAMPLES = 3
 _FEWEST_GENES = 12
+_LONGEST_BREAK = 6  # rows of numbers between two annotations in words
 _BEGIN = re.compile(
     r"\W*(\w*(table|data)[_ ](begin|start)|(begin|start)[_ ](of[_ ])?(table|data))\W*|\[data\]", re.IGNORECASE
 )
@@ -35,9 +37,21 @@ _STATISTIC = re.compile(
 )
 
 
+def end_of_preamble(text: str) -> int:
+    """Where the table starts in a text that has a begin mark; 0 in any other."""
+    start = 0
+    for _ in range(_LONGEST_PREAMBLE):
+        if not (end := text.find("\n", start) + 1):
+            break
+        if end - start < 200 and _BEGIN.fullmatch(text[start:end].strip()[:60].rstrip(",;")):
+            return end
+        start = end
+    return 0
+
+
 def find_begin_mark(grid: pl.DataFrame) -> int | None:
     """The row, such as GEO's !series_matrix_table_begin, after which the table starts."""
-    for row, text in enumerate(grid.to_series().head(min(1000, grid.height - 2))):
+    for row, text in enumerate(grid.to_series().head(min(_LONGEST_PREAMBLE, grid.height - 2))):
         if text and len(text) < 60 and _BEGIN.fullmatch(text.strip()) and not any(grid.row(row)[1:]):
             return row
     return None
@@ -51,39 +65,44 @@ def find_end_mark(body: pl.DataFrame) -> int | None:
 
 def annotation_count(top: Top, first: int) -> int:
     """How many rows from `first` describe the columns, as a treatment or an age does above genes."""
-    rows = list(range(first, min(first + _MOST_ANNOTATIONS, len(top.texts) - _FEWEST_GENES)))
-    if not rows or top.numeric[0] or top.numeric.sum() < _FEWEST_SAMPLES:
+    last = min(first + _MOST_ANNOTATIONS, len(top.texts) - _FEWEST_GENES)
+    if last <= first or top.numeric[0] or top.numeric.sum() < _FEWEST_SAMPLES:
         return 0
     values, words = top.values[:, top.numeric], top.words[:, top.numeric]
+    worded = 2 * words.sum(axis=1) > top.filled[:, top.numeric].sum(axis=1)
+    labelled, end = False, first
+    for row in range(first, last):
+        if not top.words[row, 0] or row >= end + _LONGEST_BREAK:
+            break
+        if worded[row]:  # but "refused" all along a row is one person's answers
+            varied = len({top.texts[row][at] for at in np.flatnonzero(top.words[row] & top.numeric)}) > 1
+            if labelled or (varied and (row == first or words[row].all())):
+                labelled, end = True, row + 1
+    body = slice(max(end, (first + len(values)) // 2), None)
+    if worded[body].any() or np.isnan(values[body]).all():
+        return 0
+    low, high = np.nanmin(values[body]), np.nanmax(values[body])
     given = ~np.isnan(values)
     whole = given & (values == np.rint(values))
-    all_whole = (whole == given).all(axis=1) & (given.sum(axis=1) >= _FEWEST_SAMPLES)
-    count, labelled = 0, False
-    for row in rows:
-        texts = [text for text, at in zip(top.texts[row], top.numeric, strict=True) if at and text]
-        if not top.words[row, 0] or not texts:
-            break
-        if 2 * words[row].sum() > len(texts):
-            labelled |= len(set(texts)) > 1
-        elif not (all_whole[row] or _TRAIT.fullmatch(top.texts[row][0])):
-            break
-        count += 1
-    below = slice(first + count, None)
-    if not count or words[below].sum() > 0.02 * words[below].size:
-        return 0
+    all_whole = (whole == given).all(axis=1) & given.any(axis=1)
     # Whole numbers are telling only above rows that hardly have any.
-    nonzero = given[below] & (values[below] != 0)
-    share = whole[below][nonzero].mean() if nonzero.any() else 1
-    telling = share ** top.numeric.sum() < 1e-5 and not (all_whole[below] & nonzero.any(axis=1)).any()
-    telling &= len(top.texts) - first - count >= _FEWEST_GENES
-    for row in reversed(range(first, first + count)):
+    nonzero = given[body] & (values[body] != 0)
+    share = whole[body][nonzero].mean() if nonzero.any() else 1
+    telling = share ** top.numeric.sum() < 1e-5 and not (all_whole[body] & nonzero.any(axis=1)).any()
+    for row in range(end, last):
+        numbers = values[row][given[row]]
         named = bool(_TRAIT.fullmatch(top.texts[row][0]))
-        varied = len(set(values[row][given[row]])) > 1
-        if words[row].any() and (labelled or count > 1):
-            return row + 1 - first
-        if (telling and all_whole[row] and (varied or named or labelled)) or (named and labelled):
-            return row + 1 - first
-    return 0
+        far = (
+            len(numbers)
+            and share < 0.5
+            and ((numbers / 2 > high - low / 2) | (numbers / 2 < low - high / 2)).all()
+        )
+        coded = telling and all_whole[row]
+        if not top.words[row, 0] or not (worded[row] or coded or named or (far and labelled)):
+            break
+        if labelled or (worded[row] and row > first) or (coded and (named or len(set(numbers)) > 1)):
+            end = row + 1
+    return end - first
 
 
 def limit_rows(body: pl.DataFrame, rows: Ints) -> list[int]:
@@ -123,16 +142,22 @@ def aggregate_count(body: pl.DataFrame, rows: Ints) -> int:
     # Empty rows all through a table only part its groups.
     after_gap = [int(gaps[0])] if len(gaps) and gaps[0] <= most else []
     for count in (*after_gap, *keyed):
-        if 0 < count <= most and not named[:-count].any():
-            totals_only = count <= statistics
-            if not totals_only and (
-                named[-count:].any() or (count in after_gap and count in keyed and count > 1)
-            ):
+        if statistics < count <= most and not named[:-count].any():
+            heading = labels[-count] and sum(map(bool, body.row(int(last[-count])))) == 1 and len(gaps) == 1
+            set_apart = count in after_gap and count > 1 and (count in keyed or heading)
+            if named[-count:].any() or set_apart:
                 return count
     run = _run_at_end(named)
     return (
         run if statistics < run <= most and not named[:-run].any() and len(set(labels[-run:])) == run else 0
     )
+
+
+def stray_block(rows: Ints) -> range:
+    """The places among `rows` of a short block after the table's only gap, which may be of aggregates."""
+    starts = np.flatnonzero(np.diff(rows) > 1) + 1
+    is_short = len(starts) == 1 and len(rows) - starts[0] <= min(len(rows) / 4, _MOST_AGGREGATES)
+    return range(starts[0], len(rows)) if is_short else range(0)
 
 
 def _run_at_end(flags: Flags) -> int:

@@ -46,6 +46,7 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
             aside = tuple(
                 replace(row, place=row.place - sum(at < row.place for at in totals)) for row in aside
             )
+        notes = [note for note in notes if not (totals and note.rows)]  # their rows have moved
         notes += totals_notes(totals, suspects) + aggregate_notes(columns) + swap_notes(source, columns)
     line = ", ".join(assumed) + "."
     return Table(

@@ -252,6 +252,8 @@ def _numbers_are_labels(top: Top, row: int) -> bool:
     values, data = top.values[row, columns], top.values[below][:, columns]
     if len(below) < 5 or len(set(values)) < max(3, len(values)) or (values % 1).any() or values.min() < 0:
         return False
+    if ((values >= 1900) & (values <= 2100)).all():
+        return not ((data >= 1900) & (data <= 2100)).all(axis=1).any()
     if len(values) > 4 and np.ptp(values) == len(values) - 1:  # every row of rankings is so too
         return not (np.ptp(data, axis=1) == len(values) - 1).any()
     if len(values) > 3 and (data % 1 > 0).mean() > 0.85 and (data % 1 > 0).any(axis=1).all():

@@ -19,6 +19,7 @@ from engine.tables.inference.asides import (
     find_begin_mark,
     find_end_mark,
     limit_rows,
+    stray_block,
 )
 from engine.tables.inference.header import Top, find_start
 from engine.tables.inference.orange import declared_hint, orange_rows, with_prefixes_read
@@ -169,6 +170,12 @@ class _Cut:
         elif gaps:
             self.notes.append(
                 Note(f"Skipped {counted(gaps, 'empty row')}.", "empty_rows", values={"count": gaps})
+            )
+        if not keep_rows and not limits and (block := stray_block(rows)):
+            labels = [excerpt(next(filter(None, body.row(int(rows[at]))))) for at in block]
+            text = f"An empty row sets off the last {counted(len(block), 'row')}: {some_of(labels)}."
+            self.notes.append(
+                Note(f"{text} Leave out what is not data.", "doubtful_totals", "check", rows=block)
             )
         is_run = not len(rows) or rows[-1] + 1 == len(rows)
         return (body.head(len(rows)) if is_run else body[rows]), rows + self.first

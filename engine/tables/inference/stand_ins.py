@@ -43,21 +43,23 @@ class StandIns:
         """`texts` with numerals for stand-ins. `numbers` has a line for each column, and is filled in."""
         found: list[dict[str, Sequence[int]]] = [{} for _ in numbers]
         gaps = np.flatnonzero(np.isnan(numbers))
-        odd = texts.gather(gaps)
+        cells = texts.gather(gaps).fill_null("")
+        odd = cells.unique()  # each pattern is tried once on each text
         if not len(gaps) or not odd.str.contains(_ANY).any():
             return texts, found
+        which = cells.replace_strict(odd, np.arange(len(odd)), return_dtype=pl.Int64).to_numpy()
         owners, rows = np.divmod(gaps, numbers.shape[1])
 
         def matching(pattern: str) -> Flags:
-            return odd.str.contains(pattern).fill_null(False).to_numpy()
+            return np.take(odd.str.contains(pattern).to_numpy(), which)
 
         def beside(flags: Flags) -> Flags:
             """Whether the cell's column has any such cell."""
             return np.isin(owners, owners[flags])
 
         # "<30" beside "30-59" is a band, and a column of nothing but bounds is one of categories.
-        measured = ~np.asarray(np.isnan(numbers).all(axis=1))[owners] | beside(is_number(odd))
-        free = measured & ~odd.str.strip_chars().is_in(list(missing_codes)).fill_null(False).to_numpy()
+        measured = ~np.asarray(np.isnan(numbers).all(axis=1))[owners] | beside(is_number(odd)[which])
+        free = measured & ~odd.str.strip_chars().is_in(list(missing_codes)).to_numpy()[which]
         bounds = matching(_BOUND) & free & ~beside(matching(_BAND))
         lowest = (matching(_UNDETECTED) | (matching(_NOT_DETECTED_OR_NO_DATA) & beside(bounds))) & free
         dashes = matching(_DASH) & free
@@ -65,9 +67,10 @@ class StandIns:
             zeros = dashes & (matching(_ACCOUNTING_DASH) | _is_money(texts, numbers, owners[dashes])[owners])
         else:
             zeros = dashes & self.dash_is_zero
-        plain = odd.str.replace(_BOUND, "${1}${2}").zip_with(pl.Series(bounds), odd)
-        plain = plain.str.replace(_SIGN_BEFORE_BRACKET, "(${1}${2})").set(pl.Series(zeros), "0")
-        plain = plain.set(pl.Series(is_error(odd) | (dashes & ~zeros) | lowest), None)
+        plain = odd.str.replace(_SIGN_BEFORE_BRACKET, "(${1}${2})").gather(which)
+        plain = odd.str.replace(_BOUND, "${1}${2}").gather(which).zip_with(pl.Series(bounds), plain)
+        plain = plain.set(pl.Series(zeros), "0")
+        plain = plain.set(pl.Series(is_error(odd)[which] | (dashes & ~zeros) | lowest), None)
         numbers[owners, rows] = read_numbers(plain, decimal)
         numbers[owners[lowest], rows[lowest]] = np.fmin.reduce(numbers, axis=1)[owners[lowest]]
         for kind, flags in {

@@ -38,7 +38,7 @@ def swapped(source: Source) -> Source:
         names = pl.Series([columns[at].heading for at in kept], dtype=pl.String)
         corner = columns[names_at].heading if names_at is not None and len(leading) == 1 else ""
         turned.insert(0, RawColumn(corner, names, "name"))
-    notes = [note for note in source.notes if note.code != "annotation_rows"]
+    notes = [note for note in source.notes if note.code != "annotation_rows" and not note.rows]
     if left := [columns[at].heading or "" for at in range(len(columns)) if at != names_at and at not in kept]:
         text = f"Left out {counted(len(left), 'column')} of words, which would not make rows of numbers"
         notes.append(Note(f"{text}: {some_of(list(map(excerpt, dict.fromkeys(left))))}.", "worded_columns"))

@@ -36,10 +36,20 @@ _HOURS_NAME = re.compile(r"hour|hrs|\bh+:mm\b(?!:)|sleep|stunden", re.IGNORECASE
 
 def with_times(columns: Sequence[Column], options: ReadOptions) -> tuple[list[Column], list[Note]]:
     timed = [at for at, column in enumerate(columns) if _may_be_timed(column)]
+    done = map_tasks(lambda at: _timed(columns[at], options), timed)
+    # Beside a race's splits, a time of 13:05:00 is a duration too.
+    has_durations = any(column.kind == "duration" for column, _ in done)
     mended, notes = list(columns), list[Note]()
-    for at, (column, told) in zip(
-        timed, map_tasks(lambda at: _timed(columns[at], options), timed), strict=True
-    ):
+    for at, (column, told) in zip(timed, done, strict=True):
+        is_clock = (
+            column.kind == "date" and column.numbers is not None and not (np.abs(column.numbers) >= 1).any()
+        )
+        if has_durations and is_clock and not _CLOCK_NAME.search(column.name) and not column.codebook:
+            with_seconds = column.cells.dtype == pl.Time or all(
+                text.count(":") == 2 for text in _sample(column)
+            )
+            again = _as_kind(columns[at], "duration", seconds_of(columns[at])) if with_seconds else None
+            column, told = again if again and again[0].kind == "duration" else (column, told)
         mended[at] = column
         notes += told
     return mended, notes[:_MOST_NOTES]

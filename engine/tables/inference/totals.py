@@ -22,7 +22,8 @@ AGGREGATE = (
     rf"|national( average| total)?"
     r"|.* (average|total)|oecd.*|european union.*|eu-? ?\d\d.*|euro ?(area|zone).*|arab (world|states)"
     r"|(high|low|(lower |upper |low & )?middle)[- ]income.*|(least )?develop(ed|ing) countries.*"
-    r"|sub-saharan africa.*|(latin america|east asia|europe|middle east) (&|and) .*|south asia"
+    r"|sub-saharan africa.*|(latin america|east asia|europe|middle east) (&|and) .*"
+    r"|(south )?asia|africa|europe|oceania|(the )?americas|(south|latin) america"
     r"|north america)\s*$"
 )
 _MOST_ROWS = 20  # more rows with such a label make it a category

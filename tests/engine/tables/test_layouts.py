@@ -26,6 +26,11 @@ NOT_DATA = {
     f"{HEADER}{GENES}!series_matrix_table_end\n",
     "annotations": HEADER + ANNOTATIONS + GENES,
     "coded annotations": HEADER + "ER,1,0,0,1,1,0\nStudy,A,A,A,A,A,A\n" + GENES,
+    "measured annotations": HEADER + "Site,a,a,a,b,b,b\nSize,5.5,4.1,4.2,6.9,5.5,3.3\nCured,y,n,y,n,n,y\n"
+    "Purity,81.5,72.1,90.2,68.9,75.5,83.3\n" + GENES,
+    "long preamble": "!Series_note,some words\n" * 400 + "!table_begin\n" + HEADER + GENES,
+    "continents": HEADER + GENES + "Asia,5,5,5,5,5,5.5\nEurope,4,5,5,5,5,5.1\n",
+    "block with a heading": HEADER + GENES + "\nBy area\nNorth,5,5,5,5,5,5.5\n",
     "limits on top": HEADER + "Detection limit,0.1,0.1,0.5,1,0.2,0.1\n" + GENES,
     "limits below": HEADER + GENES + "LOD,0.1,0.1,0.5,1,0.2,0.1\n",
     "regions": HEADER + GENES + "\nRegions\nNorth,5,5,5,5,5,5.5\nWorld,4,5,5,5,5,5.1\n",
@@ -81,6 +86,11 @@ def test_rows_of_data_stay(text):
 def test_aggregates_among_the_rows_are_named():
     table = read_pasted(HEADER + GENES.replace("g7,", "World,").replace("g3,", "Euro area,"))
     assert (table.row_count, table.notes[0].rows, table.notes[0].level) == (20, (3, 7), "check")
+
+
+def test_a_short_block_after_a_gap_is_named():
+    note = read_pasted(HEADER + GENES + "\nNorth,1,2,3,4,5,6.5\nSouth,4,5,5,5,5,5.1\n").notes[-1]
+    assert (note.rows, note.level, "North" in note) == ((20, 21), "check", True)
 
 
 def test_a_swap_is_offered_and_turns_annotation_rows_into_columns(tmp_path):
