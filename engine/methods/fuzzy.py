@@ -10,7 +10,8 @@ from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.kmeans.seeding import Seeder
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.centres import centre_distances, nearest_centre
-from engine.methods import kmeans
+from engine.distances.space import Space
+from engine.methods import citations, kmeans
 from engine.methods.parameters import SEED
 from engine.results import Frames, Result, Snapshot
 from engine.support.arrays import Floats
@@ -133,6 +134,25 @@ def _crispness(memberships: Floats) -> tuple[float, float]:
     return float(coefficient), max(0.0, float(entropy))
 
 
+def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    assert result.centers is not None
+    memberships = fuzzy_memberships(new.vectors, result.centers, result.settings["m"])
+    labels, confidence = nearest_centre(new.vectors, result.centers)[0], memberships.max(axis=1)
+    placed = Result(labels=labels, centers=result.centers, memberships=memberships, confidence=confidence)
+    return placed, "each got fuzzy memberships from its distances to the centres"
+
+
+def _account(result: Result) -> str:
+    settings = result.settings
+    is_several = settings["restarts"] > 1 and settings.get("init") is not None
+    return (
+        f"Fuzzy c-means (Bezdek 1981) was run with m = {settings['m']:g} from "
+        f"{kmeans.starts_in_words(settings)}"
+        f"{', the last of them improved by k-means, and the best was kept' * is_several}. Each row went to "
+        "the cluster of its largest membership."
+    )
+
+
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     k = kmeans.planned_count(settings)
     return rows * (8 * k + 56) + kmeans.centre_memory(rows, columns, k)
@@ -145,7 +165,7 @@ METHOD = Method(
     explanation="Like k-means, but each row gets a membership of every cluster, larger for nearer centres "
     "and adding up to 1. Each centre moves to the mean of all rows, weighted by membership. A "
     "row's cluster is the one in which its membership is largest.",
-    citation="Bezdek (1981). Pattern recognition with fuzzy objective function algorithms.",
+    citation=citations.cited(citations.BEZDEK, citations.ARTHUR),
     parameters=(
         kmeans.CENTRE_COUNT,
         FUZZINESS,
@@ -156,5 +176,8 @@ METHOD = Method(
         SEED,
     ),
     run=_run,
+    assign=_assign,
+    holds=("centers",),
+    account=_account,
     memory=_memory,
 )

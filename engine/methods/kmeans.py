@@ -7,7 +7,9 @@ from engine.algorithms.kmeans.restarts import Position, as_frames
 from engine.algorithms.kmeans.search import search_kmeans
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.centres import nearest_centre
+from engine.distances.space import Space
 from engine.errors import InputError
+from engine.methods import citations
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Frames, Result, Snapshot
 from engine.support.arrays import Floats
@@ -123,6 +125,35 @@ def _run(
     )
 
 
+def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    assert result.centers is not None
+    labels = nearest_centre(new.vectors, result.centers)[0]
+    return Result(labels=labels, centers=result.centers), "each joined the nearest centre"
+
+
+def starts_in_words(settings: Settings) -> str:
+    if settings.get("init") is None:
+        return "centres that the user gave"
+    kinds = {
+        "kmeans++": "greedy k-means++ start{} (Arthur and Vassilvitskii 2007)",
+        "farthest": "farthest-first start{}",
+        "random": "random start{}",
+    }
+    count = settings["restarts"]
+    return f"{count:,} {kinds[settings['init']].format('s' * (count > 1))}"
+
+
+def _account(result: Result) -> str:
+    settings = result.settings
+    text = f"K-means was run by Lloyd's iteration (Lloyd 1982) from {starts_in_words(settings)}."
+    if settings["restarts"] == 1 or settings.get("init") is None:
+        return text
+    return (
+        f"{text} The best was improved by swaps, in which the least useful centre moves to where it helps "
+        "most (this program's own stage), and by moves of single rows (Hartigan and Wong 1979)."
+    )
+
+
 METHOD = Method(
     name="kmeans",
     label="K-means",
@@ -130,10 +161,12 @@ METHOD = Method(
     explanation="It places k centres, gives each row to the nearest, and moves each centre to the middle of "
     "its rows, until nothing changes. It starts afresh several times and keeps the tightest "
     "result. It splits groups that are long or curved.",
-    citation="Lloyd (1982). Least squares quantization in PCM; Arthur and Vassilvitskii (2007). "
-    "k-means++: the advantages of careful seeding.",
+    citation=citations.cited(citations.LLOYD, citations.ARTHUR, citations.HARTIGAN),
     parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),
     run=_run,
+    assign=_assign,
+    holds=("centers",),
+    account=_account,
     memory=lambda rows, columns, settings: 56 * rows + centre_memory(rows, columns, planned_count(settings)),
     lighter="Use fewer rows, features or clusters.",
 )

@@ -6,23 +6,27 @@ from functools import partial
 
 import numpy as np
 
-from engine.algorithms.kmeans.notes import chosen_k, fewer_clusters, k_at_limit, unsettled
+from engine.algorithms.kmeans.notes import fewer_clusters, unsettled
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import (
     COVARIANCES,
     MixtureFit,
     fit_mixture,
+    gaussians_behind,
     gaussians_of,
     improve_mixture,
     least_spreads,
 )
-from engine.algorithms.mixture.gaussians import Gaussians
+from engine.algorithms.mixture.gaussians import Gaussians, memberships_in
 from engine.declaration import Method, Parameter, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
+from engine.methods import citations
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
 from engine.support.checks import distinct_rows
+from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.labels import by_falling_size
 from engine.support.notes import Note
 from engine.support.threads import map_tasks
@@ -35,6 +39,27 @@ PATIENCE = 3
 MOST_TILTED_COLUMNS = 500
 _TILTED = ("full", "tied")
 _LISTED = 12
+
+MAX_ITER = Parameter(
+    name="max_iter",
+    label="Most rounds",
+    help="A fit stops after this many rounds, even if it is still changing.",
+    kind="int",
+    default=200,
+    minimum=1,
+    maximum=100_000,
+    advanced=True,
+)
+
+TOLERANCE = Parameter(
+    name="tol",
+    label="Tolerance",
+    help="A fit stops when a round changes the log likelihood per row by less than this.",
+    kind="float",
+    default=1e-4,
+    maximum=1,
+    advanced=True,
+)
 
 
 def _run(
@@ -178,6 +203,45 @@ def _result(
     )
 
 
+def likeliest(result: Result, memberships: Floats) -> Result:
+    """New rows, each in the cluster of its largest membership."""
+    labels, confidence = memberships.argmax(axis=1).astype(np.int32), memberships.max(axis=1)
+    return Result(labels=labels, centers=result.centers, memberships=memberships, confidence=confidence)
+
+
+def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    assert result.centers is not None and result.memberships is not None
+    if result.model:
+        model = Gaussians(result.model["weights"], result.centers, result.model["factors"])
+    else:  # a project of version 1
+        shape, floor = result.settings["covariance"], least_spreads(space.vectors)
+        model = gaussians_behind(space.vectors, result.centers, result.memberships, shape, floor)
+    return likeliest(result, memberships_in(model, new.vectors)), "each joined its likeliest cluster"
+
+
+def _model_fits(result: Result, rows: int, columns: int) -> bool:
+    assert result.centers is not None and result.memberships is not None
+    k, model = len(result.centers), result.model
+    if not model:
+        return result.memberships.shape[1] == k and result.settings.get("covariance") in COVARIANCES
+    return (
+        model.keys() == {"weights", "factors"}
+        and model["weights"].shape == (k,)
+        and model["factors"].shape in ((k, columns, 1), (k, columns, columns))
+        and all(each.dtype == np.float64 and np.isfinite(each).all() for each in model.values())
+        and bool((model["weights"] > 0).all())
+    )
+
+
+def _account(result: Result) -> str:
+    shape = COVARIANCES[result.settings["covariance"]].lower()
+    return (
+        f"A Gaussian mixture ({shape}) was fitted by expectation-maximisation (Dempster, Laird and Rubin "
+        "1977) from a k-means start, with no cluster narrower than the step in which a feature is recorded. "
+        "Models were compared by BIC (Schwarz 1978). Each row went to its likeliest cluster."
+    )
+
+
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     k = settings["k"] or LARGEST_AUTOMATIC_K
     tilted = settings["covariance"] in (None, *_TILTED) and columns <= MOST_TILTED_COLUMNS
@@ -191,7 +255,7 @@ METHOD = Method(
     explanation="It supposes that the rows come from k bell-shaped clouds, and improves their centres, "
     "shapes and sizes in turn. A row's memberships are its chances of coming from each cloud. "
     "Left automatic, k is the one with the best balance of fit and simplicity (BIC).",
-    citation="The EM algorithm of Dempster, Laird and Rubin (1977); the BIC of Schwarz (1978).",
+    citation=citations.cited(citations.DEMPSTER, citations.SCHWARZ),
     parameters=(
         replace(
             CLUSTER_COUNT,
@@ -218,28 +282,15 @@ METHOD = Method(
             maximum=1_000,
             advanced=True,
         ),
-        Parameter(
-            name="max_iter",
-            label="Most rounds",
-            help="A fit stops after this many rounds, even if it is still changing.",
-            kind="int",
-            default=200,
-            minimum=1,
-            maximum=100_000,
-            advanced=True,
-        ),
-        Parameter(
-            name="tol",
-            label="Tolerance",
-            help="A fit stops when a round changes the log likelihood per row by less than this.",
-            kind="float",
-            default=1e-4,
-            maximum=1,
-            advanced=True,
-        ),
+        MAX_ITER,
+        TOLERANCE,
         SEED,
     ),
     run=_run,
+    assign=_assign,
+    holds=("centers", "memberships"),
+    model_fits=_model_fits,
+    account=_account,
     memory=_memory,
     lighter="Use fewer clusters or rows, a round cluster shape, or k-means.",
 )

@@ -1,7 +1,6 @@
 """The consensus tree of an ensemble, its cuts, and the rows' memberships."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,6 +13,7 @@ from engine.algorithms.ensemble.votes import Votes, distinct_columns, gather_vot
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree, linkage_from_merges, partition_so_far
 from engine.jobs import check_cancelled
 from engine.support.arrays import Array, Floats, Labels
+from engine.support.generators import last
 from engine.support.sorting import rising_order
 from engine.support.threads import map_chunks
 
@@ -125,7 +125,7 @@ def memberships(votes: Votes, association: Association, labels: Labels) -> Float
 
 
 def build_tree(votes: Votes, association: Association, link: str = "average") -> ConsensusTree:
-    return deque(grow_tree(votes, association, link), maxlen=1)[0]
+    return last(grow_tree(votes, association, link))
 
 
 def grow_tree(votes: Votes, association: Association, link: str = "average") -> Iterator[ConsensusTree]:
@@ -167,7 +167,7 @@ def _with_pieces_joined(merges: Merges, votes: Votes, leaf_of_pattern: Labels) -
     sizes = votes.rows_in(piece)
     everything = votes.association()
     means = (grouping(piece, votes.counts / sizes[piece]) @ everything.indicator).sorted_indices()
-    later = deque(average_link(replace(everything, indicator=means), sizes), maxlen=1)[0]
+    later = last(average_link(replace(everything, indicator=means), sizes))
     merges = _extended(merges, leaves[later.first], leaves[later.second], _TIE_BREAK * later.similarity)
     piece, leaves = _pieces(merges, leaf_of_pattern)
     leaves = leaves[rising_order(votes.rows_in(piece))]

@@ -26,11 +26,11 @@ from engine.algorithms.ensemble.frames import (
 from engine.algorithms.ensemble.member_set import Panel, votes_of
 from engine.algorithms.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
 from engine.algorithms.hierarchy.linkage_matrix import partition_so_far
-from engine.algorithms.kmeans.notes import chosen_k
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Flags, Floats, Labels
+from engine.support.chosen import chosen_k
 from engine.support.memory import require_memory
 from engine.support.notes import Note
 
@@ -178,8 +178,7 @@ def after_cut(weighing: Weighing) -> Callable[[Result, Labels, Floats], Result]:
     def rebuild(result: Result, labels: Labels, matrix: Floats) -> Result:
         assert result.ensemble is not None
         votes = votes_of(result.ensemble.members)
-        notes = tuple(note for note in result.notes if getattr(note, "code", "") != "tied_cut")
-        return described(replace(result, notes=notes), votes, weighing(votes, result.ensemble))
+        return described(result, votes, weighing(votes, result.ensemble))
 
     return rebuild
 

@@ -4,15 +4,6 @@ from engine.support.notes import Note, Remedy
 from engine.support.wording import counted
 
 
-def chosen_k(k: int, reason: str) -> Note:
-    return Note(f"Clusters (k) was set to {k}, {reason}.", "chosen_k", values={"k": k})
-
-
-def k_at_limit(k: int) -> Note:
-    text = f"No k above {k} was tried, and more clusters may fit better. Set k yourself to try more."
-    return Note(text, "k_at_limit", "check", values={"k": k})
-
-
 def fewer_clusters(found: int, k: int) -> Note:
     return Note(
         f"Only {found:,} of the {k:,} clusters have rows of their own. Try a smaller k.",

@@ -144,15 +144,6 @@ def as_frames(
         return answer
 
 
-def unwatched(steps: Steps[Answer]) -> Answer:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        answer: Answer = end.value
-        return answer
-
-
 def _in_order_of(start: Floats, previous: Floats) -> Floats:
     """Number a start's centres after nearby earlier ones, so that colours stay in their places."""
     free, order = list(range(len(start))), []

@@ -6,11 +6,12 @@ import numpy as np
 
 from engine.algorithms.kmeans.hamerly import LloydRun
 from engine.algorithms.kmeans.hartigan import after_row_moves
-from engine.algorithms.kmeans.restarts import Search, Steps, unwatched
+from engine.algorithms.kmeans.restarts import Search, Steps
 from engine.algorithms.kmeans.seeding import Seeder
 from engine.distances.centres import as_floats, centre_distances
 from engine.distances.tiles import row_work
 from engine.support.arrays import Floats, Labels
+from engine.support.generators import outcome
 
 _FAILED_SWAPS = 3
 _WORTHWHILE_GAIN = 1e-3
@@ -40,7 +41,7 @@ def fit_kmeans(
     init: str | Floats = "kmeans++",
 ) -> KMeansFit:
     """No cluster is empty, so there are fewer than k where there are fewer distinct rows."""
-    return unwatched(search_kmeans(as_floats(matrix), k, seed, restarts, max_iter, tol, init))
+    return outcome(search_kmeans(as_floats(matrix), k, seed, restarts, max_iter, tol, init))
 
 
 def search_kmeans(

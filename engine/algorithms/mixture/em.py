@@ -1,7 +1,6 @@
 """Fitting Gaussian mixtures by expectation-maximisation (EM), as plain functions."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from engine.algorithms.mixture.gaussians import Gaussians, Moments, gather_momen
 from engine.distances.centres import cluster_means
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Labels
+from engine.support.generators import last
 
 COVARIANCES = {
     "full": "Own size, shape and tilt",
@@ -87,7 +87,7 @@ def fit_mixture(
     labels = fit_kmeans(matrix, k, seed=seed).labels if start is None else start
     floor = least_spreads(matrix) if floor is None else floor
     model = gaussians_of(matrix, labels, covariance, floor, pooling)
-    return deque(improve_mixture(matrix, model, covariance, floor, pooling, max_iter, tol), maxlen=1)[0]
+    return last(improve_mixture(matrix, model, covariance, floor, pooling, max_iter, tol))
 
 
 def gaussians_of(
@@ -98,6 +98,21 @@ def gaussians_of(
     blank = np.ones((k, columns, columns if covariance in ("full", "tied") else 1))
     model = Gaussians(np.ones(k), cluster_means(matrix, labels, k), blank)
     return _maximise(model, gather_moments(matrix, model, labels), covariance, floor, pooling)
+
+
+def gaussians_behind(
+    matrix: Floats, means: Floats, memberships: Floats, covariance: str, floor: Floats
+) -> Gaussians:
+    """The Gaussians that follow from a fit's memberships: those of the round after its last."""
+    sizes, is_tilted = memberships.sum(axis=0), covariance in ("full", "tied")
+    sums, squares = np.empty(means.shape), np.empty((*means.shape, means.shape[1] if is_tilted else 1))
+    for cluster, mean in enumerate(means):
+        check_cancelled()
+        offsets = matrix - mean
+        weighted = offsets * memberships[:, cluster, None]
+        sums[cluster] = weighted.sum(axis=0)
+        squares[cluster] = weighted.T @ offsets if is_tilted else (weighted * offsets).sum(axis=0)[:, None]
+    return _maximise(Gaussians(sizes, means, squares), Moments(0, sizes, sums, squares), covariance, floor, 0)
 
 
 def improve_mixture(

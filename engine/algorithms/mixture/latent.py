@@ -5,7 +5,6 @@ Every start gets a few rounds, the most promising run on, and the best of those 
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,10 +15,13 @@ from engine.algorithms.mixture.latent_coding import EVERY_ROW, NUMBER, CodedRows
 from engine.algorithms.mixture.latent_rounds import one_round
 from engine.compiling.simd import WIDTH
 from engine.distances.space import TypedColumns
-from engine.support.arrays import Floats, Labels
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.generators import last
 from engine.support.threads import map_tasks, take_rows
 
 FINALISTS = 16
+COMPARED_PATTERNS = 30_000
+"""Numbers of classes are compared on a sample if there are more distinct rows than this."""
 _FIRST_ROUNDS = 16
 _FIRST_PATTERNS = 2_500
 _FINAL_PATTERNS = 10_000
@@ -68,12 +70,19 @@ class LatentFit:
         doubt = -self.rows.counts @ (self.by_pattern * np.log(self.by_pattern + 1e-300)).sum(axis=1)
         return float(1 - doubt / self.rows.counts.sum() / math.log(self.k)) if self.k > 1 else math.nan
 
+    @property
+    def figures(self) -> tuple[float, ...]:
+        """For papers: k, log likelihood, parameters, AIC, BIC, entropy, smallest class and rows."""
+        aic, smallest = 2 * (self.parameter_count - self.log_likelihood), float(self.sums[EVERY_ROW].min())
+        fit = self.log_likelihood, self.parameter_count, aic, self.bic
+        return self.k, *fit, self.entropy, smallest, len(self.rows.pattern_of_row)
+
     def share_out(self, columns: TypedColumns) -> tuple[Floats, Labels]:
         """The memberships of any rows, and the likeliest class of each."""
         memberships = latent_memberships(columns, self.rows.coding, self.sums)
         return memberships, memberships.argmax(axis=1).astype(np.int32)
 
-    def among(self, classes: Labels) -> "LatentFit":
+    def among(self, classes: Ints) -> "LatentFit":
         return replace(self, sums=self.sums.take(classes, axis=1))
 
 
@@ -93,7 +102,7 @@ def fit_latent(
 ) -> LatentFit:
     """A class may end without rows. `tol` bounds the last gain in log likelihood per row."""
     rows = data if isinstance(data, CodedRows) else coded(data)
-    return deque(settle(rows, best_start(rows, k, seed, starts, tol), tol, max_iter), maxlen=1)[0]
+    return last(settle(rows, best_start(rows, k, seed, starts, tol), tol, max_iter))
 
 
 def best_start(rows: CodedRows, k: int, seed: int, starts: int, tol: float) -> Floats:
@@ -142,7 +151,7 @@ def _race(rows: CodedRows, sums: Floats, tol: float, max_iter: int) -> tuple[Flo
 
     def climb(first: int) -> tuple[int, Floats, Floats, bool]:
         batch = sums.take(np.arange(first, first + WIDTH), axis=2, mode="clip")
-        return deque(_climb(rows, batch, tol, max_iter), maxlen=1)[0]
+        return last(_climb(rows, batch, tol, max_iter))
 
     _, likelihoods, found, _ = zip(*map_tasks(climb, range(0, count, WIDTH)), strict=True)
     return np.concatenate(likelihoods)[:count], np.concatenate(found, axis=2)[:, :, :count]

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.distances.duplicates import distinct_points
 from engine.distances.space import TypedColumns
+from engine.errors import InputError
 from engine.support.arrays import Array, Flags, Floats, Ints, Labels
 from engine.support.threads import map_tasks
 
@@ -81,8 +82,10 @@ class CodedRows:
 
 def coded(columns: TypedColumns, coding: Coding | None = None) -> CodedRows:
     """By the `coding` of a fit, or by one that suits these rows."""
-    values = getattr(columns, "held", columns.values)
+    values = columns.held
     coding = coding or _coding_for(values, columns)
+    if values.shape[1] != len(coding.family):
+        raise InputError("These rows do not have the columns that the classes were fitted to.")
     patterns, _, pattern_of_row = distinct_points(
         np.where(np.isnan(values), np.inf, values).astype(float, "C")
     )
