@@ -7,7 +7,16 @@ from engine.errors import InputError
 
 METHOD_GROUPS = {
     "Automatic": ("auto",),
-    "Single methods": ("kmeans", "fuzzy", "hierarchical", "dbscan", "hdbscan", "mixture", "spectral"),
+    "Single methods": (
+        "kmeans",
+        "fuzzy",
+        "hierarchical",
+        "dbscan",
+        "hdbscan",
+        "mixture",
+        "latent",
+        "spectral",
+    ),
     "Ensembles": ("dependability", "evidence", "stability", "selective", "validated", "crowd", "graph"),
 }
 METHOD_NAMES = tuple(name for names in METHOD_GROUPS.values() for name in names)
