@@ -14,7 +14,8 @@ from gui.scene.grid import Grid
 from gui.scene.registry import run_views
 from gui.scene.view import View
 
-DATA_SUFFIXES = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
+_TEXT_SUFFIXES = {".nwk": "Newick tree"}
+_TABLE_SUFFIXES = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
 
 
 def check_data(requests: Sequence[tuple[str, Path]]) -> None:
@@ -22,7 +23,7 @@ def check_data(requests: Sequence[tuple[str, Path]]) -> None:
     for name, path in requests:
         if name not in views:
             raise InputError(f"There are no numbers called {name!r}. Choose one of: {', '.join(views)}.")
-        if path.suffix.lower() not in (suffixes := [*DATA_SUFFIXES, *views[name].texts]):
+        if path.suffix.lower() not in (suffixes := data_suffixes(views[name])):
             raise InputError(
                 f"A file of {name} must end in one of {', '.join(suffixes)}, unlike {path.name}."
             )
@@ -30,8 +31,12 @@ def check_data(requests: Sequence[tuple[str, Path]]) -> None:
 
 def write_data(run: Run, requests: Sequence[tuple[str, Path]]) -> None:
     """If one of the views does not apply, nothing is written."""
-    for write in [_writer(run, run_views()[name], path) for name, path in requests]:
+    for write in [data_writer(run, run_views()[name], path) for name, path in requests]:
         write()
+
+
+def data_suffixes(view: View) -> dict[str, str]:
+    return _TABLE_SUFFIXES | {suffix: _TEXT_SUFFIXES.get(suffix, "Text") for suffix in view.texts}
 
 
 def numbers_of(run: Run, view: View) -> pl.DataFrame | None:
@@ -41,7 +46,7 @@ def numbers_of(run: Run, view: View) -> pl.DataFrame | None:
     return None if grid is None else _cells(grid)
 
 
-def _writer(run: Run, view: View, path: Path) -> Callable[[], object]:
+def data_writer(run: Run, view: View, path: Path) -> Callable[[], object]:
     frame = numbers_of(run, view)
     if frame is None:
         raise InputError(f"There are no numbers for {view.name}: {view.lacking}.")

@@ -14,7 +14,6 @@ from gui.plots.margin import Margin
 from gui.plots.painting import Viewport, paint_cells, pen
 from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Key, blend
-from gui.scene.colours import GREY_SHADES, SIGNED_COLOURS
 from gui.scene.heat import Heat, HeatChoices, Side
 from gui.scene.strips import cluster_strip, column_strip, default_strips
 from gui.state import State
@@ -74,8 +73,7 @@ class HeatmapPlot(Plot):
             self.top_margin.name_room(),
             self.left_margin.name_room(),
         )
-        shades = SIGNED_COLOURS if heat.low == -heat.high else self.theme.shades
-        shades = ("#ffffff", *GREY_SHADES[1:]) if self.look.grey else shades
+        shades = self.signed_shades if heat.low == -heat.high else self.theme.shades
         self._palette = blend(shades, 256)
         title = "Value" if heat.scaling == "none" else "SD from mean"
         self.key.show_key(Key(title, (), shades, heat.low, heat.high, tuple(strip.key for strip in strips)))

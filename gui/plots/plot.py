@@ -17,7 +17,7 @@ from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
 from gui.plots.lettering import write_text
 from gui.plots.painting import Viewport
-from gui.scene.colours import GREY_SHADES
+from gui.scene.colours import GREY_SHADES, SIGNED_COLOURS
 from gui.scene.look import Look
 from gui.scene.picture import Picture
 from gui.scene.registry import VIEWS
@@ -217,6 +217,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def write(self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
         painter.setPen(QColor(self.theme.text))
         write_text(painter, box, align, text)
+
+    @property
+    def signed_shades(self) -> tuple[str, ...]:
+        """From far below the middle to far above it."""
+        return ("#ffffff", "#a0a0a0", "#111111") if self.look.grey else SIGNED_COLOURS
 
     @property
     def is_zoomed(self) -> bool:

@@ -91,9 +91,9 @@ def heat_of(run: Run, scaling: Scaling | None = None) -> Heat:
     )
 
 
-def heat_frame(run: Run) -> pl.DataFrame:
+def heat_frame(run: Run, scaling: Scaling | None = None) -> pl.DataFrame:
     """The scaled values, in the order of the picture."""
-    found = heat_values(run)
+    found = heat_values(run, scaling)
     rows, features = _laid_out(*found.row_branches)[0], _laid_out(found.feature_branch)[0]
     values = found.values[rows].T
     return row_frame(run, {found.names[at]: values[at] for at in features}, found.rows[rows])

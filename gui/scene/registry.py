@@ -1,11 +1,13 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from gui.scene import heat, numbers, run_grids, stability
+from engine.analysis import latent_numbers
+from gui.scene import heat, latent_grids, numbers, run_grids, stability
 from gui.scene.plane import run_plane
 from gui.scene.view import View
 
 _NO_CLUSTERS = "it needs a run with clusters"
 _ONE_CLUSTER = "it needs two clusters or more"
+_NO_CLASSES = "it needs latent classes"
 _NO_ENSEMBLE = "it needs an ensemble method that has this step"
 _NO_SUGGESTION = "it needs Suggest, in the window"
 _NO_PAIR = "it needs two runs, in the window"
@@ -63,6 +65,25 @@ _ALL = (
         lacking=_NO_CLUSTERS,
         caption="Boxes hold the middle half, and whiskers 5% to 95%. The dashes mark the overall mean.",
         height_mm=60,
+    ),
+    View(
+        "classes",
+        "Answers by class",
+        "Classes",
+        table=latent_grids.answer_grid,
+        numbers=latent_numbers.answer_frame,
+        lacking=_NO_CLASSES,
+        caption="The chance of each answer in each class.",
+    ),
+    View(
+        "class-fits",
+        "Fit of each number of classes",
+        "Classes",
+        work=latent_grids.fits_of,
+        table=latent_grids.fit_grid,
+        numbers=latent_numbers.fit_frame,
+        lacking=_NO_CLASSES,
+        caption="The fit of each number of classes.",
     ),
     View(
         "heatmap",

@@ -1,17 +1,21 @@
 """Cards that hold plots, and rows of cards that give up their room when they have nothing to show."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
 
 from gui.control import Controls
+from gui.export.clipboard import copy_figure
+from gui.export.data import data_suffixes, data_writer
+from gui.export.figures import Figure
 from gui.plots.plot import Plot, kind_of, worked
 from gui.scene.grid import Grid
 from gui.scene.registry import VIEWS
 from gui.scene.view import View
-from gui.widgets.basic import Card, Paragraph, scrolling, stack
+from gui.widgets.basic import Card, Paragraph, icon, quiet_button, scrolling, stack
 from gui.widgets.grid_view import GridCard
 from gui.widgets.splitter import Panes
 
@@ -22,6 +26,7 @@ Shown = TypeVar("Shown", bound=Plot)
 class PlotCard(Card, Generic[Shown]):
     def __init__(self, controls: Controls, kind: type[Shown], hint: str = "") -> None:
         super().__init__(kind.title, hint)
+        self._controls = controls
         self.plot, self.fields = kind(controls.state), kind.fields
         self.plot.rows_selected.connect(controls.views.select)
         self.plot.follow_state()
@@ -32,6 +37,30 @@ class PlotCard(Card, Generic[Shown]):
     def refresh(self) -> bool:
         """Whether there is anything to show."""
         return self.plot.applies(self.plot.state)
+
+    def view_shown(self) -> View:
+        """With the numbers of what the user chose to see."""
+        return self.plot.view
+
+    def add_actions(self, menu: QMenu) -> None:
+        controls, kind, view, run = (
+            self._controls,
+            type(self.plot),
+            self.view_shown(),
+            self._controls.state.run,
+        )
+        figure = Figure(controls.state, kind, look=controls.views.look_of(kind.title))
+        menu.addAction("Copy the figure", lambda: copy_figure(figure, controls)).setEnabled(
+            self.plot.is_current
+        )
+        if view.has_numbers and run is not None:
+            ending, suffixes = f"-{view.name}", data_suffixes(view)
+            menu.addAction(
+                "Export the numbers…",
+                lambda: controls.ask_and_write(
+                    "Export the numbers", ending, suffixes, lambda path: data_writer(run, view, path)()
+                ),
+            )
 
 
 def table_card(
@@ -59,14 +88,15 @@ class CardPage(QWidget):
 
     def __init__(self, name: str, controls: Controls, lines: list[Line], empty: Callable[[], str]) -> None:
         super().__init__()
-        self._empty, state = empty, controls.state
+        self._empty, self._state = empty, controls.state
         lines = [*lines, *_unplaced(name, controls, lines)]
         self._message = Paragraph()
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._lines = [Panes(f"{name}-{at}", *cards) for at, (_, cards) in enumerate(lines)]
         heights = [height for height, _ in lines]
         self._panes = Panes(name, *zip(self._lines, heights, strict=True), vertical=True)
-        self._filled: dict[QWidget | None, bool] = {}
+        self._filled: dict[QWidget, bool] = {}
+        self._alone: QWidget | None = None
         self.page_layout = stack(QVBoxLayout(self))
         self.page_layout.addWidget(self._message, 1)
         self._area = scrolling(self._panes)
@@ -75,19 +105,39 @@ class CardPage(QWidget):
             line.setMinimumHeight(min(height, _LOWEST_LINE))
         for _, cards in lines:
             for card, _ in cards:
-                state.watch_while_shown(self, self._refresher(card), "theme", *card.fields)
+                self._add_menu(card)
+                self._state.watch_while_shown(self, partial(self._refresh, card), "theme", *card.fields)
 
-    def _refresher(self, card: AnyCard) -> Callable[[], None]:
-        def refresh() -> None:
-            self._filled[card] = card.refresh()
-            card.setVisible(self._filled[card])
-            for line in self._lines:
-                line.setVisible(any(self._filled.get(line.widget(at)) for at in range(line.count())))
-            anything = any(self._filled.values())
-            self._area.setVisible(anything)
-            self._message.say("" if anything else self._empty())
+    def _add_menu(self, card: AnyCard) -> None:
+        more = quiet_button("", f"More for “{card.title.text()}”", lambda: None)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setMenu(menu := QMenu(more))
+        card.header.addWidget(more)
+        self._state.watch(more, lambda: more.setIcon(icon("more", self._state.theme)), "theme")
 
-        return refresh
+        def offer() -> None:
+            menu.clear()
+            alone = None if self._alone is card else card
+            menu.addAction("Fill the page" if alone else "Show the other cards", lambda: self._arrange(alone))
+            if isinstance(card, PlotCard):
+                card.add_actions(menu)
+
+        menu.aboutToShow.connect(offer)
+
+    def _refresh(self, card: AnyCard) -> None:
+        before, self._filled[card] = self._filled.get(card), card.refresh()
+        if before != self._filled[card] or not any(self._filled.values()):
+            self._arrange(self._alone)
+
+    def _arrange(self, alone: QWidget | None) -> None:
+        self._alone = alone if alone is not None and self._filled[alone] else None
+        shown = [card for card, filled in self._filled.items() if filled and self._alone in (None, card)]
+        for card in self._filled:
+            card.setVisible(card in shown)
+        for line in self._lines:
+            line.setVisible(any(line.widget(at) in shown for at in range(line.count())))
+        self._area.setVisible(bool(shown))
+        self._message.say("" if shown else self._empty())
 
 
 def _unplaced(page: str, controls: Controls, lines: list[Line]) -> list[Line]:
@@ -96,12 +146,8 @@ def _unplaced(page: str, controls: Controls, lines: list[Line]) -> list[Line]:
     plots = {type(card.plot) for card in cards if isinstance(card, PlotCard)}
     titles = {card.title.text() for card in cards}
     more: list[Line] = []
-    for view in VIEWS.values():
-        if (
-            view.page.lower() == page
-            and view.title not in titles
-            and not (view.plot and kind_of(view) in plots)
-        ):
+    for view in (view for view in VIEWS.values() if view.page.lower() == page):
+        if view.title not in titles and not (view.plot and kind_of(view) in plots):
             plot: list[AnyCard] = [PlotCard(controls, kind_of(view))] if view.plot else []
             table = [table_card(controls, view)] if view.table else []
             more.append((_USUAL_LINE, [(card, 400) for card in (*plot, *table)]))

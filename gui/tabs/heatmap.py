@@ -11,8 +11,9 @@ from engine.support.wording import counted
 from gui.control import Controls
 from gui.plots.heatmap import CHOICES, HeatmapPlot, heat_choices
 from gui.plots.plot import worked
-from gui.scene.heat import SCALINGS, Side
+from gui.scene.heat import SCALINGS, Side, heat_frame
 from gui.scene.strips import MOST_STRIPS, default_strips, strip_choices
+from gui.scene.view import View
 from gui.tabs.cards import CardPage, Line, PlotCard
 from gui.widgets.basic import menu_text, quiet_button
 from gui.widgets.choice import Choice
@@ -34,7 +35,7 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
         self.search = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a row or feature")
         self.search.setFixedWidth(130)
-        self.search.returnPressed.connect(lambda: self.find(self.search.text()))
+        self.search.returnPressed.connect(lambda: self.go_to_name(self.search.text()))
         self.search.textChanged.connect(self._forget_search)
         scalings = {name: f"Scale: {words}" for name, words in SCALINGS.items()}
         self.scaling = Choice("Scaling", scalings, partial(self._views.set_options, "heatmap"), "quiet")
@@ -53,7 +54,10 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
             self.strips.setVisible(bool(strip_choices(self._state.run.dataset)))
         return super().refresh()
 
-    def find(self, text: str) -> None:
+    def view_shown(self) -> View:
+        return replace(self.plot.view, numbers=partial(heat_frame, scaling=self.scaling.value()))
+
+    def go_to_name(self, text: str) -> None:
         """Go to the next name that holds `text`, whole names first. All such rows are selected."""
         wanted = " ".join(text.casefold().split())
         if not wanted or not self.plot.is_current:

@@ -79,6 +79,11 @@ def profiles_page(controls: Controls) -> CardPage:
     )
 
 
+def classes_page(controls: Controls) -> CardPage:
+    fits, answers = (table_card(controls, VIEWS[name]) for name in ("class-fits", "classes"))
+    return CardPage("classes", controls, [(300, [(fits, 800)]), (400, [(answers, 800)])], lambda: _NO_RUN)
+
+
 def quality_page(controls: Controls) -> CardPage:
     scores = table_card(controls, VIEWS["scores"], stretched=-1)
     styled(scores.view, "roomy").setWordWrap(True)

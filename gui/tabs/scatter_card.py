@@ -1,10 +1,14 @@
 """The scatter plot with its controls: axes, colour, lasso and replay."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gui.control import Controls
 from gui.plots.scatter import ScatterPlot
+from gui.scene.numbers import plane_frame
 from gui.scene.plane import ROW_NUMBER, Plane, can_be_axis, default_columns, offered_axes
+from gui.scene.view import View
 from gui.tabs.cards import PlotCard
 from gui.tabs.replay_bar import ReplayBar
 from gui.widgets.basic import icon, quiet_button, tooltip
@@ -40,6 +44,9 @@ class ScatterCard(PlotCard[ScatterPlot]):
     def refresh(self) -> bool:
         """The card keeps its room while a new plane is worked out."""
         return self._state.picture is not None
+
+    def view_shown(self) -> View:
+        return replace(self.plot.view, numbers=partial(plane_frame, axes=self._state.axes))
 
     def _show_choices(self, plane: Plane) -> None:
         dataset, run = plane.dataset, self._state.run
