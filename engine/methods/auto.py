@@ -1,95 +1,133 @@
-"""Auto: tries unlike methods and numbers of clusters, and keeps the grouping with the best evidence."""
+"""Auto: tries views, methods and numbers of clusters, and keeps the grouping with the best evidence."""
 
-import hashlib
-from collections.abc import Generator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 
-from engine.algorithms.auto.all_rows import extend
+from engine.algorithms.auto.all_rows import fit_model, is_sound, place
+from engine.algorithms.auto.candidates import GROUPINGS, Proposal
+from engine.algorithms.auto.choice import choice_text
+from engine.algorithms.auto.lenses import VIEWS
 from engine.algorithms.auto.ranking import LISTED, Entry
-from engine.algorithms.auto.sampling import draw_rows, sample_size, without_strays
-from engine.algorithms.auto.search import LARGEST_K, Outcome, search
-from engine.algorithms.auto.verdict import verdict
+from engine.algorithms.auto.sampling import Drawn, draw, sample_size
+from engine.algorithms.auto.search import LARGEST_K, SHOWN, Outcome, search
+from engine.algorithms.auto.structure import Evidence
 from engine.algorithms.spectral.graph import nearest_labels
 from engine.declaration import Method, Parameter, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
+from engine.methods.assigning import by_neighbours
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
-from engine.support.arrays import Floats, Labels
-from engine.support.notes import Note
-
-_Key: TypeAlias = tuple[bytes, tuple[int, ...], int | None, int]
+from engine.support.arrays import Labels
+from engine.support.chosen import k_at_limit
+from engine.support.labels import by_falling_size
+from engine.support.notes import Note, Remedy
+from engine.support.sampling import sample_rows
+from engine.support.wording import counted
 
 _PICTURE_WORK = 2**26
 """Rows times stand-ins for the live picture, in which each row takes the label of its nearest stand-in."""
-_last_search: dict[_Key, Outcome] = {}
-"""So that asking for a runner-up does not repeat the search."""
 
 
-def _run(matrix: Floats, k: int | None, rank: int, seed: int) -> Frames:
-    sampled = draw_rows(matrix, k, seed)
-    drawn = without_strays(sampled, k)
-    key = (hashlib.sha256(drawn.data).digest(), drawn.shape, k, seed)
-    outcome = _last_search.get(key) if rank > 1 else None
-    if outcome is None:
-        outcome = yield from _watched_search(matrix, drawn, k, seed)
-        _last_search.clear()
-        _last_search[key] = outcome
+def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed: int) -> Frames:
+    drawn = draw(space, k, seed)
+    rare = len(drawn.far.balls)
+
+    @cache
+    def stand_ins() -> Labels:
+        vectors = space.vectors
+        chosen = sample_rows(
+            len(drawn.rows), max(100, _PICTURE_WORK // len(vectors) // max(1, vectors.shape[1] // 4))
+        )
+        return nearest_labels(vectors[drawn.rows[chosen]], chosen.astype(np.int32), vectors)
+
+    def picture(entries: list[Entry]) -> Snapshot:
+        own = entries[0].proposal
+        labels = np.where(drawn.far.rare < 0, own.labels[stand_ins()], own.k + drawn.far.rare)
+        return Snapshot(labels=labels, candidates=_candidates(entries, rare, 1))
+
+    def is_wanted(proposal: Proposal) -> bool:
+        return view in ("best", proposal.view) and grouping in ("best", proposal.grouping)
+
+    outcome = yield from search(drawn, k and k - rare, seed, is_wanted, picture, max(rank, SHOWN))
+    yield Frame("Comparing with tables that have no groups", 0.85)
+    evidence = Evidence(drawn, list(outcome.views.values()) if outcome.samples else None)
+    if rare and not k and not evidence.has_groups:
+        outcome = outcome.with_undivided_first()
+    if not outcome.entries:
+        raise InputError("That view and method give no such grouping of this table. Set both to “The best”.")
     if rank > len(outcome.entries):
         raise InputError(
             f"Rank must be at most {len(outcome.entries)}: no more distinct groupings were found."
         )
-    yield Frame("Labelling every row", 0.85)
-    entry, is_whole = outcome.entries[rank - 1], len(matrix) <= sample_size(matrix.shape[1], k)
-    labels, memberships = extend(matrix, drawn, outcome.sample, entry.proposal, is_whole)
-    notes = []
-    if not is_whole and entry.k > 1:
-        text = f"Groupings were compared on a sample of {len(drawn):,} rows, then extended to all."
-        notes.append(Note(text, "sampled", values={"rows": len(drawn)}))
-    if len(drawn) < len(sampled) and entry.k > 1:
-        text = "A few rows lie far from all others. They joined clusters but did not help to shape them."
-        notes.append(Note(text, "unusual_rows"))
-    if not k and entry.k == LARGEST_K:
-        text = f"No k above {LARGEST_K} was tried. Set k yourself to try more."
-        notes.append(Note(text, "k_at_limit", values={"k": LARGEST_K}))
+    chosen = outcome.entries[rank - 1].proposal
+    model = fit_model(drawn, outcome.views[chosen.view], outcome.samples.get(chosen.view), chosen.labels)
+    labels, memberships = place(model, space.vectors)
+    model["order"] = by_falling_size(labels, chosen.k + rare)
+    verdict = evidence.structure(labels).sentence
     return Result(
         labels=labels,
         memberships=memberships,
-        candidates=_candidates(outcome.entries, rank),
-        verdict=verdict(outcome, rank, k),
-        notes=tuple(notes),
+        unusual=drawn.far.unusual if drawn.far.unusual.any() else None,
+        candidates=_candidates(outcome.entries, rare, rank),
+        verdict=verdict,
+        notes=(verdict, *_notes(drawn, outcome, rank, k)),
+        model=model,
     )
 
 
-def _watched_search(
-    matrix: Floats, drawn: Floats, k: int | None, seed: int
-) -> Generator[Frame, None, Outcome]:
-    @cache
-    def stand_ins() -> Labels:
-        step = -(-len(matrix) * len(drawn) * max(1, matrix.shape[1] // 4) // _PICTURE_WORK)
-        chosen = np.arange(0, len(drawn), min(step, max(1, len(drawn) // 200)), dtype=np.int32)
-        return nearest_labels(drawn[chosen], chosen, matrix)
+def _notes(drawn: Drawn, outcome: Outcome, rank: int, k: int | None) -> Iterator[Note]:
+    chosen, rare = outcome.entries[rank - 1].proposal, len(drawn.far.balls)
+    if k != 1 and chosen.k + rare > 1:
+        settings = {"k": chosen.k + rare, "rank": 1}
+        if outcome.samples and chosen.k > 1:
+            settings |= {"view": chosen.view, "grouping": chosen.grouping}
+        remedy = Remedy("Use these as settings", method="auto", settings=settings)
+        yield Note(choice_text(drawn, outcome, rank), "auto_choice", values=settings, remedies=[remedy])
+    if rare:
+        rows = counted(np.count_nonzero(drawn.far.rare >= 0), "row")
+        yield Note(
+            f"{rows} far from the rest form {counted(rare, 'small cluster')} of their own.",
+            "rare_groups",
+            values={"groups": rare},
+        )
+    if unusual := int(drawn.far.unusual.sum()):
+        text = "1 row is unusual: it lies" if unusual == 1 else f"{unusual:,} rows are unusual: each lies"
+        text += " far from nearly all others, so it joined the nearest cluster without shaping it."
+        yield Note(text, "unusual_rows", values={"count": unusual})
+    if not drawn.is_whole and chosen.k > 1:
+        text = f"Groupings were compared on a sample of {len(drawn.rows):,} rows, then extended to all."
+        yield Note(text, "sampled", values={"rows": len(drawn.rows)})
+    if not k and chosen.k == LARGEST_K:
+        yield k_at_limit(LARGEST_K)
 
-    def snapshot(entries: list[Entry]) -> Snapshot:
-        return Snapshot(labels=entries[0].proposal.labels[stand_ins()], candidates=_candidates(entries, 1))
 
-    return search(drawn, k, seed, snapshot)
-
-
-def _candidates(entries: list[Entry], chosen: int) -> tuple[Candidate, ...]:
+def _candidates(entries: list[Entry], rare: int, chosen: int) -> tuple[Candidate, ...]:
     return tuple(
         Candidate(
-            name=entry.proposal.name,
-            clusters=entry.k,
+            name=entry.name,
+            clusters=entry.proposal.k + rare,
             criteria=entry.criteria,
             settings={"rank": rank},
             chosen=rank == chosen,
         )
         for rank, entry in enumerate(entries, 1)
     )
+
+
+def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
+    if not result.model:  # a project of format 1 kept none
+        return by_neighbours(space, result, new)
+    labels, memberships = place(result.model, new.vectors)
+    found = Result(labels=labels, memberships=memberships, confidence=memberships.max(axis=1))
+    return found, "each was placed by the view and the model that Auto had fitted"
+
+
+def _model_fits(result: Result, rows: int, columns: int) -> bool:
+    return not result.model or is_sound(result.model, columns, result.cluster_count)
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
@@ -102,10 +140,11 @@ METHOD = Method(
     name="auto",
     label="Auto",
     summary="Tries many methods and numbers of clusters, keeps the best, and says why. Start here.",
-    explanation="It groups the rows with many unlike methods and numbers of clusters. A grouping scores "
-    "well if few rows have their nearest neighbours in another cluster, if its clusters fit the "
-    "rows closely, and if other methods agree with it. The best is returned with a verdict on "
-    "how clear it is, and the others are listed as candidates.",
+    explanation="It looks at the table in several ways, such as logs of skewed amounts or the numbers "
+    "without the categories, and groups the rows with many unlike methods and numbers of clusters. A "
+    "grouping scores well if few rows have their nearest neighbours in another cluster, if it accounts "
+    "for many columns, and if other methods agree with it. The best is returned with a verdict on "
+    "whether the groups are real, and runners-up that differ from it are listed.",
     citation="This program's own rule, after the validated consensus of Naldi, Carvalho and Campello (2013).",
     parameters=(
         replace(CLUSTER_COUNT, maximum=200, suggest=None),
@@ -119,9 +158,30 @@ METHOD = Method(
             maximum=LISTED,
             advanced=True,
         ),
+        Parameter(
+            name="view",
+            label="View",
+            help="Which columns count, and on what scale. Left alone, the views that suit the table compete.",
+            kind="choice",
+            default="best",
+            choices={"best": "The best", **VIEWS},
+            advanced=True,
+        ),
+        Parameter(
+            name="grouping",
+            label="Grouped by",
+            help="The method whose clusters are returned. Left alone, the methods compete.",
+            kind="choice",
+            default="best",
+            choices={"best": "The best", **GROUPINGS},
+            advanced=True,
+        ),
         SEED,
     ),
     run=_run,
+    needs="space",
+    assign=_assign,
+    model_fits=_model_fits,
     memory=_memory,
     lighter="Set k to a small number, or use k-means.",
 )

@@ -36,7 +36,7 @@ def stability_grid(run: Run) -> Grid:
     ]
     sample = f" of {found.rows:,} rows" * (found.rows < len(labels))
     note = (
-        f"Stability is the mean overlap (Jaccard) with the best match in {found.resamples} resamples{sample}. "
+        f"Stability is the mean overlap (Jaccard) with its match in {found.resamples} resamples{sample}. "
         f"A firm row stayed with its cluster in at least {_FIRM:.0%} of them."
     )
     grid = grid_of(_HEADINGS, lines, 2)

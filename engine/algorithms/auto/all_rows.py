@@ -1,65 +1,126 @@
-"""From a partition of the sample to labels and memberships for every row."""
+"""From a partition of the sample to a fitted model, which gives any row its label and memberships."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import fields
 
 import numpy as np
 
-from engine.algorithms.auto.candidates import Proposal
+from engine.algorithms.auto.far_rows import in_balls
+from engine.algorithms.auto.lenses import Lens, View
+from engine.algorithms.auto.sampling import Drawn
 from engine.algorithms.auto.spaces import Sample
 from engine.algorithms.kmeans.cmeans import fuzzy_memberships
 from engine.algorithms.mixture.em import gaussians_of
-from engine.algorithms.mixture.gaussians import memberships_in
-from engine.algorithms.spectral.graph import NEIGHBOURS, nearest_labels
+from engine.algorithms.mixture.gaussians import Gaussians, memberships_in
+from engine.algorithms.spectral.graph import NEIGHBOURS
 from engine.distances.centres import cluster_means
 from engine.distances.neighbours import nearest_neighbours
-from engine.support.arrays import Floats, Ints, Labels
+from engine.support.arrays import Array, Floats, Ints, Labels
 from engine.support.threads import map_chunks
+
+Model = Mapping[str, Array]
 
 _CELLS_PER_CHUNK = 2**18
 _NEGLIGIBLE = 0.003
-"""Clouds are far quicker than votes on a large table, so they win near ties."""
+"""The quicker rules win near ties."""
+_SAME_ROW = 1e-11
 
 
-def extend(
-    matrix: Floats, drawn: Floats, sample: Sample | None, proposal: Proposal, is_whole: bool
-) -> tuple[Labels, Floats]:
-    """`is_whole` says that every distinct row of `matrix` is among the `drawn` rows."""
-    k = int(proposal.labels.max()) + 1
-    if k == 1:
-        return np.zeros(len(matrix), np.int32), np.ones((len(matrix), 1))
-    share_out = _sharing_rule(drawn, sample, proposal, k)
-    labels, memberships = np.empty(len(matrix), np.int32), np.empty((len(matrix), k))
+def fit_model(drawn: Drawn, view: View, sample: Sample | None, labels: Labels) -> dict[str, Array]:
+    """The rule that best gives the sample its own labels back, and the rows that it gets wrong."""
+    k, far = int(labels.max()) + 1, drawn.far
+    model = {f"lens_{field.name}": getattr(view.lens, field.name) for field in fields(Lens)}
+    model |= {"rare_coordinates": far.coordinates, "rare_balls": far.balls}
+    model |= {"order": np.arange(k + len(far.balls))}
+    if k > 1:
+        model |= _best_rule(view.points, sample, labels)
+    rows = drawn.space.vectors[drawn.rows]
+    wrong = _memberships(model, rows).argmax(axis=1) != labels
+    origin = rows.mean(axis=0, dtype=np.float64)
+    probe = np.sin(np.arange(1, len(origin) + 1)) / (np.abs(rows - origin).max() or 1)
+    marks = (rows[wrong] - origin) @ probe
+    order = np.argsort(marks)
+    return model | {"probe": np.array([origin, probe]), "marks": marks[order], "marked": labels[wrong][order]}
+
+
+def place(model: Model, vectors: Floats) -> tuple[Labels, Floats]:
+    """Labels and memberships. The model's `order` lists its own clusters in the order that is wanted."""
+    order = model["order"]
+    labels, memberships = np.empty(len(vectors), np.int32), np.empty((len(vectors), len(order)))
+    wanted = np.argsort(order)
 
     def fill(start: int, stop: int) -> None:
-        memberships[start:stop] = share_out(matrix[start:stop])
-        labels[start:stop] = memberships[start:stop].argmax(axis=1)
+        shares = _memberships(model, vectors[start:stop])
+        _put_marked_first(model, vectors[start:stop], shares)
+        labels[start:stop], memberships[start:stop] = wanted[shares.argmax(axis=1)], shares[:, order]
 
-    map_chunks(fill, len(matrix), min(2**14, _CELLS_PER_CHUNK // matrix.shape[1]))
-    if is_whole or not np.bincount(labels, minlength=k).all():
-        labels = nearest_labels(drawn, proposal.labels, matrix)
-        _put_first(memberships, labels)
+    map_chunks(fill, len(vectors), min(2**14, _CELLS_PER_CHUNK // vectors.shape[1]))
     return labels, memberships
 
 
-def _sharing_rule(
-    drawn: Floats, sample: Sample | None, proposal: Proposal, k: int
-) -> Callable[[Floats], Floats]:
-    """Gaussian clouds, unless the votes of neighbours give back the sample's own labels better."""
-    labels = proposal.labels
+def is_sound(model: Model, columns: int, k: int) -> bool:
+    """Whether a stored model can place rows. The compiled loops check no sizes, so those come first."""
+    try:
+        axes = model["axes"].shape[1] if "axes" in model else 0
+        clouds, voters = len(model.get("weights", ())), len(model.get("votes", ()))
+        shapes = {"means": (clouds, axes), "factors": (clouds, axes, axes), "voters": (voters, axes)}
+        if any(name in model and model[name].shape != shape for name, shape in shapes.items()):
+            return False
+        if (
+            "centres" in model
+            and model["centres"].shape[1] != _lens(model).place(np.zeros((1, columns))).shape[1]
+        ):
+            return False
+        is_in_range = all(0 <= label < k for name in ("votes", "marked") for label in model.get(name, ()))
+        is_in_order = sorted(model["order"]) == list(range(k)) and len(model["marks"]) == len(model["marked"])
+        return is_in_range and is_in_order and place(model, np.zeros((1, columns)))[1].shape == (1, k)
+    except (KeyError, IndexError, TypeError, ValueError):
+        return False
+
+
+def _lens(model: Model) -> Lens:
+    return Lens(*(model[f"lens_{field.name}"] for field in fields(Lens)))
+
+
+def _best_rule(points: Floats, sample: Sample | None, labels: Labels) -> dict[str, Array]:
+    """Gaussian clouds, unless the votes of neighbours follow the clusters better."""
+    k = int(labels.max()) + 1
     if sample is None:
-        centers = cluster_means(drawn, labels, k)
-        return lambda rows: fuzzy_memberships(rows, centers, 2.0)
-    reduced = sample.reduced
-    model = proposal.model or gaussians_of(reduced, labels, "full", sample.floor, reduced.shape[1])
-    rule: Callable[[Floats], Floats] = partial(memberships_in, model)
-    least = _mismatch(rule(reduced), labels) - _NEGLIGIBLE
-    for stretch in (np.eye(reduced.shape[1]), sample.stretch):
+        return {"centres": cluster_means(points, labels, k)}
+    reduced, columns = sample.reduced, sample.reduced.shape[1]
+    axes = (np.eye(columns) if sample.axes is None else sample.axes) / sample.units[:, None]
+    least, best = np.inf, {}
+    for covariance in ("tied", "full"):
+        clouds = gaussians_of(reduced, labels, covariance, sample.floor, columns)
+        if (mismatch := _mismatch(memberships_in(clouds, reduced), labels)) < least:
+            least, best = mismatch, {"axes": axes, **clouds._asdict()}
+    least -= _NEGLIGIBLE
+    for stretch in (np.eye(columns), sample.stretch):
         if least > 0:
             others = nearest_neighbours(reduced @ stretch, NEIGHBOURS + 1)[0][:, 1:]
-            if (mismatch := _mismatch(_votes(others, labels, k), labels)) < least:
-                least, rule = mismatch, partial(_neighbours_votes, reduced @ stretch, stretch, labels, k)
-    return lambda rows: rule(sample.reduce(rows))
+            if (mismatch := _mismatch(_votes(others, labels), labels)) < least:
+                least, best = mismatch, {"axes": axes @ stretch, "voters": reduced @ stretch, "votes": labels}
+    return {"centre": sample.centre, **best}
+
+
+def _memberships(model: Model, vectors: Floats) -> Floats:
+    shares = np.ones((len(vectors), 1))
+    if "centres" in model or "centre" in model:
+        points = _lens(model).place(vectors)
+        if "centres" in model:
+            shares = fuzzy_memberships(points, model["centres"], 2.0)
+        elif "voters" in model:
+            points = (points - model["centre"]) @ model["axes"]
+            shares = _votes(
+                nearest_neighbours(model["voters"], NEIGHBOURS, queries=points)[0], model["votes"]
+            )
+        else:
+            clouds = Gaussians(*(model[name] for name in Gaussians._fields))
+            shares = memberships_in(clouds, (points - model["centre"]) @ model["axes"])
+    if not len(balls := model["rare_balls"]):
+        return shares
+    rare = in_balls(vectors, model["rare_coordinates"], balls)[:, None]
+    return np.hstack([shares * (rare < 0), rare == np.arange(len(balls))])
 
 
 def _mismatch(memberships: Floats, labels: Labels) -> float:
@@ -68,21 +129,20 @@ def _mismatch(memberships: Floats, labels: Labels) -> float:
     return float(np.mean(memberships.argmax(axis=1) != labels) + np.mean(1 - own) / 4)
 
 
-def _neighbours_votes(points: Floats, stretch: Floats, labels: Labels, k: int, rows: Floats) -> Floats:
-    return _votes(nearest_neighbours(points, NEIGHBOURS, queries=rows @ stretch)[0], labels, k)
-
-
-def _votes(neighbours: Ints, labels: Labels, k: int) -> Floats:
+def _votes(neighbours: Ints, labels: Labels) -> Floats:
     """The second nearest has half the vote of the nearest, the third a third, and so on."""
-    count, voters = neighbours.shape
+    (count, voters), k = neighbours.shape, int(labels.max()) + 1
     weights = 1 / np.arange(1, voters + 1)
     cells = labels[neighbours] + k * np.arange(count)[:, None]
     votes = np.bincount(cells.ravel(), np.tile(weights / weights.sum(), count), count * k)
     return np.asarray(votes, np.float64).reshape(count, k)
 
 
-def _put_first(memberships: Floats, labels: Labels) -> None:
-    """Where a row's label is not its largest membership, raise it to be, narrowly."""
-    rows = np.flatnonzero(memberships.argmax(axis=1) != labels)
-    memberships[rows, labels[rows]] = 1.01 * memberships[rows].max(axis=1)
-    memberships[rows] /= memberships[rows].sum(axis=1, keepdims=True)
+def _put_marked_first(model: Model, vectors: Floats, memberships: Floats) -> None:
+    """A row of the sample keeps its own label: that membership is raised to be the largest, narrowly."""
+    if len(marks := model["marks"]):
+        own = (vectors - model["probe"][0]) @ model["probe"][1]
+        nearest = np.minimum(np.searchsorted(marks, own - _SAME_ROW), len(marks) - 1)
+        rows = np.flatnonzero(np.abs(marks[nearest] - own) <= _SAME_ROW)
+        memberships[rows, model["marked"][nearest[rows]]] = 1.01 * memberships[rows].max(axis=1)
+        memberships[rows] /= memberships[rows].sum(axis=1, keepdims=True)

@@ -1,61 +1,122 @@
 """The partitions that unlike methods propose for any k. Trees and spectra are built once for all k."""
 
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from engine.algorithms.auto.spaces import Sample
-from engine.algorithms.ensemble.consensus import weighted_consensus
 from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
 from engine.algorithms.hierarchy.linkage import build_linkage
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.algorithms.hierarchy.spanning import SpanningTree, spanning_edges, spanning_tree
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import fit_mixture
-from engine.algorithms.mixture.gaussians import Gaussians
 from engine.algorithms.spectral.cut_weights import leaks, merged_groups
 from engine.algorithms.spectral.graph import nearest_labels, spectral_labels, spectrum
 from engine.distances.centres import centre_distances, cluster_means
-from engine.distances.duplicates import distinct_points
-from engine.support.arrays import Array, Floats, Labels
+from engine.support.arrays import Floats, Labels
 from engine.support.threads import map_tasks
 
+GROUPINGS = {
+    "kmeans": "K-means",
+    "mixture": "Mixture",
+    "tied": "Mixture, shared shape",
+    "spectral": "Spectral",
+    "rescaled": "Spectral, rescaled",
+    "mixture-ward": "Mixture from Ward",
+    "mixture-whitened": "Mixture from decorrelated k-means",
+    "mixture-spectral": "Mixture from spectral",
+    "genie": "Genie",
+    "genie-uneven": "Genie, uneven sizes",
+    "pieces": "Linked pieces",
+    "hdbscan": "HDBSCAN",
+    "latent": "Latent classes",
+    "gower": "K-medoids, Gower",
+    "consensus": "Consensus",
+}
+"""The plainer come first, and so win ties."""
 _PIECES = 100
+_THIN = 0.05
+_PEAK = 1.05
+_PLAIN_KS = 7
 _STARTS = 3
+_SPECTRUM_STEP = 14
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    name: str
+    grouping: str
+    view: str
     labels: Labels
     """For the sample, numbered in order of first row, so that equal partitions have equal labels."""
-    model: Gaussians | None = None
-    """For a mixture, the clouds that gave the labels, in the same order."""
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.max()) + 1
 
 
 class Proposer:
+    """The methods that are tried in every view. What it gives for one k does not depend on the others."""
+
     def __init__(self, sample: Sample, most: int, seed: int) -> None:
-        """`most` is the largest k that will be asked for."""
+        """`most` is the largest k that may be asked for."""
         self._sample, self._most, self._seed = sample, most, seed
-        _, first_rows, point_of_row = distinct_points(sample.rows)
-        self._first_copy = first_rows[point_of_row]
+        self._spectra: dict[int, list[Floats]] = {}
+
+    def prepare(self, k: int) -> None:
+        """Call this before `propose`, which may then run on any thread."""
+        if (count := self._spectrum_size(k)) not in self._spectra:
+            graphs = (self._sample.plain.graph, self._sample.local.graph)
+            self._spectra[count] = map_tasks(lambda graph: spectrum(graph, count, self._seed)[1], graphs)
+
+    def _spectrum_size(self, k: int) -> int:
+        return min(self._most, -(-(k + 2) // _SPECTRUM_STEP) * _SPECTRUM_STEP)
+
+    def propose(self, k: int) -> dict[str, Labels]:
+        kmeans = fit_kmeans(self._sample.rows, k, seed=self._seed, restarts=_STARTS).labels
+        plain, local = self._spectra[self._spectrum_size(k)]
+        return {
+            "kmeans": kmeans,
+            "mixture": self._mixture(kmeans),
+            "tied": self._mixture(kmeans, "tied"),
+            "spectral": spectral_labels(plain, k, self._seed, _STARTS),
+            "rescaled": spectral_labels(local, k, self._seed, _STARTS),
+        }
+
+    def _mixture(self, start: Labels, covariance: str = "full") -> Labels:
+        rows, floor, k = self._sample.reduced, self._sample.floor, int(start.max()) + 1
+        fit = fit_mixture(
+            rows,
+            k,
+            covariance=covariance,
+            start=start,
+            floor=floor,
+            pooling=rows.shape[1],
+            max_iter=15,
+            tol=3e-3,
+        )
+        return fit.share_out(rows)[1]
+
+
+class ThoroughProposer(Proposer):
+    """Adds the methods that follow thin shapes. They are tried in the plainest view only."""
+
+    def __init__(self, sample: Sample, most: int, seed: int) -> None:
+        super().__init__(sample, most, seed)
         self._whitened = _whitened(sample.reduced)
-        self._spectra: list[Floats] = []
         map_tasks(lambda build: build(), [self._build_ward, self._build_spanning])
 
     def _build_ward(self) -> None:
         self._ward = build_linkage(self._sample.reduced, "ward")
 
     def _build_spanning(self) -> None:
-        view = self._sample.plain
-        tree, count = spanning_tree(view.points), len(view.points)
-        self._genies = {"Genie": tree.genie(0.3), "Genie, uneven sizes": tree.genie(0.5)}
-        self._pieces = cut_tree(self._genies["Genie"], count, max(self._most, min(_PIECES, count // 8)))
-        self._merged = merged_groups(view.graph, self._pieces)
-        self._dense = self._proposal("HDBSCAN", _dense_labels(tree, view.points))
+        plain = self._sample.plain
+        tree, count = spanning_tree(plain.points), len(plain.points)
+        self._genies = {"genie": tree.genie(0.3), "genie-uneven": tree.genie(0.5)}
+        self._pieces = cut_tree(self._genies["genie"], count, max(self._most, min(_PIECES, count // 8)))
+        self._merged = merged_groups(plain.graph, self._pieces)
+        self._dense = _dense_labels(tree, plain.points)
 
     def hints(self) -> set[int]:
         """Values of k that quick methods favour, so that a large k is found without trying every one."""
@@ -67,63 +128,35 @@ class Proposer:
             roundness.append(np.mean(1 - own / np.maximum(np.maximum(own, other), 1e-300)))
             leak.append(leaks(self._sample.plain.graph, self._merged[k][self._pieces]).max())
         jumps = np.diff(np.sqrt(leak), append=0)
-        roundest = counts[np.argmax(roundness)]
-        # Roundness creeps up with k in any data, so a peak at the far end is no hint.
-        peaks = {roundest} if roundest < 0.9 * self._most else set()
-        return peaks | {counts[np.argmax(jumps)], int(self._dense.labels.max()) + 1}
-
-    def prepare(self, k: int) -> None:
-        """Call this before `propose` with the largest k of the calls to come."""
-        if not self._spectra or self._spectra[0].shape[1] < k:
-            views, count = (self._sample.plain, self._sample.local), min(self._most, k + 4)
-            self._spectra = map_tasks(lambda view: spectrum(view.graph, count, self._seed)[1], views)
-
-    def propose(self, k: int) -> list[Proposal]:
-        """Only partitions with exactly `k` clusters. The plainer methods come first, and so win ties."""
-        sample, seed, count = self._sample, self._seed, len(self._sample.rows)
-        quick: list[Callable[[], Labels]] = [
-            lambda: fit_kmeans(sample.rows, k, seed=seed, restarts=_STARTS).labels,
-            lambda: fit_kmeans(self._whitened, k, seed=seed, restarts=_STARTS).labels,
-            *(partial(spectral_labels, vectors, k, seed, _STARTS) for vectors in self._spectra),
-        ]
-        kmeans, whitened, spectral, stretched = map_tasks(lambda make: make(), quick)
-        starts = [
-            ("Mixture", kmeans, "full"),
-            ("Mixture, shared shape", kmeans, "tied"),
-            ("Mixture from Ward", cut_tree(self._ward, count, k), "full"),
-            ("Mixture from decorrelated k-means", whitened, "full"),
-            ("Mixture from spectral", stretched, "full"),
-        ]
-        found = [
-            self._proposal("K-means", kmeans),
-            *map_tasks(lambda start: self._mixture(*start), starts),
-            self._proposal("Spectral", spectral),
-            self._proposal("Spectral, rescaled", stretched),
-            *(self._proposal(name, cut_tree(tree, count, k)) for name, tree in self._genies.items()),
-            self._proposal("Linked pieces", self._merged[k][self._pieces]),
-        ]
-        consensus = weighted_consensus(np.array([proposal.labels for proposal in found]))
-        found += [self._dense, self._proposal("Consensus", consensus.cut(k))]
-        return [proposal for proposal in found if proposal.labels.max() == k - 1]
-
-    def _mixture(self, name: str, start: Labels, covariance: str) -> Proposal:
-        rows, floor, k = self._sample.reduced, self._sample.floor, int(start.max()) + 1
-        fit = fit_mixture(
-            rows, k, covariance=covariance, start=start, floor=floor, pooling=rows.shape[1], max_iter=30
+        roundest, sharpest = int(np.argmax(roundness)), int(np.argmax(jumps))
+        hints = (
+            {int(self._dense.max()) + 1}
+            if leaks(self._sample.plain.graph, self._dense).max() < _THIN
+            else set()
         )
-        labels, order = renumbered(fit.share_out(rows)[1][self._first_copy])
-        return Proposal(name, labels, Gaussians(*(part[order] for part in fit.model)))
+        # Roundness creeps up with k in any data, so only a peak is a hint.
+        if roundness[roundest] > _PEAK * max(roundness[-1], *roundness[:_PLAIN_KS]):
+            hints.add(counts[roundest])
+        return hints | ({counts[sharpest]} if leak[sharpest] < _THIN and jumps[sharpest] > _THIN else set())
 
-    def _proposal(self, name: str, labels: Labels) -> Proposal:
-        return Proposal(name, renumbered(labels[self._first_copy])[0])
+    def propose(self, k: int) -> dict[str, Labels]:
+        found, count = super().propose(k), len(self._sample.rows)
+        whitened = fit_kmeans(self._whitened, k, seed=self._seed, restarts=_STARTS).labels
+        return found | {
+            "mixture-ward": self._mixture(cut_tree(self._ward, count, k)),
+            "mixture-whitened": self._mixture(whitened),
+            "mixture-spectral": self._mixture(found["rescaled"]),
+            **{name: cut_tree(tree, count, k) for name, tree in self._genies.items()},
+            "pieces": self._merged[k][self._pieces],
+            "hdbscan": self._dense,
+        }
 
 
-def renumbered(labels: Labels) -> tuple[Labels, Array]:
-    """The labels in order of first row, and the old number of each new one."""
+def renumbered(labels: Labels) -> Labels:
+    """The labels in order of first row."""
     first = np.full(labels.max() + 1, len(labels))
     first[labels[::-1]] = np.arange(len(labels))[::-1]
-    order = np.argsort(first)
-    return np.argsort(order).astype(np.int32)[labels], order[: np.count_nonzero(first < len(labels))]
+    return np.argsort(np.argsort(first)).astype(np.int32)[labels]
 
 
 def _whitened(rows: Floats) -> Floats:

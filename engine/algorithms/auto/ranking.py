@@ -1,52 +1,53 @@
-"""The ranked list of distinct partitions that the user sees."""
+"""The ranked list that the user sees: the winner, and runners-up that really differ."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from engine.algorithms.auto.candidates import Proposal
-from engine.algorithms.auto.scoring import Judged, scores_of_k
+from engine.algorithms.auto.candidates import GROUPINGS, Proposal
+from engine.algorithms.auto.criteria import Judged
+from engine.algorithms.auto.scoring import scores_of
 from engine.measures.agreement import adjusted_rand
 
 LISTED = 10
-_SAME = 0.95
-"""Two partitions with one k and an adjusted Rand index above this are listed once."""
-_PER_K = 2
-_MERIT_TO_SCORE = 0.25
-"""Places a k's second partition in the list. It has no say in which one wins."""
+_ALIKE = 0.8
+"""Partitions with an adjusted Rand index above this tell one story, so only the better is listed."""
+_VIEW_WORDS = {"logs": ", on logs", "all": ", all columns", "variable": ", most variable columns"}
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     proposal: Proposal
     criteria: Mapping[str, float | None]
-    judged: Judged | None = None
 
     @property
-    def k(self) -> int:
-        return int(self.proposal.labels.max()) + 1
+    def name(self) -> str:
+        """Such as "Mixture, on logs"."""
+        if self.proposal.k == 1:
+            return "Undivided"
+        return GROUPINGS[self.proposal.grouping] + _VIEW_WORDS.get(self.proposal.view, "")
 
 
-def ranked(levels: Mapping[int, list[Judged]]) -> list[Entry]:
-    """Each k's best partition has that k's score; the others fall short of it as they do in merit."""
-    scores = scores_of_k(levels) or {k: judged[0].agreement for k, judged in levels.items()}
-    scored = [
-        (scores[k] - (levels[k][0].merit - each.merit) * _MERIT_TO_SCORE, each)
-        for k in scores
-        for each in levels[k]
-    ]
-    entries = (
-        Entry(each.proposal, {"Score": score, "Agreement": each.agreement, "Separation": 1 - each.leak}, each)
-        for score, each in sorted(scored, key=lambda pair: -pair[0])
-    )
-    return _distinct(entries, _PER_K if len(scores) > 1 else LISTED)
-
-
-def _distinct(entries: Iterable[Entry], per_k: int) -> list[Entry]:
-    kept: list[Entry] = []
-    for entry in entries:
-        rivals = [other.proposal.labels for other in kept if other.k == entry.k]
-        if len(rivals) < per_k and all(adjusted_rand(entry.proposal.labels, each) < _SAME for each in rivals):
-            kept.append(entry)
-            if len(kept) == LISTED:
+def ranked(
+    levels: Mapping[int, list[Judged]], is_wanted: Callable[[Proposal], bool], count: int
+) -> list[Entry]:
+    """At most `count`, best first. No k is listed more than twice while there are others to choose from."""
+    scores = scores_of(levels)
+    kept: list[Judged] = []
+    for each in sorted(scores, key=lambda each: -scores[each]):
+        labels, k = each.proposal.labels, each.proposal.k
+        is_crowded = len(levels) > 1 and sum(other.proposal.k == k for other in kept) > 1
+        if (
+            is_wanted(each.proposal)
+            and not is_crowded
+            and all(adjusted_rand(labels, other.proposal.labels) < _ALIKE for other in kept)
+        ):
+            kept.append(each)
+            if len(kept) == count:
                 break
-    return kept
+    return [
+        Entry(
+            each.proposal,
+            {"Score": scores[each], "Agreement": each.agreement, "Separation": 1 - float(each.leaks.mean())},
+        )
+        for each in kept
+    ]

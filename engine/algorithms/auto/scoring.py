@@ -1,94 +1,75 @@
-"""Auto's rule: how partitions are scored without labels."""
+"""Auto's one rule, under which all views, methods and numbers of clusters compete."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.auto.candidates import Proposal
-from engine.algorithms.auto.spaces import Sample
-from engine.algorithms.mixture.em import gaussians_of
-from engine.algorithms.mixture.gaussians import gather_moments
-from engine.algorithms.spectral.cut_weights import leaks
-from engine.measures.agreement import adjusted_rand
-from engine.support.sampling import sample_rows
+from engine.algorithms.auto.criteria import Judged
+from engine.algorithms.auto.far_rows import SMALL_SHARE
+from engine.support.arrays import Floats
 
-FIT_AGAINST_LEAK = 6.0
-"""Among partitions with the same k: what a unit of fit is worth against the logarithms of the leaks."""
-JUMP_WEIGHT = 6.0
-SHORTFALL_WEIGHT = 1.3
-"""Between values of k: the weights of the jump in leak, and of the shortfall in fit, against agreement."""
-WITNESSES = 3
-"""A partition's agreement is its mean adjusted Rand index with this many of the most similar others."""
-
+MOST_SEGMENTS = 8
+"""More clusters than this must have gaps between them, or be much better."""
+_GAP = 0.02
+"""A cluster that leaks less than this has a gap round it."""
 _NO_LEAK = 1e-4
-_COMPARED_ROWS = 1_000
+_MERIT_TO_SCORE = 0.25
+"""Places a k's other partitions in the list. It has no say in which one wins."""
 
 
-@dataclass(frozen=True, eq=False)
-class Judged:
-    proposal: Proposal
-    leaks: tuple[float, float]
-    """The share of a cluster's neighbour links that leave it, on average, in each view."""
-    log_likelihood: float
-    """Per row, with a Gaussian cloud for each cluster."""
-    fit: float
-    """The log likelihood less a charge for each cluster, on a scale that suits any number of columns."""
-    agreement: float
-    columns: int
+def scores_of(levels: Mapping[int, list[Judged]]) -> dict[Judged, float]:
+    """Each k's best partition has that k's score; the others fall short of it as they do in merit.
 
-    @property
-    def k(self) -> int:
-        return int(self.proposal.labels.max()) + 1
-
-    @property
-    def leak(self) -> float:
-        return sum(self.leaks) / 2
-
-    @property
-    def merit(self) -> float:
-        return FIT_AGAINST_LEAK * self.fit - sum(math.log(leak + _NO_LEAK) for leak in self.leaks)
-
-
-def judge(sample: Sample, proposals: list[Proposal]) -> list[Judged]:
-    """The distinct partitions among proposals with one k, best first."""
-    equals: dict[bytes, list[Proposal]] = {}
-    for proposal in proposals:
-        equals.setdefault(proposal.labels.tobytes(), []).append(proposal)
-    distinct, votes = [same[0] for same in equals.values()], [len(same) for same in equals.values()]
-    compared = sample_rows(len(sample.rows), _COMPARED_ROWS)
-    likeness = np.eye(len(distinct))
-    for a, b in zip(*np.triu_indices(len(distinct), 1), strict=True):
-        pair = distinct[a].labels[compared], distinct[b].labels[compared]
-        likeness[a, b] = likeness[b, a] = adjusted_rand(*pair)
-    witnesses = np.sort(np.repeat(likeness, votes, axis=1), axis=1)[:, -WITNESSES - 1 : -1]
-    agreements = witnesses.sum(axis=1) / WITNESSES
-    judged = [_measured(sample, *pair) for pair in zip(distinct, agreements.tolist(), strict=True)]
-    return sorted(judged, key=lambda each: -each.merit)
-
-
-def _measured(sample: Sample, proposal: Proposal, agreement: float) -> Judged:
-    labels, (count, columns) = proposal.labels, sample.reduced.shape
-    model = gaussians_of(sample.reduced, labels, "full", sample.floor, pooling=columns)
-    log_likelihood = gather_moments(sample.reduced, model).log_likelihood / count
-    charge = len(model.weights) * (2 * columns + 1) * math.log(count) / (2 * count)
-    plain, local = (float(leaks(view.graph, labels).mean()) for view in (sample.plain, sample.local))
-    fit = (log_likelihood - charge) / math.sqrt(columns)
-    return Judged(proposal, (plain, local), log_likelihood, fit, agreement, columns)
-
-
-def scores_of_k(levels: Mapping[int, list[Judged]]) -> dict[int, float]:
-    """A score for each k whose successor has been judged too. A good k is one on which methods agree, after
-    which a further cut must go through many more links, and whose fit two more clusters would not improve."""
-    best = {k: judged[0] for k, judged in sorted(levels.items())}
-    thinnest = {k: math.sqrt(min(each.leak for each in judged)) for k, judged in levels.items()}
+    A k is scored only once its successor has been judged, unless it is the only one.
+    """
     scores = {}
-    for k, own in best.items():
-        if k + 1 in best:
-            jump = thinnest[k + 1] - thinnest[k]
-            shortfall = max(other.fit for count, other in best.items() if count <= k + 2) - own.fit
-            # A curve always fits better in pieces, so fit counts less given clean gaps in few columns.
-            doubt = min(1.0, own.columns / 20 + 10 * math.sqrt(own.leak))
-            scores[k] = own.agreement + JUMP_WEIGHT * jump - SHORTFALL_WEIGHT * doubt * shortfall
+    for k, judged in levels.items():
+        if k + 1 in levels or len(levels) == 1:
+            merits = _merits(judged)
+            score = _score_of_k(judged[int(np.argmax(merits))], levels)
+            scores |= dict(
+                zip(judged, (score + _MERIT_TO_SCORE * (merits - merits.max())).tolist(), strict=True)
+            )
     return scores
+
+
+def _merits(judged: list[Judged]) -> Floats:
+    """Among partitions with one k: close fit, few links cut, categories accounted for, and agreement."""
+    most_shared = max(each.shared for each in judged)
+    return np.array(
+        [
+            6 * each.fit
+            - each.view_weights @ np.log(each.leaks + _NO_LEAK).sum(axis=1)
+            - 10 * each.category_share * math.sqrt(most_shared - each.shared)
+            # In few columns the round methods would outvote those that follow a shape.
+            + 3 * min(1, (each.columns - 1) / 6) * each.agreement
+            - 3 * _has_sliver(each)
+            for each in judged
+        ]
+    )
+
+
+def _score_of_k(best: Judged, levels: Mapping[int, list[Judged]]) -> float:
+    """A good k is one on which methods agree, after which a further cut must go through many more links,
+    and whose fit more clusters would not improve."""
+    k = best.proposal.k
+    following = np.min([_thickness(each) for each in levels.get(k + 1, [best])], axis=0)
+    jump = best.view_weights @ (following - _thickness(best))
+    fits = {count: max(each.fit for each in judged) for count, judged in levels.items()}
+    near = max(fit for count, fit in fits.items() if count <= k + 2)
+    shortfall = math.sqrt(near - best.fit) + math.sqrt(max(fits.values()) - best.fit)
+    # A curve always fits better in pieces, so fit counts less given clean gaps in few columns.
+    doubt = min(1.0, best.columns / 20 + 10 * _thickness(best).mean())
+    excess = max(0.0, math.log(k / MOST_SEGMENTS)) * (best.own_leaks.max() > _GAP)
+    return float(best.agreement + 11 * jump - 1.4 * doubt * shortfall - excess - _has_sliver(best))
+
+
+def _thickness(judged: Judged) -> Floats:
+    return np.asarray(np.sqrt(judged.leaks.mean(axis=1)))
+
+
+def _has_sliver(judged: Judged) -> bool:
+    """Whether a cluster is too small to use, and has no gap to show that it is a real rare group."""
+    least = min(SMALL_SHARE, 0.25 / judged.proposal.k) * judged.sizes.sum()
+    return bool(((judged.sizes < max(least, 2)) & (judged.own_leaks > _GAP)).any())

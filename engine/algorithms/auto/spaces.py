@@ -1,4 +1,4 @@
-"""The ways in which Auto looks at its sample."""
+"""The sample in one view, made ready for Gaussian clouds and for neighbour graphs."""
 
 import math
 from dataclasses import dataclass
@@ -16,18 +16,17 @@ from engine.support.threads import map_tasks
 MOST_AXES = 40
 _FEWEST_AXES = 4
 _DENSE_SHARE = 0.7
-"""In the plain view, links weaken outside this densest share of the rows."""
+"""In the plain graph, links weaken outside this densest share of the rows."""
 _LOCAL_CLOUDS = 12
 _LOCAL_RIDGE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Linked:
     """The sample under one way of measuring distance."""
 
     points: Floats
     graph: Graph
-    dense_share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +41,9 @@ class Sample:
     floor: Floats
     """The least spread of a Gaussian cluster in each column of `reduced`."""
     stretch: Floats
-    """Takes `reduced` to the local view, in which small groups of rows are round."""
-    plain: View
-    local: View
-
-    def reduce(self, matrix: Floats) -> Floats:
-        """Any rows of the table, in the terms of `reduced`."""
-        rows = (matrix - self.centre) / self.units
-        return rows if self.axes is None else rows @ self.axes
+    """Takes `reduced` to the local graph's points, in which small groups of rows are round."""
+    plain: Linked
+    local: Linked
 
 
 def view_sample(drawn: Floats, seed: int) -> Sample:
@@ -64,7 +58,7 @@ def view_sample(drawn: Floats, seed: int) -> Sample:
     # Where nearly all rows share one value there is little to spread.
     widths = steps * np.where(flags, math.sqrt(3), np.minimum(1, 2 * (rows != 0).mean(axis=0)))
     blurred = rows + np.random.default_rng(seed).uniform(-0.5, 0.5, rows.shape) * widths
-    axes = _main_axes(rows, min(MOST_AXES, max(_FEWEST_AXES, len(rows) // 10)))
+    axes = main_axes(rows, min(MOST_AXES, max(_FEWEST_AXES, len(rows) // 10)))
     reduced = rows if axes is None else rows @ axes
 
     def floor_for(spreads: Floats) -> Floats:
@@ -72,7 +66,7 @@ def view_sample(drawn: Floats, seed: int) -> Sample:
 
     stretch = _local_stretch(reduced, floor_for(least * (1 + flags)), seed)
     stretched = (blurred if axes is None else blurred @ axes) @ stretch
-    plain, local = map_tasks(lambda pair: view_of(*pair), [(blurred, _DENSE_SHARE), (stretched, 1.0)])
+    plain, local = map_tasks(lambda pair: linked(*pair), [(blurred, _DENSE_SHARE), (stretched, 1.0)])
     return Sample(rows, centre, units, axes, reduced, floor_for(least), stretch, plain, local)
 
 
@@ -92,8 +86,8 @@ def _units(centred: Floats, flags: Flags) -> Floats:
     return np.asarray(np.where(flags, np.maximum(2 * np.ptp(centred, axis=0), unit), unit))
 
 
-def view_of(points: Floats, dense_share: float) -> View:
-    return View(points, neighbour_graph(points, NEIGHBOURS, dense_share), dense_share)
+def linked(points: Floats, dense_share: float) -> Linked:
+    return Linked(points, neighbour_graph(points, NEIGHBOURS, dense_share))
 
 
 def _local_stretch(rows: Floats, floor: Floats, seed: int) -> Floats:
@@ -104,7 +98,7 @@ def _local_stretch(rows: Floats, floor: Floats, seed: int) -> Floats:
     return stretch
 
 
-def _main_axes(rows: Floats, count: int) -> Floats | None:
+def main_axes(rows: Floats, count: int) -> Floats | None:
     """By a few rounds of subspace iteration, whose cost grows only in step with the columns."""
     if rows.shape[1] <= count:
         return None

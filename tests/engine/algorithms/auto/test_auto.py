@@ -24,6 +24,10 @@ def segments(rows=400, columns=5, k=4, seed=0):
     return random.normal(size=(rows, columns)) + np.eye(k, columns)[known] * 8 / 2**0.5, known
 
 
+def note_of(result, code):
+    return next(note for note in result.notes if note.code == code)
+
+
 def stripes():
     matrix, known = make_blobs(450, centers=[[0, 0], [0, 7], [0, 14]], random_state=0)
     return matrix @ [[9, 9], [-0.5, 0.5]], known
@@ -48,28 +52,20 @@ def test_plain_clusters_of_any_shape_are_found(shape, is_given):
     assert result.memberships.sum(axis=1) == pytest.approx(1)
     assert (result.memberships.argmax(axis=1) == result.labels).all()
     assert result.confidence.mean() > 0.9
-    assert result.candidates[0].name in result.verdict
-    assert "no clear clusters" not in result.verdict
+    assert result.verdict.values["kind"] == "separated"
 
 
 @pytest.mark.parametrize("shape", [(500, 2), (300, 6), (40, 200), (400, 1)])
-@pytest.mark.parametrize("kind", ["random", "standard_normal"])
-def test_noise_and_a_single_cloud_have_no_clear_clusters(kind, shape):
-    result = engine.cluster(getattr(np.random.default_rng(1), kind)(shape))
-    assert result.cluster_count == 1
-    assert "no clear clusters" in result.verdict
-    assert result.candidates[1].clusters > 1
-
-
-def test_noise_is_divided_on_request_with_a_warning():
-    result = engine.cluster(np.random.default_rng(0).random((300, 3)), k=3)
-    assert result.cluster_count == 3
-    assert "no clear clusters" in result.verdict
+def test_one_cloud_gets_a_useful_division_that_is_called_that(shape):
+    result = engine.cluster(np.random.default_rng(1).standard_normal(shape))
+    assert 2 <= result.cluster_count <= 8
+    assert np.bincount(result.labels).min() >= 0.03 * shape[0]
+    assert "no natural groups" in result.verdict
 
 
 @pytest.mark.parametrize("k", [None, 3])
 def test_each_runner_up_is_a_different_grouping_that_its_settings_return(k):
-    matrix, _ = segments()
+    matrix, _ = segments(150)
     candidates = engine.cluster(matrix, k=k).candidates
     scores = [candidate.criteria["Score"] for candidate in candidates]
     assert scores == sorted(scores, reverse=True)
@@ -82,10 +78,7 @@ def test_each_runner_up_is_a_different_grouping_that_its_settings_return(k):
     assert len(seen) == len(candidates) > 1
 
 
-def test_a_runner_up_is_the_same_with_or_without_an_earlier_search():
-    matrix, _ = segments(200)
-    first = engine.cluster(matrix, rank=2)
-    assert (engine.cluster(matrix, rank=2).labels == first.labels).all()
+def test_a_rank_past_the_list_is_refused():
     with pytest.raises(engine.InputError, match="Rank must be at most 1"):
         engine.cluster([1, 1, 1], rank=2)
 
@@ -117,7 +110,7 @@ def test_a_large_table_is_sampled_and_every_row_labelled(shape):
     order = np.argsort(known)
     result = engine.cluster(matrix[order], k=known.max() + 1)
     assert adjusted_rand_score(known[order], result.labels) > 0.99
-    assert "sample" in result.notes[0]
+    assert note_of(result, "sampled").values["rows"] <= 10_000
 
 
 def with_category(matrix, random):

@@ -1,0 +1,125 @@
+"""What is measured of each partition, without labels. Every partition is measured in every view."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.auto.candidates import Proposal
+from engine.algorithms.auto.spaces import Sample
+from engine.algorithms.mixture.em import gaussians_of
+from engine.algorithms.mixture.gaussians import gather_moments
+from engine.algorithms.spectral.cut_weights import leaks
+from engine.support.arrays import Array, Floats, Ints, Labels
+from engine.support.sampling import sample_rows, starts_of
+
+_COMPARED_ROWS = 1_000
+_BINS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    proposal: Proposal
+    leaks: Floats
+    """Views x 2 graphs: the share of a cluster's neighbour links that leave it, on average."""
+    fit: float
+    """The log likelihood of a Gaussian cloud for each cluster, less a charge for each."""
+    shared: float
+    """What the columns tell of the clusters, beyond the most that one column alone could tell."""
+    agreement: float
+    """The mean adjusted Rand index with the other partitions of the same k."""
+    sizes: Ints
+    own_leaks: Floats
+    """For each cluster, its leak in the graph that parts it best."""
+    columns: int
+    """Of the Gaussian clouds."""
+    category_share: float
+    view_weights: Floats
+
+
+class Judge:
+    def __init__(
+        self, samples: list[Sample], clouds: Sample, numbers: Floats, codes: Ints, view_weights: Floats
+    ) -> None:
+        """Gaussians are fitted in `clouds`. `numbers` and `codes` are the sample's columns."""
+        self._graphs = [linked.graph for sample in samples for linked in (sample.plain, sample.local)]
+        self._clouds, self._view_weights = clouds, view_weights / view_weights.sum()
+        self._columns = numbers.shape[1] + codes.shape[1]
+        self._category_share = codes.shape[1] / self._columns
+        self._answers = _indicators(np.vstack([_bins(numbers).T, codes.T]))
+        self._compared = sample_rows(len(numbers), _COMPARED_ROWS)
+
+    def judge(self, proposals: list[Proposal]) -> list[Judged]:
+        """The distinct partitions among proposals with one k."""
+        likeness = rand_indexes(np.array([each.labels[self._compared] for each in proposals]))
+        np.fill_diagonal(likeness, 0)
+        voters = np.array([each.grouping != "consensus" for each in proposals])
+        agreements = likeness[:, voters].sum(axis=1) / np.maximum(voters.sum() - voters, 1)
+        distinct: dict[bytes, Judged] = {}
+        for proposal, agreement in zip(proposals, agreements.tolist(), strict=True):
+            if (key := proposal.labels.tobytes()) not in distinct:
+                distinct[key] = self._measured(proposal, agreement)
+        return list(distinct.values())
+
+    def _measured(self, proposal: Proposal, agreement: float) -> Judged:
+        labels, clouds = proposal.labels, self._clouds
+        each = np.array([leaks(graph, labels) for graph in self._graphs])
+        count, columns = clouds.reduced.shape
+        model = gaussians_of(clouds.reduced, labels, "full", clouds.floor, pooling=columns)
+        charge = proposal.k * (2 * columns + 1) * math.log(count) / 2
+        fit = (gather_moments(clouds.reduced, model).log_likelihood - charge) / count / math.sqrt(columns)
+        sizes, mean_leaks = np.bincount(labels), each.mean(axis=1).reshape(-1, 2)
+        return Judged(
+            proposal,
+            mean_leaks,
+            fit,
+            self._shared(labels),
+            agreement,
+            sizes,
+            each.min(axis=0),
+            columns,
+            self._category_share,
+            self._view_weights,
+        )
+
+    def _shared(self, labels: Labels) -> float:
+        """The columns' mutual information with the clusters, less the clusters' own entropy and a charge.
+
+        That is how much of the dependence between the columns the clusters explain.
+        """
+        count, sizes = len(labels), np.bincount(labels)
+        cells = (_indicators(labels[None]).T @ self._answers).astype(np.float64)
+        expected = np.outer(sizes / count, cells.sum(axis=0))
+        information = (cells * np.log((cells + 1e-9) / (expected + 1e-9))).sum()
+        entropy = -(sizes * np.log(sizes / count)).sum()
+        charge = (len(sizes) - 1) * (cells.shape[1] - self._columns) * math.log(count) / 2
+        return float(information - entropy - charge) / count / math.sqrt(self._columns)
+
+
+def rand_indexes(partitions: Array) -> Floats:
+    """The adjusted Rand index of each two lines, all from one product."""
+    indicators, count = _indicators(partitions), partitions.shape[1]
+    cells, starts = (indicators.T @ indicators).astype(np.float64), starts_of(partitions.max(axis=1) + 1)
+    pairs = np.add.reduceat(np.add.reduceat(cells * (cells - 1), starts), starts, axis=1)
+    own = pairs.diagonal()
+    chance = np.outer(own, own) / (count * (count - 1))
+    return np.asarray((pairs - chance + 1e-9) / ((own[:, None] + own) / 2 - chance + 1e-9))
+
+
+def _indicators(partitions: Array) -> Array:
+    """Rows x clusters, for the clusters of each line of `partitions` in turn."""
+    counts = partitions.max(axis=1) + 1
+    ones = np.zeros((partitions.shape[1], counts.sum()), np.float32)
+    ones[np.arange(len(ones)), partitions + starts_of(counts)[:, None]] = 1
+    return ones
+
+
+def _bins(numbers: Floats) -> Ints:
+    """Each number's fifth; a column with few values keeps them."""
+    codes = np.empty(numbers.shape, np.int64)
+    for column, values in enumerate(numbers.T):
+        levels, codes[:, column] = np.unique(values, return_inverse=True)
+        if len(levels) > _BINS:
+            edges = np.sort(values)[np.arange(1, _BINS) * len(values) // _BINS]
+            codes[:, column] = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
+    return codes

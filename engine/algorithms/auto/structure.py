@@ -1,0 +1,269 @@
+"""The one verdict on a partition: gaps between its groups, groups without gaps, or no natural groups.
+
+Both questions are put to the user's table and to surrogates of it in the same way.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from engine.algorithms.auto.layout import FEW_VALUES
+from engine.algorithms.auto.lenses import View, plain_view, views_of
+from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
+from engine.algorithms.auto.surrogates import Surrogates
+from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.spectral.cut_weights import leaks
+from engine.algorithms.spectral.graph import (
+    NEIGHBOURS,
+    nearest_labels,
+    neighbour_graph,
+    spectral_labels,
+    spectrum,
+)
+from engine.distances.centres import cluster_means
+from engine.distances.pca import leading_components
+from engine.measures.agreement import adjusted_rand
+from engine.measures.silhouette import silhouette_values
+from engine.support.arrays import Floats, Labels
+from engine.support.notes import Note
+from engine.support.sampling import sample_rows
+from engine.support.threads import map_tasks
+
+Kind: TypeAlias = Literal["separated", "overlapping", "none"]
+KINDS = get_args(Kind)
+
+BEYOND_CHANCE = 8.0
+"""How far three signs of clumping must together exceed the surrogates', in their standard deviations."""
+GAP = 4.0
+"""How many times fewer links must leave each cluster than leave those of a surrogate."""
+_MOST_LEAK = 0.05
+_PROBED_ROWS = 1_000
+_PROBED_AXES = 8
+_PROBED_KS = (2, 3, 4, 6, 9)
+_SLIGHT = np.array([[0.01], [0.05], [0.04]])
+"""For each sign, a difference that is too small to matter, however sure it is."""
+_ROUNDS = 3
+_SURROGATES_PER_ROUND = 4
+_COMES_BACK = 0.5
+_MOST_COLUMNS = 40
+_CLEAR_SILHOUETTE = 0.7
+
+_SENTENCES: dict[str, tuple[Kind, str]] = {
+    "gaps": ("separated", "These {k} clusters are separated: there are gaps between them."),
+    "no gaps": (
+        "overlapping",
+        "These {k} clusters overlap. The table has real groups, beyond what chance gives, but rows shade "
+        "from one cluster into another.",
+    ),
+    "chance": (
+        "none",
+        "There are no natural groups: the rows are no more clumped than in a table without any. These {k} "
+        "clusters are a useful division, not a finding.",
+    ),
+    "few rows": (
+        "none",
+        "There are too few distinct rows to show natural groups. These {k} clusters are a useful division, "
+        "not a finding.",
+    ),
+    "no features": ("none", "Without features, nothing can show whether these groups are natural."),
+    "undivided": ("none", "This run shows no natural groups: it did not divide the rows."),
+}
+
+
+@dataclass(frozen=True)
+class Structure:
+    kind: Kind
+    sentence: Note
+
+
+def structure_for(case: str, k: int = 1) -> Structure:
+    kind, text = _SENTENCES[case]
+    return Structure(kind, Note(text.format(k=f"{k:,}"), "structure", values={"kind": kind}))
+
+
+class Evidence:
+    """What a table shows of groups, whatever method is run on it."""
+
+    def __init__(self, drawn: Drawn, views: list[View] | None = None) -> None:
+        self._drawn = drawn
+        self._is_few = len(drawn.rows) < FEWEST_ROWS or not drawn.matrix.size
+        views = [] if self._is_few else views or views_of(drawn)
+        self._probes = [_Probe(drawn, view) for view in reversed(views)]
+        has_logs = any(view.name == "logs" for view in views)
+        self._fair = [each for each in self._probes if not (has_logs and each.name == "numbers")]
+
+    @cached_property
+    def has_groups(self) -> bool:
+        """Among the rows that are not in a rare group."""
+        return any(probe.is_clumped() for probe in self._fair)
+
+    def structure(self, labels: Labels) -> Structure:
+        """`labels` are those of the whole table; noise is negative."""
+        drawn, k = self._drawn, np.count_nonzero(np.bincount(labels + 1)[1:])
+        own, rare = labels[drawn.rows], labels[drawn.far.rare >= 0]
+        present = np.unique(own[own >= 0])
+        if k < 2:
+            return structure_for("undivided")
+        if len(present) < 2:
+            is_found = len(rare) > 0 and np.mean((rare >= 0) & ~np.isin(rare, present)) > 0.9
+            has_gaps = bool(is_found)
+        else:
+            own = np.where(own < 0, -1, np.searchsorted(present, own)).astype(np.int32)
+            if self._is_few:
+                return self._from_few(own, k)
+            has_gaps = any(probe.has_gaps(own) for probe in self._probes)
+        if has_gaps:
+            return structure_for("gaps", k)
+        if self._is_few:
+            return structure_for("few rows", k)
+        is_many = max(_PROBED_KS) < k <= min(_PROBED_ROWS, len(own)) // 10
+        has_groups = len(rare) or self.has_groups or (is_many and self._fair[0].is_clumped((k,)))
+        return structure_for("no gaps" if has_groups else "chance", k)
+
+    def _from_few(self, labels: Labels, k: int) -> Structure:
+        points = plain_view(self._drawn).points[labels >= 0]
+        is_apart = silhouette_values(points, labels[labels >= 0]).mean() > _CLEAR_SILHOUETTE
+        return structure_for("gaps" if is_apart else "few rows", k)
+
+
+class _Probe:
+    """The table and its surrogates in one view."""
+
+    def __init__(self, drawn: Drawn, view: View) -> None:
+        self.name = view.name
+        points, count = view.points, len(view.points)
+        numbers = np.count_nonzero(view.places < drawn.layout.numbers)
+        blocks = drawn.layout.blocks[: len(view.places) - numbers]
+        codes = drawn.codes[:, : blocks.max(initial=-1) + 1]
+        if (
+            view.lens.axes.size
+            or view.lens.directions.any()
+            or numbers + codes.shape[1] > min(_MOST_COLUMNS, count // 2)
+        ):
+            numbers = min(points.shape[1], _MOST_COLUMNS, max(4, count // 10))
+            points, blocks, codes = (
+                leading_components(points, numbers).place(points),
+                blocks[:0],
+                codes[:, :0],
+            )
+        points = points - points.mean(axis=0)
+        self._points = points / np.sqrt(np.sort(points.var(axis=0))[-1])
+        self._numbers, self._blocks, self._codes = numbers, blocks, codes
+        steps = [_step(column) for column in self._points[:, :numbers].T]
+        self._widths = np.append(steps, 0.7 * np.ptp(self._points[:, numbers:], axis=0))
+        self._made: dict[int, Surrogates] = {}
+
+    def _surrogates(self, size: int) -> Surrogates:
+        rows = sample_rows(len(self._points), size)
+        if len(rows) not in self._made:
+            numbers, coding = np.hsplit(self._points[rows], [self._numbers])
+            self._made[len(rows)] = Surrogates(numbers, coding, self._blocks, self._codes[rows])
+        return self._made[len(rows)]
+
+    def _blurred(self, table: Floats, random: Generator) -> Floats:
+        """Spreads tied values over their step, so that the space between steps does not pass for a gap."""
+        return np.asarray(table + random.uniform(-0.5, 0.5, table.shape) * self._widths)
+
+    def has_gaps(self, labels: Labels) -> bool:
+        random, k = default_rng(0), int(labels.max()) + 1
+        points = self._blurred(self._points, random)
+        if labels.min() < 0:  # leaving noise out would make a gap where there is none
+            labels = nearest_labels(points[labels >= 0], labels[labels >= 0], points)
+        slack = 1e-3 + 1 / len(points)
+        for axes in (np.eye(points.shape[1]), *_rounding_axes(points, labels)):
+            worst = leaks(neighbour_graph(points @ axes, NEIGHBOURS, 0.7), labels).max()
+            if worst <= _MOST_LEAK:
+                other = self._blurred(self._surrogates(len(points)).make(random), random) @ axes
+                graph = neighbour_graph(other, NEIGHBOURS, 0.7)
+                # The same borders, or k-means's if those are thinner.
+                rivals = nearest_labels(points @ axes, labels, other), fit_kmeans(other, k, seed=0).labels
+                usual = min(
+                    leaks(graph, np.unique(each, return_inverse=True)[1].astype(np.int32)).mean()
+                    for each in rivals
+                )
+                if usual + slack >= GAP * (worst + slack):
+                    return True
+        return False
+
+    def is_clumped(self, ks: tuple[int, ...] = _PROBED_KS) -> bool:
+        surrogates = self._surrogates(_PROBED_ROWS)
+        ks = tuple(k for k in ks if k <= max(2, len(surrogates.table) // 5))
+        own, partitions, points = self._signs(surrogates.table, ks, default_rng(0))
+        chance: list[Floats] = []
+
+        def of_surrogate(seed: int) -> Floats:
+            random = default_rng(seed)
+            return self._signs(surrogates.make(random), ks, random)[0]
+
+        for _ in range(_ROUNDS):
+            chance += map_tasks(of_surrogate, range(len(chance) + 1, len(chance) + 1 + _SURROGATES_PER_ROUND))
+            variances = np.var(chance, axis=0, ddof=1)
+            spreads = np.hypot(np.sqrt((variances + variances.mean(axis=1, keepdims=True)) / 2), _SLIGHT)
+            excess = float(((own - np.mean(chance, axis=0)) / spreads).max(axis=1).sum())
+            if not BEYOND_CHANCE / 2 < excess < 2 * BEYOND_CHANCE:
+                break
+        return excess > BEYOND_CHANCE and _comes_back(points, ks, partitions)
+
+    def _signs(
+        self, table: Floats, ks: tuple[int, ...], random: Generator
+    ) -> tuple[Floats, list[Labels], Floats]:
+        points = self._blurred(table, random)
+        beyond = np.maximum(np.abs(points) - 2.5, 0)
+        points -= np.sign(points) * (beyond - np.tanh(beyond))
+        if points.shape[1] > _PROBED_AXES:
+            points = leading_components(points, _PROBED_AXES).place(points)
+        return *_clumping(points, ks), points
+
+
+def _clumping(points: Floats, ks: tuple[int, ...]) -> tuple[Floats, list[Labels]]:
+    """For each k, three signs: tight clusters, few links between them, and few rows on their borders.
+
+    Also the partitions that were found, two for each k.
+    """
+    graph, total = neighbour_graph(points, NEIGHBOURS), points.var(axis=0).sum() * len(points)
+    vectors = spectrum(graph, max(ks), 0)[1]
+    signs, partitions = [], []
+    for k in ks:
+        fit = fit_kmeans(points, k, seed=0, restarts=2)
+        partitions += [fit.labels, spectral_labels(vectors, k, 0, 1)]
+        leak = min(leaks(graph, labels).mean() for labels in partitions[-2:])
+        squares = (fit.centers**2).sum(axis=1) - 2 * points @ fit.centers.T
+        first, second = np.argpartition(squares, 1, axis=1)[:, :2].T
+        rows, between = np.arange(len(points)), ((fit.centers[:, None] - fit.centers) ** 2).sum(axis=2)
+        margins = (squares[rows, second] - squares[rows, first]) / between[first, second]
+        border = np.exp(-((margins / 0.4) ** 2)).mean()
+        signs.append([np.sqrt(fit.inertia / total), leak + 0.003 + 2 / len(points), border + 0.01])
+    return -np.log(np.transpose(signs)), partitions
+
+
+def _comes_back(points: Floats, ks: tuple[int, ...], partitions: list[Labels]) -> bool:
+    """Whether any of the partitions is found again in both of two resamples."""
+
+    def likeness(seed: int) -> list[float]:
+        rows = np.unique(default_rng(seed).integers(len(points), size=len(points)))
+        again = _clumping(points[rows], ks)[1]
+        return [adjusted_rand(first[rows], second) for first, second in zip(partitions, again, strict=True)]
+
+    return bool(np.min(map_tasks(likeness, (1, 2)), axis=0).max() >= _COMES_BACK)
+
+
+def _rounding_axes(points: Floats, labels: Labels) -> list[Floats]:
+    """Axes in which the clusters are round, if there are enough rows to trust them."""
+    if not 1 < points.shape[1] <= len(points) / 30:
+        return []
+    within = points - cluster_means(points, labels, int(labels.max()) + 1)[labels]
+    variances, directions = np.linalg.eigh(within.T @ within)
+    return [directions / np.sqrt(variances + 0.03 * variances.mean())]
+
+
+def _step(values: Floats) -> float:
+    """The usual gap between a value and the nearest other one."""
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) < 2:
+        return 0.0
+    gaps = np.diff(levels)
+    nearest = np.minimum(np.append(np.inf, gaps), np.append(gaps, np.inf))
+    return float(np.median(np.repeat(nearest, counts) if len(levels) <= FEW_VALUES else nearest))

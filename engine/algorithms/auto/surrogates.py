@@ -1,0 +1,107 @@
+"""Tables like the user's own, but without groups."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.algorithms.auto.layout import FEW_VALUES
+from engine.distances.pca import leading_components
+from engine.support.arrays import Floats, Ints
+
+_STRETCHES = 40
+_HEAP = 0.08
+"""A value that this share of the rows have, such as zero, is left where it is."""
+
+
+class Surrogates:
+    """Each keeps every column's values and the correlations of their ranks (a Gaussian copula).
+
+    Only the valleys in a column of many values are filled in, since those are what groups look like.
+    """
+
+    def __init__(self, numbers: Floats, coding: Floats, blocks: Ints, codes: Ints) -> None:
+        count = len(numbers)
+        self.table = np.hstack([numbers, coding])
+        keys = np.hstack([numbers, _level_scores(self.table, codes)])
+        order = np.argsort(keys, axis=0, kind="stable")
+        self._key_of = np.append(np.arange(numbers.shape[1]), numbers.shape[1] + blocks)
+        self._values = np.take_along_axis(self.table, order[:, self._key_of], axis=0)
+        self._smooth = np.flatnonzero([len(np.unique(column)) > FEW_VALUES for column in numbers.T])
+        for column in self._smooth:
+            self._values[:, column] = _without_valleys(self._values[:, column])
+        bell = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
+        ties = [np.unique(column, return_inverse=True)[1] for column in np.sort(keys, axis=0).T]
+        scores = np.column_stack([(np.bincount(tie, bell) / np.bincount(tie))[tie] for tie in ties])
+        self._scores = scores / np.maximum(scores.std(axis=0), 1e-9)
+        self._wanted = self._correlations(order)
+
+    def make(self, random: Generator) -> Floats:
+        noise = random.standard_normal(self._scores.shape)
+        noise, hidden = np.linalg.qr(noise - noise.mean(axis=0))[0], self._wanted
+        for _ in range(5):  # ties weaken a correlation, so the hidden one is raised until they match
+            variances, directions = np.linalg.eigh(hidden)
+            order = np.argsort(
+                noise @ (directions * np.sqrt(np.maximum(variances, 1e-4)) @ directions.T), axis=0
+            )
+            hidden = hidden + self._wanted - self._correlations(order)
+        values, count = self._values.copy(), len(order)
+        for column in self._smooth:  # drawn afresh, since evenly spaced values would lack chance gaps
+            places = np.sort(random.uniform(0, count - 1, count))
+            values[:, column] = np.interp(places, np.arange(count), values[:, column])
+        return _placed(values, order[:, self._key_of])
+
+    def _correlations(self, order: Ints) -> Floats:
+        scores = _placed(self._scores, order)
+        return np.asarray(scores.T @ scores / len(scores))
+
+
+def _placed(ordered: Floats, order: Ints) -> Floats:
+    values = np.empty(ordered.shape)
+    np.put_along_axis(values, order, ordered, axis=0)
+    return values
+
+
+def _level_scores(table: Floats, codes: Ints) -> Floats:
+    """Puts each category's levels in order along the table's main axis, so that it has ranks too."""
+    scores = np.empty(codes.shape)
+    if codes.size:
+        along = leading_components(table, 1).place(table)[:, 0]
+        for column, levels in enumerate(codes.T):
+            scores[:, column] = (np.bincount(levels, along) / np.maximum(np.bincount(levels), 1))[levels]
+    return scores
+
+
+def _without_valleys(ordered: Floats) -> Floats:
+    """The nearest rising values whose density has one peak (Grenander's estimate, from the best peak)."""
+    _, value, counts = np.unique(ordered, return_inverse=True, return_counts=True)
+    is_free = counts[value] < max(_HEAP * len(ordered), 4)
+    free = ordered[is_free]
+    if len(free) < 12:
+        return ordered
+    stretches = min(_STRETCHES, len(free) // 4)
+    places, knots = np.linspace(0, stretches, len(free)), np.arange(stretches + 1)
+    edges = np.interp(knots, places, free)
+    widths = np.diff(edges) + 1e-3 * np.ptp(edges) / stretches
+    left, right = _falling_fits(widths), _falling_fits(widths[::-1])
+    fits = [np.append(before, after[::-1]) for before, after in zip(left, reversed(right), strict=True)]
+    moved = edges[0] + np.append(0, np.cumsum(min(fits, key=lambda fit: np.log(fit + 1e-300).sum())))
+    in_tail = (places < 1) | (places > stretches - 1)
+    filled = ordered.copy()
+    filled[is_free] = np.where(
+        in_tail, free + np.interp(places, knots, moved - edges), np.interp(places, knots, moved)
+    )
+    return np.sort(filled)
+
+
+def _falling_fits(values: Floats) -> list[Floats]:
+    """For each length of start of `values`, the nearest sequence that never rises."""
+    fits, means, sizes = [values[:0]], [], []
+    for value in values.tolist():
+        size = 1
+        while means and means[-1] < value:
+            value, size = (value * size + means.pop() * sizes[-1]) / (size + sizes[-1]), size + sizes.pop()
+        means.append(value)
+        sizes.append(size)
+        fits.append(np.repeat(means, sizes))
+    return fits
