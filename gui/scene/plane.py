@@ -161,7 +161,7 @@ def value_range(values: Floats) -> tuple[float, float]:
 def _projected(dataset: Dataset, axes: Axes, metric: str, projection: Projection) -> Plane:
     x, y = (np.array(values, np.float64) for values in projection.points.T)
     cut = None if projection.components is None else _component_cut(projection.components)
-    proportion = 1 if cut is None and y.any() else None
+    proportion = 1 if (cut is None or axes == "biplot") and y.any() else None
     bounds = (value_range(x), value_range(y))
     return Plane(
         dataset, axes, x, y, projection.axis_names, bounds, cut, metric, proportion, note=projection.note

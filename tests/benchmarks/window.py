@@ -1,6 +1,6 @@
 """How the window feels: `python -m tests.benchmarks.window [PART]...`.
 
-The parts are live, stopping, drawing, launch, features and memory. It needs a display.
+The parts are live, stopping, drawing, heatmap, stalls, launch, features and memory. It needs a display.
 """
 
 import gc
@@ -26,6 +26,7 @@ import engine
 from engine.analysis.run import make_run
 from engine.methods import METHOD_NAMES
 from gui.export.figures import Figure
+from gui.plots.heatmap import HeatmapPlot
 from gui.plots.scatter import ScatterPlot
 from gui.scene.picture import Picture
 from tests.benchmarks.harness import blobs
@@ -145,6 +146,52 @@ def drawing(user):
     theirs = perf_counter() - start
     peer.close()
     print(f"Recolour and paint: {ours * 1000:.1f} ms, ScatterPlotItem {theirs:.2f} s: {theirs / ours:.0f}x")
+
+
+def heatmap(user):
+    path = user.folder / "genes.parquet"
+    pl.DataFrame(blobs(20_000, 500, 6)).write_parquet(path)
+    user.open(path)
+    user.run("kmeans", k=6, restarts=1)
+    with Stopwatch() as watch:
+        user.go_to("Heatmap")
+    print(f"Heatmap of 20,000 x 500: ready in {watch.seconds:.1f} s, longest stall {watch.stall:.2f} s")
+    [plot] = user.visible(HeatmapPlot)
+    moves = {
+        "Zooming": lambda step: plot.box.scaleBy([0.92 if step < 70 else 1.08] * 2),
+        "Panning": lambda step: plot.box.translateBy(x=3 * (-1) ** (step // 25), y=20 * (-1) ** (step // 25)),
+    }
+    for name, move in moves.items():
+        seconds = []
+        for step in range(120):
+            start = perf_counter()
+            move(step)
+            plot.viewport().repaint()
+            seconds.append(perf_counter() - start)
+        print(
+            f"{name} it: {1 / np.mean(seconds):.0f} frames a second, the slowest {max(seconds) * 1000:.0f} ms"
+        )
+    for name in ("heatmap.png", "heatmap.svg", "heatmap.pdf"):
+        _time_figure(user, HeatmapPlot, name)
+
+
+def stalls(user):
+    user.open(table_file(user, MILLION, 8, 5))
+    for k in (5, 7):
+        user.run("kmeans", k=k, restarts=1)
+    for tab in ("Compare", "Overview", "Compare"):
+        with Stopwatch() as watch:
+            user.go_to(tab)
+        print(f"Show {tab}, 1,000,000 rows: longest stall {watch.stall:.3f} s")
+    for name in ("figure.png", "figure.svg", "figure.pdf"):
+        _time_figure(user, ScatterPlot, name)
+
+
+def _time_figure(user, kind, name):
+    with Stopwatch() as watch:
+        user.controls.storage.write(path := user.folder / name, Figure(user.state, kind).writer(path))
+        user.settle()
+    print(f"Export {name}: {watch.seconds:.2f} s, longest stall {watch.stall:.3f} s")
 
 
 BARE = """
@@ -268,7 +315,7 @@ def memory(user):
             print(f"Memory after {count} runs: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (live, stopping, drawing, launch, features, memory)}
+PARTS = {part.__name__: part for part in (live, stopping, drawing, heatmap, stalls, launch, features, memory)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -72,7 +72,7 @@ def test_rows_are_selected_by_a_drag_a_strip_or_a_search(user, card):
     assert np.flatnonzero(user.state.selection).tolist() == list(range(0, 24, 3))
     QTest.keyClicks(card.search, "s17X")
     QTest.keyClick(card.search, Qt.Key.Key_Return)
-    assert np.flatnonzero(user.state.selection).tolist() == [17] and "1 of 1" in card.hint.toolTip()
+    assert np.flatnonzero(user.state.selection).tolist() == [17] and "1 of 1" in card.hint.whole_text
 
 
 def test_strips_are_chosen_and_the_figure_names_all(user, card):
