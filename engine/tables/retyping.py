@@ -94,6 +94,8 @@ def conformed(column: Column, fitted: Column) -> Column:
                 f"{column.name} is in {unit} here, but was in {fitted.unit} when the clusters were found. "
                 f"Convert it to {fitted.unit}."
             )
+    if fitted.kind == column.kind == "date" and fitted.cells.dtype == column.cells.dtype == pl.String:
+        return _in_fitted_order(column, fitted)
     if fitted.kind == column.kind == "number":
         if column.missing_marks and not fitted.missing_marks and fitted.numbers is not None:
             column = _with_known_values(column, fitted.numbers)
@@ -118,6 +120,18 @@ def _unit_key(unit: str) -> str:
     key = unit.casefold().rstrip(".")
     key = key.removesuffix("s") if len(key) > 2 else key
     return _SAME_UNITS.get(key, key)
+
+
+def _in_fitted_order(column: Column, fitted: Column) -> Column:
+    """A few new dates may not show whether the day comes first, where the fitted ones did."""
+    if fitted.numbers is None or not read_days(column.cells).ambiguous:
+        return column
+    leading = fitted.cells.head(2000).str.extract(r"^\s*(\d\d?)\D").cast(pl.Int8, strict=False)
+    dates = pl.Series(np.floor(fitted.numbers[:2000]), nan_to_null=True).cast(pl.Int32).cast(pl.Date)
+    if leading.null_count() == len(leading):
+        return column
+    day_first = (leading == dates.dt.day()).sum() > (leading == dates.dt.month()).sum()
+    return _with_numbers(column, "date", read_days(column.cells, day_first=day_first).numbers, "date")
 
 
 def _with_known_values(column: Column, known: Floats) -> Column:

@@ -39,7 +39,7 @@ _DETECTED += [f"cp125{page}" for page in range(7)]
 
 def find_encoding(data: bytes) -> str:
     # A table's numbers would drown its few letters, so they are left out of what the library is shown.
-    starts = range(0, len(data), _BLOCK_BYTES)
+    starts = range(0, 0 if data.isascii() else len(data), _BLOCK_BYTES)
     start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
     start = data.rfind(b"\n", 0, start) + 1
     words = (

@@ -301,6 +301,12 @@ def test_new_rows_follow_the_fitted_codes():
     assert conformed(column_of([*SCALE, 99]), column_of([1, 50, 120])).numbers[-1] == 99
 
 
+def test_new_dates_follow_the_fitted_order_of_day_and_month():
+    new = column_of(["03/04/2024"])
+    assert conformed(new, column_of(["25/12/2023", "01/02/2024"])).numbers[0] == day(2024, 4, 3)
+    assert conformed(new, column_of(["12/25/2023", "01/02/2024"])).numbers[0] == day(2024, 3, 4)
+
+
 def test_frames_are_read_as_files_are():
     frame = pd.DataFrame(
         {
