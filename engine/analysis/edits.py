@@ -134,7 +134,7 @@ def _clustered_further(run: Run, edit: Edit) -> Result:
 
 def _sentence(run: Run, edit: Edit) -> str:
     sizes = np.bincount(run.result.labels + 1, minlength=len(run.clusters) + 1)
-    names = listed([f"{run.cluster_name(at)} ({counted(int(sizes[at + 1]), 'row')})" for at in edit.labels])
+    names = listed([f"{run.quoted_name(at)} ({counted(int(sizes[at + 1]), 'row')})" for at in edit.labels])
     if edit.operation == "merge":
         return f"{names} were then merged by hand."
     if edit.result is None:

@@ -1,15 +1,31 @@
-"""The columns that a run adds to the user's table."""
+"""The columns that a run adds to the user's table, and the export of the two together."""
+
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from engine.analysis.frames import result_sheets
 from engine.analysis.run import Run
 from engine.jobs import check_cancelled
 from engine.support.arrays import Array, Ints
+from engine.support.notes import Note
+from engine.tables.export import export_table
+
+
+def export_run(
+    path: Path, run: Run, only_rows: Ints | None = None, onto_source: bool = False
+) -> tuple[Note, ...]:
+    """`only_rows` are rows of the working table. Where that has one row per customer, `onto_source` gives
+    each purchase its customer's labels instead."""
+    dataset, added = run.dataset, labelled_columns(run)
+    table = dataset.table
+    sheets = result_sheets(run) if path.suffix.lower() == ".xlsx" else None
+    return export_table(path, table, added, only_rows, sheets)
 
 
 def labelled_columns(run: Run) -> dict[str, pl.Series]:
-    """A value for each row of the source table, by heading. Rows that were left out are empty."""
+    """A value for each row of the working table, by heading. Rows that were left out are empty."""
     result, scores, rows = run.result, run.scores, run.dataset.rows
     row_count = run.dataset.table.row_count
     labels = range(-1, result.cluster_count)
@@ -37,6 +53,11 @@ def labelled_columns(run: Run) -> dict[str, pl.Series]:
         add("confidence", result.confidence)
     if result.core is not None:
         add("row_type", np.where(result.labels < 0, 0, 1 + result.core), words=["noise", "border", "core"])
+    if result.unusual is not None and result.unusual.any():
+        unusual = rows[result.unusual]
+        add("unusual", np.zeros(len(unusual), np.int32), unusual, ["yes"])
+    if run.findings.stability is not None:
+        add("firmness", run.findings.stability.firmness)
     if 0 < len(scores.silhouette_rows) == run.profiles.sizes.sum():
         add("silhouette", scores.silhouette_values, rows[scores.silhouette_rows])
     return columns

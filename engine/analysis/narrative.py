@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from engine.analysis.assign import ASSIGNED
+import numpy as np
+
+from engine.analysis.conclusions import choices_made
 from engine.analysis.run import Run
 from engine.declaration import Method, Parameter
 from engine.methods import get_method
+from engine.results import Result
+from engine.support.notes import as_notes
 from engine.support.version import VERSION
 from engine.support.wording import counted, listed
 
@@ -14,42 +18,53 @@ _SILHOUETTE_SOURCE = (
     "Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis."
 )
 _ARI_SOURCE = "Hubert and Arabie (1985). Comparing partitions."
+_STABILITY_SOURCE = "Hennig (2007). Cluster-wise assessment of cluster stability."
 _AUTHORS_AND_YEAR = re.compile(r"((?:[A-Z][\w'-]+(?:, | and | ))*[A-Z][\w'-]+) \((\d{4})\)")
 _MOST_SIZES = 12
 
 
 def methods_paragraph(run: Run) -> str:
-    """The data, method, settings, seed and outcome, in plain text that can go into a paper."""
-    method = get_method(run.result.method)
-    assigned = [note for note in run.result.notes if note.startswith(ASSIGNED)]
-    settings = "; ".join(_settings(run, method))
+    """The data, method, settings, seed, edits and outcome, in plain text that can go into a paper."""
+    base, method = run.base, get_method(run.result.method)
+    assigned = [note for note in as_notes(run.result.notes) if note.code == "assigned"]
+    settings, account = "; ".join(_settings(base, method)), _account(run)
     sentences = [
-        run.dataset.description,
+        base.dataset.description,
         *assigned,
         f"The {'original ' if assigned else ''}rows were clustered in Cluster Studio {VERSION} with the "
-        f"method “{method.label}”{_short_citation(run)}.",
+        f"method “{method.label}”{'' if account else _short_citation(run)}.",
+        account,
         f"The settings were: {settings}." if settings else "",
-        run.result.verdict,
-        _outcome(run),
+        *choices_made(base.result),
+        _outcome(base.result, "This gave") if run.edits else "",
+        *(note for note in as_notes(run.result.notes) if note.code == "edit"),
+        _outcome(run.result, "That left" if run.edits else "This gave"),
+        run.structure.sentence,
         *_quality(run),
-        run.scores.structure_warning,
     ]
-    return " ".join(filter(None, sentences))
+    return " ".join(dict.fromkeys(filter(None, sentences)))
 
 
 def references(run: Run) -> tuple[str, ...]:
     """The sources that the methods paragraph cites."""
-    scores = (("silhouette", _SILHOUETTE_SOURCE), ("ari", _ARI_SOURCE))
-    return (
-        *_sources(run),
-        *(source for key, source in scores if run.scores.values[key] is not None),
+    others = (
+        (run.scores.values["silhouette"], _SILHOUETTE_SOURCE),
+        (run.scores.values["ari"], _ARI_SOURCE),
+        (run.findings.stability, _STABILITY_SOURCE),
     )
+    return (*_sources(run), *(source for used, source in others if used is not None))
+
+
+def _account(run: Run) -> str:
+    """Rows that were only assigned hold too little of the fit to tell how it went."""
+    account = get_method(run.result.method).account
+    return account(run.base.result) if account and run.operation != "assign" else ""
 
 
 def _sources(run: Run) -> Iterator[str]:
     """Sources stand between semicolons. "Authors (year) for Choice" is cited only if that was chosen."""
     method = get_method(run.result.method)
-    settings = " ".join(_settings(run, method))
+    settings = " ".join(_settings(run.base, method))
     for source in method.citation.split("; "):
         work, _, purpose = source.rstrip(".").partition(") for ")
         choice = purpose.split(" ")[0]
@@ -86,11 +101,14 @@ def _settings(run: Run, method: Method) -> Iterator[str]:
 def _value_text(parameter: Parameter, value: object) -> str:
     if parameter.kind == "flag":
         return "yes" if value else "no"
+    if parameter.kind == "choices":
+        return listed([parameter.choices.get(each, each) for each in str(value).split(",")])
     return f"{value:.6g}" if isinstance(value, float) else parameter.choices.get(str(value), str(value))
 
 
-def _outcome(run: Run) -> str:
-    sizes, noise = run.profiles.sizes[run.profiles.sizes > 0], run.profiles.noise
+def _outcome(result: Result, opening: str) -> str:
+    counts = np.bincount(result.labels + 1)
+    sizes, noise = counts[1:][counts[1:] > 0], int(counts[0])
     if not len(sizes):
         return "No cluster was found: every row is noise."
     if len(sizes) <= _MOST_SIZES:
@@ -98,7 +116,7 @@ def _outcome(run: Run) -> str:
     else:
         rows = f"{sizes.min():,} to {sizes.max():,}" if sizes.min() < sizes.max() else f"{sizes[0]:,}"
     left = f", and left {counted(noise, 'row')} as noise" if noise else ""
-    return f"This gave {counted(len(sizes), 'cluster')} of {rows} {'row' if rows == '1' else 'rows'}{left}."
+    return f"{opening} {counted(len(sizes), 'cluster')} of {rows} {'row' if rows == '1' else 'rows'}{left}."
 
 
 def _quality(run: Run) -> Iterator[str]:
@@ -110,4 +128,10 @@ def _quality(run: Run) -> Iterator[str]:
         yield (
             f"Against the known group, the adjusted Rand index (Hubert and Arabie, 1985) was {ari.text} and "
             f"the normalised mutual information was {nmi.text}."
+        )
+    if (stability := run.findings.stability) is not None and np.isfinite(stability.jaccard).any():
+        yield (
+            f"In {stability.resamples} bootstrap resamples, the clusters' mean Jaccard indexes "
+            f"(Hennig, 2007) ran from {np.nanmin(stability.jaccard):.2f} to "
+            f"{np.nanmax(stability.jaccard):.2f}."
         )

@@ -1,85 +1,142 @@
 """What each cluster is like, in the units of the user's own table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from engine.analysis.categories import CategoryShares, category_shares
-from engine.analysis.features import summarise_features
-from engine.analysis.sentences import cluster_sentences
+from engine.analysis.amounts import AmountProfile, amount_profiles
+from engine.analysis.categories import share_profiles
+from engine.analysis.column_profile import ALL, ColumnProfile, Grouping
+from engine.analysis.sentences import cluster_sentences, cluster_traits, suggested_names
 from engine.distances.summaries import lowest_rows
+from engine.errors import InputError
 from engine.measures.geometry import Geometry
 from engine.prepare.dataset import Dataset
 from engine.results import Result
 from engine.support.arrays import Floats, Ints
+from engine.tables.retyping import as_type
+from engine.tables.table import Column
 
 EXAMPLE_ROWS = 5
+WIDE = 50
+"""With this many columns of numbers, a table's clusters are read by the few columns that mark them."""
+_MOST_CATEGORY_COLUMNS = 2000
+_MARKED = 0.5
+"""Standard deviations from all rows."""
+_IN_WORDS = ("category", "order", "yesno")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Profiles:
-    """Tables are clusters x numeric features, in the order of `feature_names`. Either side may be 0.
-
-    A cluster without rows, which a second file can have, holds NaN. "Overall" is all used rows, noise too.
-    """
-
     sizes: Ints
     noise: int
-    feature_names: tuple[str, ...]
-    """The numeric features."""
-    means: Floats
-    spreads: Floats
-    """Sample standard deviations; 0 for a cluster of one row."""
-    overall_means: Floats
-    overall_spreads: Floats
-    z_scores: Floats
-    """How many overall standard deviations each mean lies above the overall mean: the profile heatmap."""
-    separation: Floats
-    """For each feature, 0 to 1: the share of its variance that the clusters explain."""
-    feature_order: Ints
-    """The positions of the numeric features, best separating first."""
-    ranking: tuple[tuple[str, float], ...]
-    """The name and separation of numeric and category features together, best first."""
-    quantiles: Floats
-    """Clusters x features x 7: least, 5%, 25%, median, 75%, 95%, greatest."""
-    quantiles_sampled: bool
-    """Whether the inner five come from a sample of each large cluster."""
-    categories: tuple[CategoryShares, ...]
+    grouping: Grouping
+    features: tuple[ColumnProfile, ...]
+    """Best separating first."""
+    unused: tuple[ColumnProfile, ...]
+    """The columns that describe the clusters without having formed them, likewise."""
     typical_rows: tuple[Ints, ...]
-    """For each cluster, up to EXAMPLE_ROWS rows of the dataset, nearest to its centre first."""
-    doubtful_rows: tuple[Ints, ...]
+    """For each cluster, up to EXAMPLE_ROWS rows of the dataset: any medoid, then the most central."""
+    borderline_rows: tuple[Ints, ...]
     """Likewise, least sure first."""
-    doubt_rule: str
-    """A sentence on how the doubtful rows were found."""
+    borderline_rule: str
+    """A sentence on how the borderline rows were found."""
+    medoids: Ints | None
     sentences: tuple[str, ...]
+    suggested_names: tuple[str, ...]
+    """Short, and all different. Empty for a cluster that nothing marks out."""
+
+    @cached_property
+    def columns(self) -> dict[str, ColumnProfile]:
+        return {profile.name: profile for profile in (*self.features, *self.unused)}
+
+    @cached_property
+    def markers(self) -> tuple[tuple[int, ColumnProfile], ...]:
+        """In a wide table: each cluster with its ten highest columns, then with its five lowest."""
+        amounts = [profile for profile in self.columns.values() if isinstance(profile, AmountProfile)]
+        if len(amounts) < WIDE or len(self.sizes) < 2:
+            return ()
+        contrasts = np.array([profile.contrasts[:ALL] for profile in amounts]).T
+        lowest = 5 * (len(self.sizes) > 2)  # of two clusters, the low columns of one are high in the other
+        return tuple(
+            (cluster, amounts[at])
+            for cluster, line in enumerate(contrasts)
+            for signed, count in ((line, 10), (-line, lowest))
+            for at in np.argsort(-signed, kind="stable")[:count]
+            if signed[at] >= _MARKED
+        )
 
 
 def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None) -> Profiles:
     geometry = geometry or Geometry(dataset.matrix, result.labels)
-    count, noise = result.cluster_count, geometry.noise
-    sizes = np.zeros(count, np.int64)
-    sizes[geometry.clusters] = geometry.sizes
-    summary = summarise_features(dataset.values, result.labels, count)
-    categories = category_shares(dataset, result.labels, count)
-    ranking = [
-        *zip(dataset.value_names, summary.separation.tolist(), strict=True),
-        *((column.name, column.separation) for column in categories if column.is_feature),
+    count = result.cluster_count
+    grouping = Grouping(result.labels, count, dataset.rows, dataset.table.row_count)
+    columns = list(_typed_columns(dataset))
+    in_words = sorted((each for each in columns if each[1] in _IN_WORDS), key=lambda each: not each[2])
+    profiles = [
+        *amount_profiles([each for each in columns if each[1] not in _IN_WORDS], grouping),
+        *share_profiles(in_words[:_MOST_CATEGORY_COLUMNS], grouping),
     ]
+    profiles.sort(key=lambda profile: -round(profile.separation, 9))
+    features = tuple(profile for profile in profiles if profile.is_feature)
+
     distances = geometry.own if geometry.matrix.size else np.zeros(geometry.row_count)
-    sureness, doubt_rule = _sureness(result, geometry, distances)
+    sureness, borderline_rule = _sureness(result, geometry, distances)
+    if (
+        result.settings.get("metric") not in (None, "euclidean")
+        and geometry.divided
+        and not geometry.pairs_sampled
+    ):
+        distances = 1 - geometry.silhouettes[1]  # under other distances a cluster has no centre
+    medoids = result.model.get("medoids") if "medoids" in result.model and _own_medoids(result) else None
+    if medoids is not None:
+        medoids = medoids[np.argsort(result.labels[medoids])]
+        distances = np.where(np.isin(geometry.rows, medoids), -1, distances)
+    typical = _examples(distances, geometry, count)
+    traits = cluster_traits(dataset, grouping, features, typical)
     return Profiles(
-        sizes=sizes,
-        noise=noise,
-        feature_names=dataset.value_names,
-        **summary._asdict(),
-        feature_order=np.argsort(-summary.separation, kind="stable"),
-        ranking=tuple(sorted(ranking, key=lambda entry: -entry[1])),
-        categories=categories,
-        typical_rows=_examples(distances, geometry, count),
-        doubtful_rows=_examples(sureness, geometry, count),
-        doubt_rule=doubt_rule,
-        sentences=cluster_sentences(dataset.value_names, summary, categories, sizes, noise),
+        sizes=grouping.sizes[:count],
+        noise=int(grouping.sizes[count]),
+        grouping=grouping,
+        features=features,
+        unused=tuple(profile for profile in profiles if not profile.is_feature and profile.varies),
+        typical_rows=typical,
+        borderline_rows=_examples(sureness, geometry, count),
+        borderline_rule=borderline_rule,
+        medoids=medoids,
+        sentences=cluster_sentences(traits, grouping.sizes),
+        suggested_names=suggested_names(traits),
     )
+
+
+def _own_medoids(result: Result) -> bool:
+    """Whether the medoids are one row of each cluster; those of assigned rows lie in another table."""
+    medoids = result.model["medoids"]
+    inside = medoids.dtype.kind == "i" and ((medoids >= 0) & (medoids < len(result.labels))).all()
+    return bool(inside) and sorted(result.labels[medoids].tolist()) == list(range(result.cluster_count))
+
+
+def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:
+    """Each column that can describe a cluster, with its type and whether it is a feature."""
+    if dataset.space.metric == "precomputed":
+        return
+    features = set(dataset.feature_names)
+    for column, spec in zip(dataset.table.columns, dataset.preparation.columns, strict=True):
+        type = "category" if spec.role == "known" and spec.type not in _IN_WORDS else spec.type
+        if column.name in features:
+            type = "category" if type == "text" else type
+        elif spec.role == "name" or type == "text" or column.missing == dataset.table.row_count:
+            continue
+        try:
+            yield (
+                as_type(column, type, spec.levels),
+                type,
+                column.name in features,
+            )
+        except InputError:  # a type that does not fit matters only in a feature
+            continue
 
 
 def _sureness(result: Result, geometry: Geometry, distances: Floats) -> tuple[Floats, str]:
@@ -88,12 +145,12 @@ def _sureness(result: Result, geometry: Geometry, distances: Floats) -> tuple[Fl
         if confidence.min() < confidence.max():
             # Distance settles the ties of a cluster whose rows are all equally sure.
             tie_break = 1e-9 * distances / (distances.max() or 1)
-            return confidence - tie_break, "Doubtful rows are those with the lowest confidence."
+            return confidence - tie_break, "Borderline rows are those with the lowest confidence."
     if geometry.divided and not geometry.pairs_sampled:
-        return geometry.silhouettes[1], "Doubtful rows are those with the lowest silhouette."
+        return geometry.silhouettes[1], "Borderline rows are those with the lowest silhouette."
     if geometry.divided and not geometry.margins_sampled:
-        return geometry.centre_silhouettes, "Doubtful rows are those with the lowest simplified silhouette."
-    return -distances, "Doubtful rows are those farthest from their cluster's centre."
+        return geometry.centre_silhouettes, "Borderline rows are those with the lowest simplified silhouette."
+    return -distances, "Borderline rows are those farthest from their cluster's centre."
 
 
 def _examples(keys: Floats, geometry: Geometry, count: int) -> tuple[Ints, ...]:

@@ -9,7 +9,9 @@ from typing import Literal, TypeAlias
 from uuid import uuid4
 
 from engine.analysis.profiles import Profiles, describe
+from engine.analysis.rules import Rules, find_rules
 from engine.analysis.scores import Scores, evaluate
+from engine.analysis.stability import Stability
 from engine.analysis.structure import Structure, structure_of
 from engine.declaration import Settings
 from engine.errors import InputError
@@ -58,6 +60,8 @@ class Findings:
     def __init__(self, dataset: Dataset, result: Result) -> None:
         self._dataset, self._result = dataset, result
         self._geometry: Geometry | None = None
+        self.stability: Stability | None = None
+        """It takes many runs, so it is here only once `stability_of` has been asked for it."""
 
     @cached_property
     def scores(self) -> Scores:
@@ -66,6 +70,10 @@ class Findings:
     @cached_property
     def profiles(self) -> Profiles:
         return describe(self._dataset, self._result, self._shared_geometry("scores"))
+
+    @cached_property
+    def rules(self) -> Rules | None:
+        return find_rules(self.profiles)
 
     @cached_property
     def structure(self) -> Structure:
@@ -111,6 +119,10 @@ class Run:
         return self.findings.profiles
 
     @property
+    def rules(self) -> Rules | None:
+        return self.findings.rules
+
+    @property
     def names(self) -> tuple[str, ...]:
         return tuple(cluster.name for cluster in self.clusters)
 
@@ -122,7 +134,7 @@ class Run:
     def notes(self) -> tuple[Note, ...]:
         """Every note from reading to scoring: what the window, the command line and the report give."""
         earlier = (*self.dataset.table.notes, *self.dataset.notes, *self.result.notes)
-        return as_notes((*earlier, self.result.verdict, self.scores.structure_warning, *self.scores.notes))
+        return as_notes((*earlier, self.result.verdict, self.structure.sentence, *self.scores.notes))
 
     @property
     def method_label(self) -> str:
@@ -136,11 +148,16 @@ class Run:
 
     def worked_out(self) -> "Run":
         """The same run with its findings ready, so that the window's own thread never waits for them."""
-        _ = self.scores, self.profiles, self.structure
+        _ = self.scores, self.profiles, self.structure, self.rules
         return self
 
     def cluster_name(self, label: int) -> str:
         return cluster_name(label, self.clusters[label].name if 0 <= label < len(self.clusters) else "")
+
+    def quoted_name(self, label: int) -> str:
+        """For a sentence."""
+        name = self.cluster_name(label)
+        return name if name == cluster_name(label) else f"“{name}”"
 
     def renamed(self, label: int, name: str) -> "Run":
         """An empty name brings back the default."""

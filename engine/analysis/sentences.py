@@ -1,63 +1,76 @@
-"""One plain sentence for each cluster."""
+"""One plain sentence and one short name for each cluster."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine.analysis.categories import CategoryShares
-from engine.analysis.features import FeatureSummary
+from engine.analysis.column_profile import ALL, ColumnProfile, Grouping, Trait
+from engine.analysis.whereabouts import among_distances, on_the_globe
 from engine.jobs import check_cancelled
+from engine.prepare.dataset import Dataset
 from engine.support.arrays import Ints
-from engine.support.wording import number_text, percent_text
+from engine.support.wording import listed
 
-_TRAITS = 2
-_NOTABLE = 0.25
-"""Standard deviations from the overall mean."""
-_LEAST_SHARE = 0.25
+NOTABLE = 0.25
+"""Standard deviations from all rows."""
+_TRAITS = 3
+_SHORT_NAME = 22
 
 
-def cluster_sentences(
-    names: Sequence[str],
-    summary: FeatureSummary,
-    categories: Sequence[CategoryShares],
-    sizes: Ints,
-    noise: int,
-) -> tuple[str, ...]:
-    if len(sizes) == 1 and not noise:
-        return ("Holds every row.",)
-    strengths = np.abs(summary.z_scores)
-    strongest = np.argsort(-strengths, axis=1, kind="stable")[:, :_TRAITS]
-    features = [column for column in categories if column.is_feature]
-    sentences = []
-    for cluster, size in enumerate(sizes):
+def cluster_traits(
+    dataset: Dataset, grouping: Grouping, features: Sequence[ColumnProfile], typical: Sequence[Ints]
+) -> list[list[Trait]]:
+    """What most sets each cluster apart, strongest first. Where it lies comes before all else."""
+    traits: list[list[Trait]] = [[] for _ in range(grouping.count)]
+    place = {profile.type: profile for profile in features if profile.type in ("latitude", "longitude")}
+    if dataset.space.metric == "precomputed":
+        traits = among_distances(dataset, grouping)
+    elif len(place) == 2:
+        traits = on_the_globe(dataset, place["latitude"], place["longitude"], typical)
+        features = [profile for profile in features if profile not in place.values()]
+    if not features:
+        return traits
+    strengths = np.array([profile.strengths[:ALL] for profile in features]).T.round(9)
+    for cluster, (line, found) in enumerate(zip(strengths, traits, strict=True)):
         check_cancelled()
-        traits = [
-            (strengths[cluster, feature], _number_trait(names[feature], summary, cluster, feature))
-            for feature in strongest[cluster].tolist()
-            if strengths[cluster, feature] >= _NOTABLE
-        ]
-        for column in features:
-            if size and (trait := _category_trait(column.name, *column.telling[cluster])):
-                traits.append(trait)
-        traits.sort(key=lambda trait: -trait[0])
-        text = " and ".join(words for _, words in traits[:_TRAITS]) or "near the average on every feature"
-        sentences.append(f"{text[0].upper()}{text[1:]}." if size else "Holds no rows.")
-    return tuple(sentences)
+        strongest = np.argsort(-line, kind="stable")[: _TRAITS - len(found)]
+        for at in strongest:  # each further trait must say more to earn its place
+            if line[at] >= max(NOTABLE * max(1, len(found)), line.max() / 3):
+                found.append(features[at].trait(cluster))
+    return traits
 
 
-def _number_trait(name: str, summary: FeatureSummary, cluster: int, feature: int) -> str:
-    mean, overall = float(summary.means[cluster, feature]), float(summary.overall_means[feature])
-    step = float(summary.overall_spreads[feature]) / 10
-    level = "high" if mean > overall else "low"
-    return f"{level} {name} ({number_text(mean, step)} against {number_text(overall, step)} overall)"
+def cluster_sentences(traits: Sequence[Sequence[Trait]], sizes: Ints) -> tuple[str, ...]:
+    """`sizes` ends with that of noise."""
+    if len(traits) == 1 and not sizes[-1]:
+        return ("Holds every row.",)
+    texts = (
+        listed([trait.words for trait in found if trait.words]) or "near the average on every feature"
+        for found in traits
+    )
+    pairs = zip(texts, sizes, strict=False)
+    return tuple(f"{_capitalised(text)}." if size else "Holds no rows." for text, size in pairs)
 
 
-def _category_trait(name: str, category: str, share: float, overall: float) -> tuple[float, str] | None:
-    """Its strength is the z-score of the category's yes-or-no column."""
-    strength = (share - overall) / math.sqrt(overall * (1 - overall)) if overall < 1 else 0
-    if strength < _NOTABLE or share < _LEAST_SHARE:
-        return None
-    how_often = "always" if share == 1 else "mostly" if share > 0.5 else "often"
-    shares = f"{percent_text(share)} against {percent_text(overall)} overall"
-    return strength, f"{how_often} {name} “{category}” ({shares})"
+def suggested_names(traits: Sequence[Sequence[Trait]]) -> tuple[str, ...]:
+    """Two traits if they fit, and more where clusters would share a name."""
+    if len(traits) < 2:
+        return ("",) * len(traits)
+
+    def name(found: Sequence[Trait], length: int) -> str:
+        return _capitalised(", ".join(dict.fromkeys(trait.short for trait in found[:length])))
+
+    lengths = [
+        2 if len(name(found, 2)) <= _SHORT_NAME and found[1:] and found[1].words else 1 for found in traits
+    ]
+    for _ in range(_TRAITS):
+        names = [name(found, length) or "Near average" for found, length in zip(traits, lengths, strict=True)]
+        uses = Counter(names)
+        lengths = [length + (uses[each] > 1) for length, each in zip(lengths, names, strict=True)]
+    return tuple(each if uses[each] == 1 else f"{each} ({at + 1})" for at, each in enumerate(names))
+
+
+def _capitalised(text: str) -> str:
+    """A name such as pH keeps its own capitals."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

@@ -1,148 +1,175 @@
-"""The report: one HTML text, saved with its figures inside it or printed to PDF."""
+"""The report on one run: what it holds, findings first, and the steps that make it."""
 
-from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from functools import partial
-from html import escape
+from itertools import compress
 from pathlib import Path
 
-from PySide6.QtGui import QImage
-
+from engine.analysis import conclusions
+from engine.analysis.categories import ShareProfile
+from engine.analysis.column_profile import ColumnProfile
+from engine.analysis.formulas import excel_formula, sql_case
 from engine.analysis.narrative import methods_paragraph, references
-from engine.prepare.settings import ROLES
+from engine.analysis.profiles import WIDE
+from engine.analysis.stability import stability_of
 from engine.support.version import VERSION
 from engine.support.wording import counted
-from gui.export.figures import Figure, png_of, report_state, write_bytes
-from gui.export.pages import TEXT_WIDTH, pdf_of
+from gui.export.document import TEXT_WIDTH_MM, Block, Document, Heading, Picture, Table, Text
+from gui.export.figures import Drawing, Figure, report_state
+from gui.export.writers import REPORT_SUFFIXES, write_document  # noqa: F401
 from gui.plots.plot import kind_of, plots_of
-from gui.scene import run_grids
-from gui.scene.direction import left_to_right
-from gui.scene.grid import Grid, grid_of
+from gui.plots.profiles import chart_caption
+from gui.scene import profile_grids, run_grids
+from gui.scene.grid import Grid
+from gui.scene.profile_grids import Line
 from gui.scene.registry import VIEWS
 from gui.state import State
 
-REPORT_SUFFIXES = {".pdf": "PDF document", ".html": "Web page"}
+SECTIONS = {
+    "findings": "Findings",
+    "profiles": "Profiles",
+    "rules": "Rules",
+    "formulas": "Rules for Excel and SQL",
+    "rows": "Rows",
+    "quality": "Quality",
+    "stability": "Stability",
+    "figures": "More figures and tables",
+    "method": "Method",
+    "data": "Data and preparation",
+}
+USUAL_SECTIONS = tuple(key for key in SECTIONS if key not in ("formulas", "stability"))
 
-_COLUMNS_A_TABLE = 6
-_MOST_TABLE_COLUMNS = 37
-_MOST_LINES = 40
-_STYLE = """
-body { font-family: sans-serif; font-size: 13px; color: #1c2533; }
-h1 { font-size: 24px; }
-h2 { font-size: 17px; color: #1f62c9; }
-h3 { font-size: 13px; }
-h1, h2, h3, p { margin: 0; }
-table { border-collapse: collapse; }
-th, td { font-size: 12px; padding: 3px 6px; border-bottom: 1px solid #dde2e9; vertical-align: top; }
-th { background-color: #f3f5f8; }
-.small { font-size: 11px; color: #586374; }
-.warning { background-color: #fff6dd; color: #644d00; }
-"""
-_WEB_STYLE = """
-body { max-width: 720px; margin: 24px auto; line-height: 1.4; background: white; }
-h2, h3 { margin-top: 22px; }
-p, table { margin: 7px 0; }
-"""
+_SECTION_OF_VIEW = {
+    "scatter": "findings",
+    "profiles": "profiles",
+    "distribution": "profiles",
+    "markers": "profiles",
+    "heatmap": "profiles",
+    "classes": "profiles",
+    "class-fits": "quality",
+    "rules": "rules",
+    "examples": "rows",
+    "silhouette": "quality",
+    "scores": "quality",
+    "known": "quality",
+    "stability": "stability",
+}
+"""Every other view that has a caption goes under "figures"."""
+_MOST_COLUMNS = 40
+_MOST_OF_A_WIDE_TABLE = 15
+_MOST_LEVELS = 4
+_MOST_CLUSTERS = 250
 
 
 class Report:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, sections: Collection[str] = USUAL_SECTIONS) -> None:
         """It keeps what it shows, so the user may work on while it is made."""
-        assert state.run is not None and state.run_picture is not None
-        self._run = state.run
-        self._state = report_state(state)
-        self._images: dict[str, QImage] = {}
+        assert state.run is not None
+        self._run, self._state, self._sections = state.run, report_state(state), set(sections)
+        if self._run.findings.stability is not None:
+            self._sections.add("stability")
+        self._drawings: dict[str, Drawing] = {}
 
     def steps(self, path: Path) -> Iterator[Callable[[], None] | None]:
-        """Each step draws a figure, on the main thread. The last gives the work that writes `path`."""
+        """Each step lays out a figure, on the main thread. The last gives the work that writes `path`."""
         for view in plots_of(self._state):
-            if view.caption:
-                self._images[view.name] = Figure(self._state, kind_of(view), (170, view.height_mm)).image()
+            if view.caption and _SECTION_OF_VIEW.get(view.name, "figures") in self._sections:
+                figure = Figure(self._state, kind_of(view), (TEXT_WIDTH_MM, view.height_mm))
+                self._drawings[view.name] = figure.laid_out()
                 yield None
         yield partial(self._write, path)
 
     def _write(self, path: Path) -> None:
-        title = f"Cluster analysis of {self._run.dataset.table.name}"
-        if path.suffix.lower() == ".pdf":
-            write_bytes(path, pdf_of(self._blocks(title, str), _STYLE, self._images, title))
-            return
-        sources = {name: b64encode(png_of(image)).decode() for name, image in self._images.items()}
-        body = "\n".join(self._blocks(title, lambda name: f"data:image/png;base64,{sources[name]}"))
-        head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}{_WEB_STYLE}</style>'
-        page = f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
-        write_bytes(path, page.encode())
+        run = self._run
+        if "stability" in self._sections and run.result.cluster_count > 1:
+            stability_of(run)
+        blocks: list[Block] = []
+        own: dict[str, Callable[[], Iterable[Block]]] = {
+            "findings": self._findings,
+            "profiles": self._profiles,
+            "formulas": self._formulas,
+            "rows": self._rows,
+            "method": self._method,
+            "data": self._data,
+        }
+        for key, title in SECTIONS.items():
+            if key in self._sections and (content := [*own.get(key, tuple)(), *self._views(key)]):
+                blocks += [Heading(title), *content]
+        if "method" in self._sections:
+            blocks += [Heading("References"), *(Text(source, "small") for source in references(run))]
+        subtitle = f"{run.title} · {date.today():%Y-%m-%d} · Cluster Studio {VERSION}"
+        write_document(path, Document(f"Cluster analysis of {run.dataset.table.name}", subtitle, blocks))
 
-    def _blocks(self, title: str, source_of: Callable[[str], str]) -> list[str]:
-        run, numbers = self._run, iter(range(1, len(VIEWS) + 1))
+    def _views(self, section: str) -> Iterator[Block]:
+        for view in VIEWS.values():
+            if view.caption and _SECTION_OF_VIEW.get(view.name, "figures") == section:
+                if view.name in self._drawings:
+                    is_chart = view.name == "distribution"
+                    caption = chart_caption(self._run, self._state.feature) if is_chart else view.caption
+                    yield Picture(self._drawings[view.name].image(), caption)
+                elif view.table is not None and not view.plot:
+                    yield from _table(view.grid(self._run), view.caption)
 
-        def figure(name: str) -> str:
-            if (image := self._images.get(name)) is None:
-                return ""
-            height, caption = round(TEXT_WIDTH * image.height() / image.width()), VIEWS[name].caption
-            size = f'width="{TEXT_WIDTH}" height="{height}"'
-            picture = f'<img src="{source_of(name)}" {size} alt="{VIEWS[name].title}">'
-            return f"<p>{picture}</p>{_text(f'Figure {next(numbers)}. {caption}', 'small')}"
+    def _findings(self) -> Iterator[Block]:
+        run = self._run
+        yield Text(f"{conclusions.outcome(run)} {run.structure.sentence}", "lead")
+        yield from (Text(finding, "bullet") for finding in conclusions.findings(run))
+        yield Table(run_grids.cluster_grid(run), "The clusters.", most_lines=_MOST_CLUSTERS)
+        if checks := [note for note in conclusions.remarks(run) if note.level == "check"]:
+            yield Heading("To check", 2)
+            yield from (Text(note, "bullet") for note in checks)
 
-        table, methods = run.dataset.table, methods_paragraph(run)
+    def _profiles(self) -> Iterator[Block]:
+        run = self._run
+        for columns, caption, noun in (
+            (run.profiles.features, "The features, by how much each sets the clusters apart.", "features"),
+            (run.profiles.unused, "Columns that were not used for clustering.", "columns"),
+        ):
+            if columns and len(run.profiles.sizes):
+                shown = columns[: _MOST_COLUMNS if len(columns) < WIDE else _MOST_OF_A_WIDE_TABLE]
+                if len(shown) < len(columns):
+                    caption += f" These are the first {len(shown)} of {len(columns):,} {noun}."
+                grid = profile_grids.line_grid(run, [line for each in shown for line in _main_lines(each)])
+                yield Table(profile_grids.with_key(grid, shown), caption, most_lines=grid.line_count)
+
+    def _formulas(self) -> Iterator[Block]:
+        if self._run.rules is not None:
+            yield Text("In Excel, for row 2 of the exported table:")
+            yield Text(excel_formula(self._run), "code")
+            yield Text("In SQL:")
+            yield Text(sql_case(self._run), "code")
+
+    def _rows(self) -> Iterator[Block]:
+        run = self._run
+        yield from _table(run_grids.member_grid(run), "The members of each cluster.")
+        if rows := conclusions.unusual_rows(run):
+            yield Table(profile_grids.row_grid(run, rows), "Unusual rows, far from all others.", 2, 20)
+
+    def _method(self) -> Iterator[Block]:
+        yield Text(methods_paragraph(self._run))
+
+    def _data(self) -> Iterator[Block]:
+        run, table = self._run, self._run.dataset.table
         size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
-        parts = [
-            f"<h1>{escape(title)}</h1>",
-            _text(f"{run.title} · {date.today():%Y-%m-%d} · Cluster Studio {VERSION}", "small"),
-            "<h2>Clusters</h2>",
-            _text(run.scores.structure_warning, "warning"),
-            *_table(run_grids.cluster_grid(run), most_lines=250),
-            figure("scatter"),
-            "<h2>Method</h2>",
-            _text(methods),
-            "<h2>Data and preparation</h2>",
-            _text(f"{table.name} has {size}."),
-            _text(table.assumed),
-            *(_text(note) for note in run.notes if note not in methods),
-            *_table(self._column_grid()),
-            *["<h2>Profiles</h2>"] * bool(run.result.cluster_count),
-            figure("profiles"),
-            *_table(run_grids.centre_grid(run, _MOST_LINES - 1), "Centre and spread"),
-            figure("distribution"),
-            *_table(run_grids.category_grid(run), "Categories"),
-            *_table(run_grids.example_grid(run), "Typical and doubtful rows", repeated=3),
-            "<h2>Quality</h2>",
-            *_table(run_grids.score_grid(run)),
-            *_table(run_grids.known_grid(run), "Known groups against clusters"),
-            *(figure(name) for name in self._images if name not in ("scatter", "profiles", "distribution")),
-            "<h2>References</h2>",
-            *(_text(source, "small") for source in references(run)),
-        ]
-        return [part for part in parts if part]
-
-    def _column_grid(self) -> Grid:
-        dataset = self._run.dataset
-        lines = [
-            [column.name, ROLES[spec.role], f"{column.missing:,}", spec.reason.partition(". ")[0].rstrip(".")]
-            for column, spec in zip(dataset.table.columns, dataset.preparation.columns, strict=True)
-        ]
-        return grid_of(["Column", "Role", "Missing", "Remark"], lines, 1, 3)
+        yield Text(f"{table.name} has {size}. {table.assumed}")
+        told = methods_paragraph(run) * ("method" in self._sections)
+        for note in conclusions.remarks(run):
+            if note not in told and (note.level != "check" or "findings" not in self._sections):
+                yield Text(note, "bullet")
+        yield Table(run_grids.column_grid(run), "The columns and their roles.")
 
 
-def _text(text: str, look: str = "") -> str:
-    return f'<p class="{look}">{escape(left_to_right(text))}</p>' if text.strip() else ""
+def _table(grid: Grid | None, caption: str) -> Iterator[Table]:
+    if grid is not None:
+        yield Table(grid, caption)
 
 
-def _table(grid: Grid | None, title: str = "", repeated: int = 1, most_lines: int = _MOST_LINES) -> list[str]:
-    """A wide table is split into several, each of which repeats the first columns."""
-    if grid is None:
-        return []
-    width, lines = min(len(grid.headings), _MOST_TABLE_COLUMNS), min(grid.line_count, most_lines)
-    shown = Grid(
-        grid.headings, lines, lambda line, column: left_to_right(grid.cell(line, column)), grid.text_columns
-    )
-    tables = [
-        shown.as_html([*range(repeated), *range(start, min(start + _COLUMNS_A_TABLE, width))])
-        for start in range(repeated, max(width, repeated + 1), _COLUMNS_A_TABLE)
-    ]
-    note = grid.note
-    if lines < grid.line_count:
-        note += f" The first {lines} of {grid.line_count:,} lines are shown."
-    if width < len(grid.headings):
-        note += f" The first {width} of {len(grid.headings):,} columns are shown."
-    return [f"<h3>{title}</h3>" * bool(title), *tables, _text(note, "small")]
+def _main_lines(profile: ColumnProfile) -> list[Line]:
+    """Of many categories, those that differ most between the clusters."""
+    if not isinstance(profile, ShareProfile) or profile.type == "order":
+        return [profile_grids.headline(profile)]
+    lines = list(compress(profile_grids.every_line(profile), profile.fresh))
+    most = max(_MOST_LEVELS, min(profile.grouping.count, 2 * _MOST_LEVELS))
+    kept = {id(line) for line in sorted(lines, key=lambda line: -line.reach)[:most]}
+    return [line for line in lines if id(line) in kept] or [profile_grids.headline(profile)]

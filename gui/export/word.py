@@ -159,7 +159,7 @@ def _widths(lines: list[list[str]], grid: Grid) -> list[float]:
     least, most = [], []
     for heading, *texts in zip(*body, strict=True):
         words = (word for text in (heading, *texts) for word in text.split())
-        least.append(3.5 + 1.65 * min(max(map(len, words), default=1), 22))
+        least.append(3.5 + 1.7 * min(max(map(len, words), default=1), 22))
         most.append(max(least[-1], 3.5 + 1.55 * max(len(heading) // 2, *map(len, texts), 1)))
     wanted, spare = sum(most) - sum(least), TEXT_WIDTH_MM - sum(least)
     share = min(max(spare / (wanted or 1), 0), 1)

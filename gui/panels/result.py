@@ -1,20 +1,27 @@
-"""The Result card: each cluster with its colour, name, size and sentence."""
+"""The Result card: the verdict, then each cluster with its colour, name, size, sentence and menu."""
+
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QColorDialog, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from engine.analysis.conclusions import remarks, stability_text
 from engine.analysis.run import Run
 from engine.results import NOISE
-from engine.support.wording import counted
+from engine.support.wording import counted, percent_text
 from gui.control import Controls
+from gui.panels.verdict import VerdictBox
 from gui.scene.colours import NOISE_COLOUR, run_colours
-from gui.scene.run_grids import size_text
-from gui.widgets.basic import Card, Paragraph, quiet_button, row, scrolling, stack, styled, tooltip
+from gui.scene.direction import left_to_right
+from gui.widgets.basic import Card, Paragraph, menu_text, quiet_button, row, scrolling, stack, styled, tooltip
 from gui.widgets.fold import NoteBox
+from gui.widgets.grid_view import dot
 
 _PAGE = 15
+_MOST_PARTS = 6
+_MOST_PARTNERS = 40
 
 
 class ClusterEntry(QWidget):
@@ -22,25 +29,74 @@ class ClusterEntry(QWidget):
         super().__init__()
         self._controls, self._label, self._colour = controls, label, NOISE_COLOUR
         self.dot = styled(quiet_button("", "Change the colour", self._pick_colour), "fold")
+        self.dot.setIconSize(QSize(14, 14))
         self.name = styled(QLineEdit(readOnly=label == NOISE, maxLength=80), "name")
         self.name.setAccessibleName(f"Name of cluster {label + 1}" if label >= 0 else "Noise")
         self.name.editingFinished.connect(self._rename)
         self.rows = quiet_button("", "Select these rows", self._select)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.more = quiet_button("···", "Rename, merge, cluster further or leave out", lambda: None)
+        self.more.setAccessibleName(f"Change cluster {label + 1}" if label >= 0 else "Change the noise")
+        self.more.setMenu(self.menu)
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.sentence = Paragraph()
-        heading = row(self.dot, self.name, self.rows)
-        heading.setSpacing(1)
+        heading = row(self.dot, self.name, self.rows, self.more)
+        heading.setSpacing(0)
         stack(QVBoxLayout(self), heading, self.sentence).setSpacing(1)
 
     def show_cluster(self, run: Run, colours: tuple[str, ...]) -> None:
         profiles, label = run.profiles, self._label
         is_noise = label == NOISE
         self._colour = NOISE_COLOUR if is_noise else colours[label]
-        self.dot.setIcon(_dot(self._colour))
-        self.name.setText(run.cluster_name(label))
-        self.name.setCursorPosition(0)
+        self.dot.setIcon(dot(self._colour))
+        if not self.name.isModified():
+            self.name.setText(run.cluster_name(label))
+            self.name.setCursorPosition(0)
         self.name.setToolTip(tooltip(self.name.text() + "\nClick to rename" * (not is_noise)))
-        self.rows.setText(size_text(run, profiles.noise if is_noise else int(profiles.sizes[label])))
-        self.sentence.say("Rows that belong to no cluster." if is_noise else profiles.sentences[label])
+        size = profiles.noise if is_noise else int(profiles.sizes[label])
+        share = percent_text(size / len(run.result.labels))
+        self.rows.setText(share)
+        self.rows.setAccessibleName(f"Select these {counted(size, 'row')}")
+        self.rows.setToolTip(tooltip(f"Select these {counted(size, 'row')}"))
+        words = ["In no cluster."] if is_noise else [profiles.sentences[label]]
+        if not is_noise and (stability := stability_text(run, label)):
+            words.append(f"{stability}.")
+        if profiles.medoids is not None and not is_noise:
+            words.append(f"Medoid: {run.dataset.row_name(int(profiles.medoids[label]))}.")
+        self.sentence.say(" ".join(filter(None, (f"{counted(size, 'row')}.", *words))))
+
+    def _fill_menu(self) -> None:
+        menu, runs, run, label = self.menu, self._controls.runs, self._controls.state.run, self._label
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        if run is None:
+            return
+        if label != NOISE:
+            menu.addAction("Rename", self._start_renaming)
+            if (name := run.profiles.suggested_names[label]) and name not in run.names:
+                menu.addAction(_entry(f"Name it “{name}”"), partial(runs.rename, label, name))
+            menu.addAction("Colour…", self._pick_colour)
+            menu.addSeparator()
+            partners = menu.addMenu("Merge with")
+            for other in _partners(run, label):
+                icon = dot(run_colours(run)[other])
+                partners.addAction(icon, _entry(run.cluster_name(other)), partial(runs.merge, (label, other)))
+            partners.setEnabled(not partners.isEmpty())
+            parts = menu.addMenu("Cluster these further")
+            parts.addAction("Automatic", partial(runs.split, label, None))
+            for k in range(2, min(_MOST_PARTS, int(run.profiles.sizes[label])) + 1):
+                parts.addAction(f"Into {k}", partial(runs.split, label, k))
+            parts.setEnabled(bool(run.profiles.sizes[label] > 1))
+        leave = menu.addAction("Leave these rows out", partial(runs.leave_out, label))
+        leave.setEnabled(bool((run.result.labels != label).any()))
+        menu.addSeparator()
+        menu.addAction("Show rows", self._show_rows)
+
+    def _start_renaming(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
 
     def _rename(self) -> None:
         if self.name.isModified():
@@ -48,6 +104,7 @@ class ClusterEntry(QWidget):
             self._controls.runs.rename(self._label, self.name.text())
             if (run := self._controls.state.run) is not None:
                 self.name.setText(run.cluster_name(self._label))
+                self.name.setCursorPosition(0)
 
     def _pick_colour(self) -> None:
         if self._label != NOISE:
@@ -58,13 +115,17 @@ class ClusterEntry(QWidget):
             )
             dialog.open()
 
-    def _select(self) -> None:
+    def _select(self, or_clear: bool = True) -> None:
         state = self._controls.state
         if (run := state.run) is not None:
             selection = np.zeros(run.dataset.table.row_count, np.bool_)
             selection[run.dataset.rows] = run.result.labels == self._label
-            again = state.selection is not None and np.array_equal(selection, state.selection)
-            state.update(selection=None if again else selection)
+            again = or_clear and state.selection is not None and np.array_equal(selection, state.selection)
+            self._controls.views.select(None if again else selection)
+
+    def _show_rows(self) -> None:
+        self._select(or_clear=False)
+        self._controls.messages.go_to("Table")
 
 
 class ResultPanel(Card):
@@ -73,24 +134,20 @@ class ResultPanel(Card):
         self._controls, self._state = controls, controls.state
         self._room = _PAGE
         self.invitation, self.stale = Paragraph(), Paragraph("note")
-        self.verdict, self.notes = NoteBox("info"), NoteBox("info")
+        self.verdict = VerdictBox(controls)
+        self.checks, self.notes = NoteBox("note"), NoteBox("muted")
         self.entries: list[ClusterEntry] = []
         self._entry_layout = stack(QVBoxLayout())
         self._noise = ClusterEntry(controls, NOISE)
         self._more = quiet_button("Show more clusters", "", self._show_more)
-        self.warning = Paragraph("note")
-        parts = (
-            self.invitation,
-            self.warning,
-            self._entry_layout,
-            self._more,
-            self._noise,
-            self.verdict,
-            self.notes,
-        )
+        self.suggest = quiet_button("Suggest names", "Name each cluster that has no name", self._name_all)
+        self.header.insertWidget(1, self.suggest)
+        clusters = (self._entry_layout, self._more, self._noise)
         self.body.addWidget(self.stale)
-        self.body.addWidget(scrolling(*parts, None), 1)
-        self._state.watch(self, self._show_run, "run")
+        self.body.addWidget(
+            scrolling(self.invitation, self.verdict, *clusters, self.checks, self.notes, None), 1
+        )
+        self._state.watch(self, self._show_run, "run", "stable")
         self._state.watch(self, self._show_match, "run", "running", "preparation", "method", "settings")
 
     def _show_run(self) -> None:
@@ -98,9 +155,11 @@ class ResultPanel(Card):
         count = run.result.cluster_count if run else 0
         self.hint.say(counted(count, "cluster") if run else "")
         self.invitation.say("" if run else "Press Run. Each cluster is then described here, in plain words.")
-        self.warning.say(run.scores.structure_warning if run else "")
-        self.verdict.list_notes([run.result.verdict] if run else [])
-        self.notes.list_notes(_other_notes(run) if run else [])
+        self.suggest.setVisible(run is not None and _with_suggestions(run) != run.names)
+        self.verdict.show_run(run)
+        notes = [note for note in remarks(run) if note not in self.verdict.reasons] if run else []
+        self.checks.list_notes([note for note in notes if note.level == "check"])
+        self.notes.list_notes([note for note in notes if note.level != "check"])
         shown = min(count, self._room)
         while len(self.entries) < shown:
             self.entries.append(ClusterEntry(self._controls, len(self.entries)))
@@ -124,19 +183,25 @@ class ResultPanel(Card):
         self._room += 3 * _PAGE
         self._show_run()
 
-
-def _other_notes(run: Run) -> list[str]:
-    """All but the verdict: what needs a look, then the method's notes, then those on the table."""
-    notes = [note for note in run.notes if note not in (run.result.verdict, run.scores.structure_warning)]
-    return [*sorted(notes, key=lambda note: (note.level != "check", note not in run.result.notes))]
+    def _name_all(self) -> None:
+        if self._state.run is not None:
+            self._controls.runs.name_all(_with_suggestions(self._state.run))
 
 
-def _dot(colour: str) -> QIcon:
-    picture = QPixmap(64, 64)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(6, 6, 52, 52)
-    return QIcon(picture)
+def _with_suggestions(run: Run) -> tuple[str, ...]:
+    """The user's own names stay."""
+    taken, suggested = set(run.names), (*run.profiles.suggested_names, *[""] * len(run.names))
+    return tuple(name or new * (new not in taken) for name, new in zip(run.names, suggested, strict=False))
+
+
+def _partners(run: Run, label: int) -> list[int]:
+    """The other clusters; of very many, those most like this one."""
+    others = np.delete(np.arange(run.result.cluster_count), label)
+    if len(others) > _MOST_PARTNERS and run.profiles.features:
+        contrasts = np.array([profile.contrasts for profile in run.profiles.features[:100]]).T
+        others = others[np.argsort(np.square(contrasts[others] - contrasts[label]).sum(axis=1))]
+    return [int(other) for other in others[:_MOST_PARTNERS]]
+
+
+def _entry(text: str) -> str:
+    return menu_text(left_to_right(text))

@@ -12,7 +12,8 @@ _SCORES = {"silhouette": "Silhouette", "davies_bouldin": "Davies-Bouldin", "ari"
 
 
 def run_name(run: Run, runs: tuple[Run, ...]) -> str:
-    return f"{runs.index(run) + 1}. {run.method_label}" if run in runs else run.method_label
+    name = run.method_label + ", edited" * bool(run.edits)
+    return f"{runs.index(run) + 1}. {name}" if run in runs else name
 
 
 def settings_text(run: Run) -> str:
@@ -38,10 +39,11 @@ def all_runs_grid(runs: tuple[Run, ...], current: Run | None) -> Grid:
 
     def cell(line: int, column: int) -> str:
         run = runs[line]
-        counts = (f"{run.result.cluster_count:,}", f"{run.profiles.noise:,}")
-        return (run_name(run, runs), *counts, *(score_of(run, key) for key in keys), settings_text(run))[
-            column
-        ]
+        if column == 0:
+            return run_name(run, runs)
+        if column < 3:  # the result counts its clusters anew each time, which takes long on a large table
+            return f"{(len(run.profiles.sizes), run.profiles.noise)[column - 1]:,}"
+        return score_of(run, keys[column - 3]) if column - 3 < len(keys) else settings_text(run)
 
     headings = ["Run", "k", "Noise", *(_SCORES[key] for key in keys), "Settings"]
     marked = runs.index(current) if current in runs else None

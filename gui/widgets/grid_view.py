@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
-from engine.tables.export import disarm_formulas
+from engine.tables.formats.text_export import disarm_formulas
 from gui.scene.direction import left_to_right
 from gui.scene.grid import Grid, grid_of
 from gui.state import State

@@ -1,14 +1,24 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.stats import f_oneway
+from scipy.stats import chi2_contingency, f_oneway, kruskal
 
-from engine.analysis import features
+from engine.analysis import amounts
 from engine.analysis.categories import MOST_CATEGORIES
+from engine.analysis.conclusions import findings
+from engine.analysis.frames import marker_frame, profile_frame
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.narrative import methods_paragraph, references
 from engine.errors import InputError
+from engine.prepare.dataset import prepare
 from engine.support.wording import number_text, percent_text
 from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run
+
+
+def typed(dataset, **types):
+    specs = [replace(spec, type=types.get(spec.name, spec.type)) for spec in dataset.preparation.columns]
+    return prepare(dataset.table, replace(dataset.preparation, columns=tuple(specs)))
 
 
 def test_profiles_are_in_the_original_units():
@@ -16,35 +26,121 @@ def test_profiles_are_in_the_original_units():
     values = values * [1, 1000, 0.01] + [0, 50_000, 0]
     labels[:9] = -1
     profiles = labelled_run(dataset_of(values, scale="zscore"), labels).profiles
-    groups = [values[labels == label] for label in range(4)]
-    assert (profiles.sizes.tolist(), profiles.noise) == ([len(group) for group in groups], 9)
-    assert profiles.means == pytest.approx(np.array([group.mean(axis=0) for group in groups]))
-    assert profiles.spreads == pytest.approx(np.array([group.std(axis=0, ddof=1) for group in groups]))
-    assert profiles.z_scores == pytest.approx((profiles.means - values.mean(0)) / values.std(0, ddof=1))
-    quantiles = [np.quantile(group, features.QUANTILE_LEVELS, axis=0).T for group in groups]
-    assert profiles.quantiles == pytest.approx(np.array(quantiles))
-    ratios = f_oneway(*groups).statistic * 3 / (194 - 4)
-    assert profiles.separation == pytest.approx(ratios / (1 + ratios))
-    assert [name for name, _ in profiles.ranking] == [f"x{place + 1}" for place in np.argsort(-ratios)]
+    assert (profiles.sizes.tolist(), profiles.noise) == (np.bincount(labels[9:]).tolist(), 9)
+    for place, column in enumerate(values.T):
+        profile, groups = profiles.columns[f"x{place + 1}"], [column[labels == label] for label in range(4)]
+        assert profile.figures == pytest.approx([group.mean() for group in (*groups, column)])
+        assert profile.spreads == pytest.approx([group.std(ddof=1) for group in (*groups, column)])
+        assert profile.contrasts == pytest.approx((profile.means - column.mean()) / column.std(ddof=1))
+        quantiles = [np.quantile(group, amounts.QUANTILE_LEVELS) for group in (*groups, column)]
+        assert profile.quantiles == pytest.approx(np.array(quantiles))
+        ratio = f_oneway(*groups).statistic * 3 / (194 - 4)
+        assert profile.separation == pytest.approx(ratio / (1 + ratio))
+    separations = [profile.separation for profile in profiles.features]
+    assert separations == sorted(separations, reverse=True)
 
 
-def test_quantiles_of_a_large_table_are_sampled_but_its_extremes_are_exact(monkeypatch):
-    monkeypatch.setattr(features, "_EXACT_CELLS", 0)
+def test_gaps_and_rows_that_were_left_out_do_not_count():
+    dataset = dataset_of({"x": [1, 3, None, 10, 20, None], "y": [1, 1, 1, 9, 9, None]})
+    profile = labelled_run(dataset, [0, 0, 0, 1, 1]).profiles.columns["x"]
+    assert (profile.figures.tolist(), profile.counts.tolist()) == ([2, 15, 8.5], [2, 2, 4])
+    assert profile.quantiles[:, 3].tolist() == [2, 15, 6.5]
+
+
+def test_large_tables_sample_their_quartiles_but_not_their_extremes_or_the_medians_shown(monkeypatch):
+    monkeypatch.setattr(amounts, "_EXACT_CELLS", 0)
     values, labels = blobs(20_000, count=2)
-    summary = features.summarise_features(values, labels, 2)
-    expected = np.quantile(values[labels == 1], features.QUANTILE_LEVELS, axis=0).T
-    assert summary.quantiles_sampled
-    assert summary.quantiles[1] == pytest.approx(expected, abs=0.2)
-    assert (summary.quantiles[1][:, [0, -1]] == expected[:, [0, -1]]).all()
+    values[:, 1] = np.exp(values[:, 1] + labels)
+    columns = labelled_run(dataset_of(values), labels).profiles.columns
+    plain, skewed = columns["x1"], columns["x2"]
+    expected = np.quantile(values[labels == 1, 0], amounts.QUANTILE_LEVELS)
+    assert (plain.sampled, plain.statistic, skewed.sampled, skewed.statistic) == (
+        True,
+        "mean",
+        False,
+        "median",
+    )
+    assert plain.quantiles[1] == pytest.approx(expected, abs=0.2)
+    assert (plain.quantiles[1, [0, -1]] == expected[[0, -1]]).all()
+    assert skewed.figures[1:] == pytest.approx([np.median(values[labels == 1, 1]), np.median(values[:, 1])])
+
+
+def test_one_wild_value_does_not_hide_what_a_column_explains():
+    values, labels = blobs(200, count=2)
+    values[0, 0] = 1e6
+    profile = labelled_run(dataset_of(values), labels).profiles.features[0]
+    assert (profile.name, profile.statistic) == ("x1", "median")
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e200, 0), (1e-200, 0), (1, 1.8e12)])
 def test_huge_tiny_and_offset_values_keep_their_spread(scale, offset):
-    values = np.array([[0.0, 7], [2, 7], [10, 7], [12, 7]]) * scale + offset
-    summary = features.summarise_features(values, np.array([0, 0, 1, 1], np.int32), 2)
-    assert summary.spreads / scale == pytest.approx(np.array([[2**0.5, 0]] * 2))
-    assert summary.separation == pytest.approx([100 / 104, 0])
-    assert (summary.z_scores[:, 1] == 0).all()
+    lines = np.array([[0.0, 2, 10, 12], [7, 7, 7, 7]]) * scale + offset
+    moments = amounts.moments_of(lines, np.array([0, 0, 1, 1], np.int32), 2)
+    assert moments.spreads[:, :2] / scale == pytest.approx(np.array([[2**0.5] * 2, [0, 0]]))
+    assert moments.separation == pytest.approx([100 / 104, 0])
+    assert (moments.contrasts[1] == 0).all()
+
+
+def test_only_unused_columns_are_tested_and_as_scipy_does():
+    random = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    spend, churn = random.poisson(20 + labels), random.random(300) < 0.1 + 0.25 * labels
+    columns = {"x": labels + random.random(300), "spend": spend, "churn": np.where(churn, "Yes", "No")}
+    run = labelled_run(dataset_of(columns, {"spend": "ignored", "churn": "ignored"}), labels)
+    found = {name: profile.difference for name, profile in run.profiles.columns.items()}
+    table = [np.bincount(labels[side]) for side in (churn, ~churn)]
+    assert found.keys() == {"x", "spend", "churn"} and found["x"] is None
+    assert found["spend"].p == pytest.approx(kruskal(*(spend[labels == at] for at in range(3))).pvalue)
+    assert found["churn"].p == pytest.approx(chi2_contingency(table).pvalue)
+    assert f"{churn[labels == 2].mean():.0%} in Cluster 3" in next(findings(run))
+    line = profile_frame(run.renamed(1, "p")).filter(Column="churn", Category="Yes").row(0, named=True)
+    assert (line["p (2)"], line["p"]) == pytest.approx((churn[labels == 1].mean(), found["churn"].p))
+
+
+def test_answers_and_orders_are_told_as_shares_never_as_means():
+    columns = {
+        "tasty": ["Yes"] * 19 + ["No"] * 21,
+        "visits": ["high"] * 16 + ["medium"] * 6 + ["low"] * 18,
+    }
+    profiles = labelled_run(
+        typed(dataset_of(columns), tasty="yesno", visits="order"), [0] * 20 + [1] * 20
+    ).profiles
+    assert profiles.sentences == (
+        "Mostly tasty (95%, against 48%) and high visits (100% at “medium” or above, against 55%).",
+        "Never tasty (0%, against 48%) and low visits (90% at “low”, against 45%).",
+    )
+    assert profiles.suggested_names == ("Tasty, high visits", "Not tasty, low visits")
+
+
+def test_dates_and_durations_are_written_as_people_write_them():
+    columns = {
+        "joined": ["2020-01-01", "2020-01-03", "2024-01-01", "2024-01-03"],
+        "lap": ["0:01:00"] * 2 + ["0:03:00"] * 2,
+    }
+    sentence = labelled_run(dataset_of(columns), [0, 0, 1, 1]).profiles.sentences[0].lower()
+    assert "early joined (2020-01-02 against 2022-01-01" in sentence and "short lap (0:01:00" in sentence
+
+
+def test_places_on_both_sides_of_the_date_line_lie_together():
+    columns = {
+        "town": list("ABCDEF"),
+        "lat": [-17.0, -17.1, -17.2, -40, -40.1, -40.2],
+        "lon": [179, 180, -179] * 2,
+    }
+    dataset = typed(dataset_of(columns, {"town": "name"}), lat="latitude", lon="longitude")
+    profiles = labelled_run(dataset, [0, 0, 0, 1, 1, 1]).profiles
+    assert profiles.sentences[0].startswith("In the north, around B (17.1° S, 180.0° ")
+    assert profiles.sentences[0].endswith("within 107 km.") and profiles.suggested_names == ("North", "South")
+
+
+def test_a_wide_table_lists_the_columns_that_mark_each_cluster():
+    labels = np.arange(90) % 3
+    values = np.random.default_rng(0).normal(size=(90, 80))
+    values[labels == 1, 40] += 4
+    values[labels == 2, 7] -= 4
+    markers = marker_frame(labelled_run(dataset_of(values), labels))
+    assert markers.filter(Cluster="Cluster 2")["Column"][0] == "x41"
+    assert "x8" in markers.filter(Cluster="Cluster 3")["Column"]
 
 
 def test_each_cluster_gets_a_plain_sentence():
@@ -88,49 +184,50 @@ def test_a_table_of_categories_alone_is_described_by_them():
     columns = {"plan": ["basic"] * 9 + ["plus"] * 11, "region": ["North", "South"] * 10}
     profiles = labelled_run(dataset_of(columns), [0] * 10 + [1] * 10).profiles
     assert profiles.sentences == (
-        "Mostly plan “basic” (90% against 45% overall).",
-        "Always plan “plus” (100% against 55% overall).",
+        "Mostly plan “basic” (90%, against 45%).",
+        "Always plan “plus” (100%, against 55%).",
     )
-    assert profiles.means.shape == (2, 0)
-    assert dict(profiles.ranking) == pytest.approx({"plan": 9 / 11, "region": 0})
+    assert {each.name: each.separation for each in profiles.features} == pytest.approx(
+        {"plan": 9 / 11, "region": 0}
+    )
 
 
 def test_categories_that_were_not_features_are_shared_out_too():
     columns = {
         "x": [0.5] * 300 + [9.5] * 300,
-        "region": ["North"] * 200 + [None] * 100 + ["South"] * 300,
-        "shop": [f"shop {'abcde'[row % 5]}{'vwxyz'[row // 5 % 5]}" for row in range(600)],
+        "region": ["North"] * 150 + ["South"] * 50 + [None] * 100 + ["South"] * 300,
+        "shop": [f"shop {'abcdefgh'[row % 8]}{'stuvwxyz'[row // 8 % 8]}" for row in range(600)],
     }
     dataset = dataset_of(columns, {"region": "ignored", "shop": "known"})
     profiles = labelled_run(dataset, [0] * 300 + [1] * 300).profiles
-    shop, region = profiles.categories
-    assert region.categories == ("South", "North", "(empty)")
-    assert region.shares == pytest.approx(np.array([[0, 2 / 3, 1 / 3], [1, 0, 0]]))
-    assert shop.categories[MOST_CATEGORIES:] == ("All others",)
-    assert shop.shares.sum(axis=1) == pytest.approx([1, 1])
+    region, shop = profiles.unused
+    assert region.levels == ("South", "North")
+    assert region.shares == pytest.approx(np.array([[0.25, 0.75], [1, 0], [0.7, 0.3]]))
+    assert shop.levels[MOST_CATEGORIES:] == ("All others",)
+    assert shop.shares.sum(axis=1) == pytest.approx([1, 1, 1])
     assert "region" not in profiles.sentences[0]
 
 
-def test_typical_rows_are_central_and_doubtful_rows_lie_towards_another_cluster():
+def test_typical_rows_are_central_and_borderline_rows_lie_towards_another_cluster():
     dataset = dataset_of({"x": [50, 0, 1, 2, 3, 5, 9, 10, 12]})
     labels = [-1, 0, 0, 0, 0, 0, 1, 1, 1]
     profiles = labelled_run(dataset, labels).profiles
     assert [rows.tolist() for rows in profiles.typical_rows] == [[3, 4, 2, 1, 5], [7, 6, 8]]
-    assert [rows[0] for rows in profiles.doubtful_rows] == [5, 6]
+    assert [rows[0] for rows in profiles.borderline_rows] == [5, 6]
     unsure = labelled_run(dataset, labels, confidence=np.array([0, 1, 0.6, 1, 1, 1, 1, 0.7, 1])).profiles
-    assert [rows[0] for rows in unsure.doubtful_rows] == [2, 7]
+    assert [rows[0] for rows in unsure.borderline_rows] == [2, 7]
 
 
 def test_a_run_of_nothing_but_noise_can_be_described_and_exported():
     run = labelled_run(dataset_of({"x": [0, 5, 9], "kind": ["a", "b", "a"]}, {"kind": "known"}), [-1] * 3)
-    assert (run.profiles.sentences, run.profiles.noise, run.profiles.means.shape) == ((), 3, (0, 1))
+    assert (run.profiles.sentences, run.profiles.noise, run.rules) == ((), 3, None)
     assert labelled_columns(run)["cluster"].to_list() == ["noise"] * 3
     assert "every row is noise" in methods_paragraph(run)
 
 
 def test_thousands_of_clusters_are_all_described():
     run = labelled_run(dataset_of({"x": np.arange(6000.0)}), np.arange(6000) // 2)
-    assert run.profiles.means[:, 0] == pytest.approx(np.arange(3000) * 2 + 0.5)
+    assert run.profiles.features[0].means[:-1] == pytest.approx(np.arange(3000) * 2 + 0.5)
     assert len(run.profiles.sentences) == 3000
     assert "3,000 clusters of 2 rows" in methods_paragraph(run)
 
