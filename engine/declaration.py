@@ -125,6 +125,8 @@ class Method:
     parameters: tuple[Parameter, ...]
     run: Callable[..., Frames]
     """Called with the data, which it must not change, and each parameter by name."""
+    watched: Callable[..., Frames] | None = None
+    """Takes the place of `run` when someone watches: slower steps to the same answer."""
     needs: Literal["vectors", "space"] = "vectors"
     """Whether the data is the matrix of coordinates, or the Space under the distance that was chosen."""
     assign: Callable[[Any, Result, Any], tuple[Result, str]] | None = None

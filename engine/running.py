@@ -36,20 +36,18 @@ def run_method(
     """As `cluster`, handing each frame to `watch`."""
     method = get_method(name)
     settings = method.checked(given)
-    space = _checked_space(data, settings)
     with serial_blas():
-        notes: list[Note] = []
-        if (metric := method.parameter("metric")) is not None:
-            if settings["metric"] is None and metric.suggest is not None:
-                settings["metric"] = metric.suggest(space, settings)
-            space = space.with_metric(settings["metric"])
-            notes += metric_notes(space, was_given=metric.checked(given.get("metric", metric.default)))
+        is_automatic = settings.get("metric") is None
+        space = space_for(method, data, settings)
+        notes = metric_notes(space, is_automatic) if "metric" in settings else []
         if settings.get("k") and space.vectors.shape[1] and settings.get("members") is None:
             require_distinct_rows(space.vectors, settings["k"])
         rows = space if method.needs == "space" else space.vectors
         notes += _fill_suggestions(method, rows, settings)
         require_memory(method.memory(*space.vectors.shape, settings), method.label, method.lighter)
-        result = outcome(method.run(rows, **settings), watch)
+        result = outcome(
+            (method.watched if watch and method.watched else method.run)(rows, **settings), watch
+        )
     used = {key: value for key, value in settings.items() if value is None or np.isscalar(value)}
     return _finished(
         replace(result, method=name, settings={**used, **result.settings}, notes=(*notes, *result.notes))
@@ -90,19 +88,29 @@ def recut(result: Result, data: ArrayLike | Space | None, k: int) -> Result:
     )
 
 
+def space_for(method: Method, data: ArrayLike | Space | None, settings: dict[str, Any]) -> Space:
+    """The rows as `method` measures them. An automatic distance is filled in among the checked `settings`."""
+    space = _checked_space(data, settings)
+    if (metric := method.parameter("metric")) is not None:
+        if settings["metric"] is None and metric.suggest is not None:
+            settings["metric"] = metric.suggest(space, settings)
+        space = space.with_metric(settings["metric"])
+        settings["metric"] = space.metric
+    return space
+
+
 def measured_for(space: Space, result: Result) -> Space:
     """The rows under the distance that `result` was found with."""
     return as_space(space, None if space.lines is not None else result.settings.get("metric"))
 
 
 def _checked_space(data: ArrayLike | Space | None, settings: Settings) -> Space:
-    if isinstance(data, Space):
-        return (
-            replace(data, vectors=checked_matrix(data.vectors))
-            if data.vectors.shape[1]
-            else _featureless(settings)
-        )
-    return _featureless(settings) if data is None else as_space(data)
+    if not isinstance(data, Space):
+        return _featureless(settings) if data is None else as_space(data)
+    if not data.vectors.shape[1]:
+        return _featureless(settings)
+    vectors = checked_matrix(data.vectors)
+    return data if vectors is data.vectors else replace(data, vectors=vectors)
 
 
 def _featureless(settings: Settings) -> Space:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.distances.neighbours import nearest_neighbours
 from engine.measures.geometry import Geometry
 from engine.support.wording import listed, score_text
 
@@ -55,7 +54,7 @@ def shaped_k(ks: Sequence[int], geometries: Sequence[Geometry]) -> int | None:
     shaped = {k for k, each in usable if (each.centre_silhouettes < 0).mean() > _LEAST_MISPLACED}
     if not shaped:
         return None
-    links = nearest_neighbours(usable[0][1].matrix, _NEIGHBOURS + 1)[0]
+    links = usable[0][1].space.neighbours(_NEIGHBOURS + 1)[0]
     clean = [
         k for k, each in usable if (each.labels[links] != each.labels[:, None]).mean() <= _MOST_CUT_LINKS
     ]

@@ -11,10 +11,17 @@ from engine.measures.agreement import Overlap, overlap
 from engine.measures.cross_table import CrossTable, cross_table
 from engine.measures.geometry import Geometry
 from engine.measures.indexes import INDEXES, METHOD_SCORES
+from engine.methods.parameters import distance_name
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.running import measured_for
 from engine.support.arrays import Floats, Ints
+from engine.support.notes import Note, as_notes
 from engine.support.wording import counted, score_text
+
+_MOST_STRAY_ROWS = 10
+_STRAY_SHARE = 0.02
+"""Of the size of an average cluster."""
 
 _KNOWN_GROUP_SCORES = (
     (
@@ -83,7 +90,7 @@ class Scores:
     """Known groups (lines) x clusters (columns)."""
     structure_warning: str
     """Empty unless the data shows no real cluster structure."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     """Sentences on noise, samples and undefined scores."""
 
     def entry(self, key: str) -> ScoreEntry | None:
@@ -91,7 +98,9 @@ class Scores:
 
 
 def evaluate(dataset: Dataset, result: Result, geometry: Geometry | None = None) -> Scores:
-    geometry = geometry or Geometry(dataset.matrix, result.labels)
+    space = measured_for(dataset.space, result)
+    if geometry is None or geometry.space.metric != space.metric:
+        geometry = Geometry(space, result.labels)
     cells = None
     if dataset.known is not None and (has_group := dataset.known >= 0).any():
         cells = overlap(dataset.known[has_group], result.labels[has_group])
@@ -121,27 +130,53 @@ def evaluate(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         cluster_silhouettes=np.bincount(labels, silhouettes, count) / np.where(sizes > 0, sizes, np.nan),
         cross_table=cross_table(cells) if cells else None,
         structure_warning=structure_warning(dataset.matrix, geometry),
-        notes=tuple(_notes(result, geometry, cells)),
+        notes=(*_stray_notes(dataset, result, geometry), *_notes(result, geometry, cells)),
     )
 
 
-def _notes(result: Result, geometry: Geometry, cells: Overlap | None) -> Iterator[str]:
+def _notes(result: Result, geometry: Geometry, cells: Overlap | None) -> Iterator[Note]:
     if not geometry.count:
-        yield "Every row is noise, so no score is defined."
+        yield Note("Every row is noise, so no score is defined.", "undefined_scores")
         return
-    if geometry.count == 1:
-        yield "With one cluster, the scores that compare clusters are not defined."
-    elif geometry.count == geometry.row_count:
-        yield "With one row in each cluster, the scores that compare clusters are not defined."
+    if geometry.count in (1, geometry.row_count):
+        what = "one cluster" if geometry.count == 1 else "one row in each cluster"
+        yield Note(f"With {what}, the scores that compare clusters are not defined.", "undefined_scores")
     if noise := geometry.noise:
         known = " Against the known group, noise counts as one more cluster." if cells else ""
-        yield f"The silhouette and the other indexes leave out {counted(noise, 'row')} of noise.{known}"
+        text = f"The silhouette and the other indexes leave out {counted(noise, 'row')} of noise.{known}"
+        yield Note(text, "scores_without_noise", values={"rows": noise})
     if cells and (missing := len(result.labels) - cells.total):
-        yield f"The scores against the known group leave out {counted(missing, 'row')} without one."
+        text = f"The scores against the known group leave out {counted(missing, 'row')} without one."
+        yield Note(text, "scores_without_group", values={"rows": missing})
     if geometry.divided and geometry.pairs_sampled:
-        yield (
+        text = (
             f"The silhouette comes from a sample of {len(geometry.silhouettes[0]):,} of "
             f"{geometry.row_count:,} rows. Dunn's index is sampled too, which makes it read high."
         )
-    if geometry.divided and result.settings.get("metric", "euclidean") != "euclidean":
-        yield "Scores use Euclidean distance, whatever the method used, so that all runs can be compared."
+        yield Note(text, "sampled_scores")
+    if geometry.divided and geometry.space.metric != "euclidean":
+        text = (
+            f"The silhouette and Dunn's index use {distance_name(geometry.space.metric)}. The indexes that "
+            "need centres use Euclidean distances between the rows' coordinates."
+        )
+        yield Note(text, "scored_by", values={"metric": geometry.space.metric})
+
+
+def _stray_notes(dataset: Dataset, result: Result, geometry: Geometry) -> Iterator[Note]:
+    """On clusters that hold one row, or a few among very many."""
+    if not geometry.divided or any(note.code == "assigned" for note in as_notes(result.notes)):
+        return
+    most = min(_MOST_STRAY_ROWS, max(1, int(_STRAY_SHARE * geometry.row_count / geometry.count)))
+    stray = geometry.clusters[geometry.sizes <= most]
+    if not len(stray):
+        return
+    rows = dataset.rows[np.isin(result.labels, stray)]
+    if len(stray) == 1:
+        subject = f"Cluster {stray[0] + 1} holds only {counted(len(rows), 'row')}"
+    else:
+        subject = f"{len(stray):,} clusters hold only {counted(len(rows), 'row')} between them"
+    text = (
+        f"{subject}. That is more likely an unusual case than a group, and it can flatter the scores. "
+        "Look at such rows, and leave them out if they do not belong."
+    )
+    yield Note(text, "stray_cluster", "check", values={"clusters": (stray + 1).tolist()}, rows=rows)

@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.analysis.recommendation import Curve, best_k, elbow_k, recommend, shaped_k
-from engine.analysis.structure import structure_warning
+from engine.analysis.structure import structure_of
 from engine.declaration import Method, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.measures.agreement import adjusted_rand
@@ -17,9 +18,9 @@ from engine.measures.geometry import Geometry
 from engine.measures.indexes import INDEXES, METHOD_SCORES
 from engine.methods import get_method
 from engine.results import Result
-from engine.running import run_method
+from engine.running import measured_for, run_method, space_for
 from engine.support.arrays import Floats, Ints, Labels
-from engine.support.checks import checked_matrix, distinct_rows
+from engine.support.checks import distinct_rows
 from engine.support.sampling import sample_rows
 
 __all__ = ["MOST_KS", "Curve", "Sweep", "sweep_k"]
@@ -53,20 +54,21 @@ class Sweep:
     """Sentences on the edge, on a sample, and on data without structure."""
 
 
-def sweep_k(matrix: Floats, method: str, settings: Settings, low: int = 2, high: int = 10) -> Sweep:
+def sweep_k(data: Floats | Space, method: str, settings: Settings, low: int = 2, high: int = 10) -> Sweep:
     """Run `method` with `settings` for each k from `low` to `high`. Reports progress and obeys Stop."""
-    declared, matrix = get_method(method), checked_matrix(matrix)
+    declared = get_method(method)
     settings = _settings_for_any_k(declared, settings, low, high)
-    rows = sample_rows(len(matrix), max(SWEEP_ROWS, _ROWS_PER_CLUSTER * high), settings.get("seed", 0))
-    sample = matrix[rows]
-    most = min(distinct_rows(sample, high), len(rows) - 1)
+    space = space_for(declared, data, settings)
+    rows = sample_rows(len(space), max(SWEEP_ROWS, _ROWS_PER_CLUSTER * high), settings.get("seed", 0))
+    sample = space.take(rows)
+    most = min(distinct_rows(sample.points, high), len(rows) - 1)
     if most < max(low, 2):
         raise InputError(f"There are too few distinct rows to compare {max(low, 2):,} or more clusters.")
     ks = tuple(range(low, most + 1))
 
-    trials = _Trials(matrix, declared, settings, ks)
+    trials = _Trials(space, declared, settings, ks)
     results = trials.run(rows, "Trying")
-    geometries = [Geometry(sample, result.labels) for result in results]
+    geometries = [Geometry(measured_for(sample, result), result.labels) for result in results]
     errors = tuple(INDEXES["sse"].value(geometry) for geometry in geometries)
     curves = {"elbow": Curve("Elbow", errors, _ELBOW_READING, elbow_k(ks, errors))}
     for index in (INDEXES[key] for key in _INDEX_CURVES):
@@ -80,13 +82,13 @@ def sweep_k(matrix: Floats, method: str, settings: Settings, low: int = 2, high:
             curves[score.key] = Curve(score.label, values, score.reading, best_k(ks, values, score.direction))
 
     recommended, reason = recommend(ks, curves, shaped_k(ks, geometries))
+    structure = structure_of(sample, results[ks.index(recommended)])
     edge = _edge_note(recommended, low, high)
     notes = (
-        structure_warning(matrix, geometries[ks.index(recommended)]),
+        structure.sentence if structure.kind == "none" else "",
         edge,
         f"The rows allow no more than {most:,} clusters to be compared." if most < high else "",
-        f"The curves come from a sample of {len(rows):,} of {len(matrix):,} rows."
-        * (len(rows) < len(matrix)),
+        f"The curves come from a sample of {len(rows):,} of {len(space):,} rows." * (len(rows) < len(space)),
     )
     return Sweep(
         ks=ks,
@@ -115,28 +117,30 @@ def _settings_for_any_k(method: Method, given: Settings, low: int, high: int) ->
 class _Trials:
     """Runs the method at every k on one set of rows after another."""
 
-    matrix: Floats
+    space: Space
     method: Method
     settings: Settings
     ks: tuple[int, ...]
     rounds_done: int = 0
 
     def run(self, rows: Ints, doing: str) -> list[Result]:
-        """Only labels and statistics are kept. The list ends at the most clusters that the rows can form."""
-        data, settings = self.matrix[rows], dict(self.settings)
+        """Each result keeps no array but its labels. The list ends at the most clusters that can be formed."""
+        data, settings = self.space.take(rows), dict(self.settings)
         for parameter in self.method.parameters:
             if parameter.kind == "partitions" and settings[parameter.name] is not None:
                 settings[parameter.name] = np.asarray(settings[parameter.name])[rows]
-        most = distinct_rows(data, self.ks[-1])
+        most = distinct_rows(data.points, self.ks[-1])
         results: list[Result] = []
         tree = None
         for done, k in enumerate(k for k in reversed(self.ks) if k <= most):
             report_progress(f"{doing} k = {k}", (self.rounds_done + done / len(self.ks)) / (_RESAMPLES + 1))
             if tree is not None:
-                results.append(Result(labels=_cut(tree, k)))
+                results.append(Result(labels=_cut(tree, k), settings=tree.settings))
                 continue
             result = run_method(data, self.method.name, {**settings, "k": k})
-            results.append(Result(labels=result.labels, statistics=result.statistics))
+            results.append(
+                Result(labels=result.labels, statistics=result.statistics, settings=result.settings)
+            )
             if result.linkage is not None and not result.candidates:  # another k may pick another candidate
                 tree = result
         self.rounds_done += 1

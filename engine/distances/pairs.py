@@ -60,6 +60,16 @@ def fill_distances(formula: int, weights: Floats, rows: Floats, targets: Floats,
 
 
 @kernel
+def looked_up(table: Floats, rows: Floats, columns: Ints) -> Floats:
+    found = np.empty((len(rows), len(columns)))
+    for row in range(len(rows)):
+        line = table[int(rows[row, 0])]
+        for i in range(len(columns)):
+            found[row, i] = line[np.uint64(columns[i])]
+    return found
+
+
+@kernel
 def keep_nearest(block: Floats, nearest: Ints, distances: Floats) -> None:
     """The least of each line of `block`, rising. Of equal ones, the first."""
     last = nearest.shape[1] - 1

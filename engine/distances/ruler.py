@@ -14,6 +14,7 @@ Answer = TypeVar("Answer")
 
 _CELLS_PER_BLOCK = 2**18
 _WORK_PER_BLOCK = 2**25
+_FEW_NEIGHBOURS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,11 @@ class Ruler:
     def manhattan(self) -> bool:
         return self.metric == "manhattan"
 
-    def towards(self, targets: Floats) -> Callable[[Floats], Floats]:
-        """A function that gives the distances from some points to all of `targets`, on the calling thread."""
+    @property
+    def formula(self) -> int:
         from engine.distances import pairs  # importing the engine should not load the compiler
 
-        if (table := self.table) is not None:
-            columns = targets[:, 0].astype(np.int64)
-            return lambda points: table[points[:, 0].astype(np.int64)].take(columns, axis=1)
-        formula = {
+        return {
             "euclidean": pairs.ROOT_OF_SQUARES,
             "haversine": pairs.ROOT_OF_SQUARES,
             "manhattan": pairs.SIZES,
@@ -51,6 +49,20 @@ class Ruler:
             "braycurtis": pairs.BRAY_CURTIS,
             "jaccard": pairs.JACCARD,
         }.get(self.metric, pairs.SQUARES)
+
+    def stored(self, points: Floats) -> tuple["Ruler", Floats]:
+        """A ruler that looks up the distances between a few points, and those points as it takes them."""
+        table = self.between(points, points)
+        return Ruler("precomputed", table=table), np.arange(len(points), dtype=np.float64)[:, None]
+
+    def towards(self, targets: Floats) -> Callable[[Floats], Floats]:
+        """A function that gives the distances from some points to all of `targets`, on the calling thread."""
+        from engine.distances import pairs
+
+        if (table := self.table) is not None:
+            columns = targets[:, 0].astype(np.int64)
+            return lambda points: pairs.looked_up(table, np.ascontiguousarray(points), columns)
+        formula = self.formula
         lines = np.ascontiguousarray(targets.T)
         weights = np.ones(len(lines)) if self.weights is None else self.weights
 
@@ -98,3 +110,23 @@ class Ruler:
 
         self.map_blocks(keep, asking, points)
         return nearest, np.maximum(lengths, 0.0, out=lengths)
+
+    def reach(self, points: Floats, count: int, queries: Floats | None = None) -> Floats:
+        """From each query to its `count`-th nearest point, in the terms of `to_point_distance`."""
+        from engine.distances.neighbours import neighbour_distance
+        from engine.distances.pairs import keep_nearest
+
+        if self.indexed:
+            return neighbour_distance(points, count, queries=queries, manhattan=self.manhattan)
+
+        def furthest_kept(_: slice, block: Floats) -> Floats:
+            if count > _FEW_NEIGHBOURS:
+                return np.partition(block, count - 1)[:, count - 1].copy()
+            lengths = np.empty((len(block), count))
+            keep_nearest(block, np.empty(lengths.shape, np.int64), lengths)
+            return lengths[:, -1].copy()
+
+        return np.concatenate(self.map_blocks(furthest_kept, points if queries is None else queries, points))
+
+
+EUCLIDEAN = Ruler("euclidean")

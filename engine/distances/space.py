@@ -10,7 +10,7 @@ from engine.distances.coding import amounts, degrees_of, gower_coding, on_globe
 from engine.distances.columns import TypedColumns, plain_columns
 from engine.distances.metrics import ANGULAR_METRICS, embed
 from engine.distances.principal_coordinates import LANDMARKS, principal_axes
-from engine.distances.ruler import Ruler
+from engine.distances.ruler import EUCLIDEAN, Ruler
 from engine.errors import InputError
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_distances, checked_matrix
@@ -31,7 +31,7 @@ class Space:
     """The typed column that each coordinate codes; None where coordinates mix columns."""
     shapes: Floats | None = None
     """Filled rows that are not scaled, which cosine and correlation compare in place of `vectors`."""
-    ruler: Ruler = Ruler("euclidean")  # noqa: RUF009 (it is frozen)
+    ruler: Ruler = EUCLIDEAN
     lines: Ints | None = None
     """Each row's line in a table of distances."""
 
@@ -131,7 +131,9 @@ class Space:
 
     def alike(self, new: "Space") -> "Space":
         """New rows of the same columns, measured as these are."""
-        return new if new.lines is not None else replace(new, ruler=replace(self.ruler, gaps=True))
+        if new.lines is not None or new.metric == self.metric == "euclidean":
+            return new
+        return replace(new, ruler=replace(self.ruler, gaps=True))
 
     @cached_property
     def points(self) -> Floats:
@@ -158,12 +160,16 @@ class Space:
         if new is None:
             return self.ruler.nearest(self.points, count)
         new = self.alike(new)
-        width = max(self.points.shape[1], new.points.shape[1])  # only one may have rows without a direction
-        points, queries = (
-            each if each.shape[1] == width else np.pad(each, ((0, 0), (0, 1)))
-            for each in (self.points, new.points)
-        )
+        points, queries = self.points_with(new)
         return new.ruler.nearest(points, count, queries)
+
+    def points_with(self, new: "Space") -> tuple[Floats, Floats]:
+        """The points of both, equally wide: only one may have the axis for rows without a direction."""
+        own, others = self.points, new.points
+        extra = others.shape[1] - own.shape[1]
+        if extra > 0:
+            return np.pad(own, ((0, 0), (0, extra))), others
+        return own, np.pad(others, ((0, 0), (0, -extra))) if extra else others
 
     def principal_coordinates(self, most: int = 2) -> tuple[Floats, Floats]:
         """Rows x at most `most` axes, and the share of the spread on each."""

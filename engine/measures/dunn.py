@@ -6,15 +6,28 @@ import numpy as np
 
 from engine.compiling.compiler import kernel
 from engine.compiling.simd import WIDTH, gather, if_less, repeat, repeat_at, smaller, store
+from engine.distances.ruler import EUCLIDEAN, Ruler
 from engine.distances.tiles import four_distances, row_work, tiled
 from engine.support.arrays import Floats, Ints, Labels
+from engine.support.sampling import order_by_label, starts_of
 from engine.support.threads import map_chunks
 
 _WORK_PER_CHUNK = 2**25
 
 
-def gap_and_diameter(points: Floats, labels: Labels) -> tuple[float, float]:
-    """The smallest distance between two clusters, and the largest within one."""
+def gap_and_diameter(points: Floats, labels: Labels, ruler: Ruler = EUCLIDEAN) -> tuple[float, float]:
+    """The smallest distance between two clusters, and the largest within one. No cluster may be empty."""
+    if ruler.metric != "euclidean":
+        starts = starts_of(np.bincount(labels))
+
+        def extremes(rows: slice, block: Floats) -> tuple[float, float]:
+            own = np.arange(len(block)), labels[rows]
+            least = np.minimum.reduceat(block, starts, axis=1)
+            least[own] = np.inf
+            return float(least.min()), float(np.maximum.reduceat(block, starts, axis=1)[own].max())
+
+        found = np.array(ruler.map_blocks(extremes, points, points[order_by_label(labels)]))
+        return float(found[:, 0].min()), float(found[:, 1].max())
     gaps, diameters, _ = _over_tiles(_gap_and_diameter, points, labels[:, None].astype(np.float64))
     return float(gaps.min()), float(diameters.max())
 

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from engine.distances.centres import centre_distances, cluster_means
+from engine.distances.space import Space
 from engine.distances.summaries import squares_to_centre
 from engine.measures.agreement import compact
 from engine.measures.dunn import centre_extremes, gap_and_diameter
 from engine.measures.silhouette import silhouette_values
-from engine.support.arrays import Array, Floats, Ints, Labels
+from engine.support.arrays import Array, Flags, Floats, Ints, Labels
 from engine.support.sampling import order_by_label, sample_rows, sample_runs
 
 # Work is counted as distances x (features + _OVERHEAD).
@@ -21,9 +22,14 @@ _ALWAYS_EXACT_ROWS = 500
 
 
 class Geometry:
-    """The clustered rows of a partition, with noise left out and empty clusters skipped."""
+    """The clustered rows of a partition, with noise left out and empty clusters skipped.
 
-    def __init__(self, matrix: Floats, labels: Array) -> None:
+    Pairs of rows are measured in the distance of the Space. Centres lie among its vectors.
+    """
+
+    def __init__(self, rows: Floats | Space, labels: Array) -> None:
+        self.space = rows if isinstance(rows, Space) else Space(rows)
+        matrix = np.asarray(self.space.vectors, np.float64)
         self.rows: Ints = np.flatnonzero(labels >= 0)
         """The caller's row for each row here."""
         self.noise = len(labels) - len(self.rows)
@@ -49,6 +55,12 @@ class Geometry:
     def margins_sampled(self) -> bool:
         """Whether there are too many rows and centres to measure from each to each."""
         return self.pairs_sampled and self.row_count * self.count * self._cost > _SAMPLE_WORK
+
+    @cached_property
+    def points(self) -> Floats:
+        if self.space.metric == "euclidean":
+            return self.matrix
+        return self.space.points[self.rows] if self.noise else self.space.points
 
     @cached_property
     def order(self) -> Ints:
@@ -105,17 +117,24 @@ class Geometry:
 
     @cached_property
     def centre_silhouettes(self) -> Floats:
-        """For the rows of `margins`."""
+        """For the rows of `margins`. A row alone in its cluster scores 0."""
         _, own, other = self.margins
         larger = np.maximum(own, other)
-        values: Floats = (other - own) / np.where(larger > 0, larger, 1)
+        values: Floats = self.accompanied * (other - own) / np.where(larger > 0, larger, 1)
         return values
+
+    @property
+    def accompanied(self) -> Flags:
+        """Which rows of `margins` are not alone in their cluster."""
+        return (self.sizes > 1)[self.labels[self.margins[0]]]
 
     @cached_property
     def silhouettes(self) -> tuple[Ints, Floats]:
         """Rows, rising, with their silhouettes."""
         if not self.pairs_sampled:
-            return np.arange(self.row_count), silhouette_values(self.matrix, self.labels)
+            return np.arange(self.row_count), silhouette_values(
+                self.points, self.labels, ruler=self.space.ruler
+            )
         # A row needs only its mean distance to each cluster, so every cluster gets an equal share of the
         # rows that are measured to, while the rows that are scored keep the clusters' proportions.
         side = math.isqrt(_SAMPLE_WORK // self._cost)
@@ -123,16 +142,17 @@ class Geometry:
         targets = self.order[sample_runs(self.sizes, quotas, seed=1)]
         rows = self._sample(min(side, side**2 // len(targets)))
         used = np.union1d(rows, targets)
-        return rows, silhouette_values(self.matrix[used], self.labels[used], np.searchsorted(used, rows))
+        asked = np.searchsorted(used, rows)
+        return rows, silhouette_values(self.points[used], self.labels[used], asked, self.space.ruler)
 
     @cached_property
     def gap_and_diameter(self) -> tuple[float, float]:
         if not self.pairs_sampled:
-            return gap_and_diameter(self.matrix, self.labels)
+            return gap_and_diameter(self.points, self.labels, self.space.ruler)
         # Small clusters keep two rows each, so that there is always a gap and a diameter to measure.
         size = max(_ALWAYS_EXACT_ROWS, math.isqrt(_SAMPLE_WORK // self._cost))
         rows = self.order[sample_runs(self.sizes, np.maximum(self.sizes * size // self.row_count, 2))]
-        return gap_and_diameter(self.matrix[rows], self.labels[rows])
+        return gap_and_diameter(self.points[rows], self.labels[rows], self.space.ruler)
 
     def _sample(self, size: int) -> Ints:
         """Rows from each cluster in proportion to its size, rising."""

@@ -1,4 +1,4 @@
-"""Indexes that judge a partition by the features alone. Distances are Euclidean and noise is left out."""
+"""Indexes that judge a partition by the features alone. Noise is left out."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -68,7 +68,7 @@ def _davies_bouldin(geometry: Geometry) -> float:
 
 def _alternative_silhouette(geometry: Geometry) -> float:
     _, own, other = geometry.margins
-    return float(np.mean(other / (own + 1e-6)))
+    return float(np.mean(geometry.accompanied * other / (own + 1e-6)))
 
 
 def _pbm(geometry: Geometry) -> float:

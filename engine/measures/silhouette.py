@@ -5,6 +5,7 @@ import numpy as np
 from engine.compiling.compiler import kernel
 from engine.compiling.simd import WIDTH, if_less, load, repeat, root, smaller, store
 from engine.distances.centres import as_floats
+from engine.distances.ruler import EUCLIDEAN, Ruler
 from engine.distances.tiles import four_distances, tiled
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints, Labels
@@ -18,8 +19,10 @@ _CACHED_VALUES = 2**14
 _OWN, _RUNNING, _INSIDE, _OUTSIDE = range(4)
 
 
-def silhouette_values(matrix: Floats, labels: Labels, rows: Ints | None = None) -> Floats:
-    """The Euclidean silhouette of each of `rows`, or of every row, measured against all rows.
+def silhouette_values(
+    matrix: Floats, labels: Labels, rows: Ints | None = None, ruler: Ruler = EUCLIDEAN
+) -> Floats:
+    """The silhouette of each of `rows`, or of every row, measured against all rows.
 
     It is 0 for a row alone in its cluster, and for all rows if there is one cluster.
     """
@@ -32,6 +35,19 @@ def silhouette_values(matrix: Floats, labels: Labels, rows: Ints | None = None) 
     grouped, ends = matrix.take(order, axis=0), sizes.cumsum()
     span = 4 * max(1, _CHUNK_WORK // (4 * _CHUNK_ROWS * (matrix.shape[1] + 16)))
 
+    def keep(part: slice, inside: Floats, outside: Floats) -> None:
+        others = sizes[labels[asked[part]]] - 1
+        inside = inside / np.maximum(others, 1)
+        larger = np.maximum(inside, outside)
+        np.divide(outside - inside, larger, out=values[part], where=(others > 0) & (larger > 0))
+
+    def sum_up(part: slice, block: Floats) -> None:
+        used = np.flatnonzero(sizes)
+        sums = np.add.reduceat(block, (ends - sizes)[used], axis=1)
+        own = np.arange(len(block)), np.searchsorted(used, labels[asked[part]])
+        inside, sums[own] = sums[own], np.inf
+        keep(part, inside, (sums / sizes[used]).min(axis=1))
+
     def measure(start: int, stop: int) -> None:
         own = labels[asked[start:stop]]
         sums = np.zeros((4, _CHUNK_ROWS))
@@ -39,12 +55,12 @@ def silhouette_values(matrix: Floats, labels: Labels, rows: Ints | None = None) 
         for first in range(0, len(grouped), span):
             check_cancelled()
             _add_distances(matrix, asked[start:stop], grouped[: first + span], first, ends, sums)
-        inside = sums[_INSIDE, : len(own)] / np.maximum(sizes[own] - 1, 1)
-        outside = sums[_OUTSIDE, : len(own)]
-        larger = np.maximum(inside, outside)
-        np.divide(outside - inside, larger, out=values[start:stop], where=(sizes[own] > 1) & (larger > 0))
+        keep(slice(start, stop), sums[_INSIDE, : len(own)], sums[_OUTSIDE, : len(own)])
 
-    map_chunks(measure, len(asked), _CHUNK_ROWS)
+    if ruler.metric == "euclidean":
+        map_chunks(measure, len(asked), _CHUNK_ROWS)
+    else:
+        ruler.map_blocks(sum_up, matrix[asked], grouped)
     return values
 
 

@@ -4,41 +4,49 @@ import numpy as np
 
 from engine.algorithms.dbscan.curve import chosen_min_points, neighbour_distances
 from engine.algorithms.dbscan.epsilon import suggest_epsilon
-from engine.algorithms.dbscan.frames import growth_frames
-from engine.algorithms.dbscan.scan import DensityScan
+from engine.algorithms.dbscan.scan import scanner
+from engine.algorithms.dbscan.steps import MOST_ROWS, true_steps
 from engine.declaration import Method, Parameter, Settings
-from engine.distances.leaf_search import build_index
-from engine.distances.metrics import ANGULAR_METRICS, embed, to_point_distance
+from engine.distances.metrics import to_point_distance
 from engine.distances.prefilter import FEWEST_COLUMNS
 from engine.distances.space import Space
-from engine.methods.parameters import METRIC
+from engine.methods.parameters import METRIC, distance_name
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
-from engine.support.arrays import Floats
+from engine.support.generators import outcome
+from engine.support.notes import Note
 
 _LIVE_ROWS = 10_000
-"""From this size on, the frames show the scan itself."""
 _LIVE_STEPS = 24
 _VALUES_PER_STEP = 100_000
-_ANGLE_ROUNDING = 1e-13
-"""Added to the radius between rows of length 1, so that rounding cannot part rows exactly Epsilon apart."""
+_ROUNDING = 1e-13
+"""Added to the radius where distances are quotients, so that rows exactly Epsilon apart stay neighbours."""
 
 
-def _run(matrix: Floats, *, epsilon: float, min_points: int, metric: str) -> Frames:
+def _run(space: Space, *, epsilon: float, min_points: int, metric: str) -> Frames:
     yield Frame("Sorting the rows by position", 0.0)
-    points, manhattan = embed(matrix, metric)
-    radius = to_point_distance(epsilon, metric) + (_ANGLE_ROUNDING if metric in ANGULAR_METRICS else 0.0)
-    scan = DensityScan(build_index(points, manhattan), radius, min_points)
-    is_live = len(points) >= _LIVE_ROWS
+    points = space.points
+    scan = scanner(space.ruler, points)(_radius(epsilon, metric), min_points)
+    is_live = len(points) >= (_LIVE_ROWS if space.ruler.indexed else MOST_ROWS)
     steps = _LIVE_STEPS if is_live else min(_LIVE_STEPS, 1 + points.size // _VALUES_PER_STEP)
-    share = 0.95 if is_live else steps / (steps + 8)
     for step in range(1, steps + 1):
         scan.advance(scan.leaf_count * step // steps)
         message = f"Linking dense rows: {step / steps:.0%}"
-        yield Frame(message, share * step / steps, scan.snapshot if is_live else None)
-    found = scan.finish()
-    if not is_live:
-        yield from growth_frames(points, found, share)
-    return _result(found, min_points)
+        yield Frame(message, 0.95 * step / steps, scan.snapshot if len(points) > MOST_ROWS else None)
+    return _result(scan.finish(), min_points)
+
+
+def _watched(space: Space, *, epsilon: float, min_points: int, metric: str) -> Frames:
+    """The steps of a small table, which end in the same answer as the scan."""
+    run = _run(space, epsilon=epsilon, min_points=min_points, metric=metric)
+    if len(space) > MOST_ROWS:
+        return (yield from run)
+    yield from true_steps(space.ruler, space.points, _radius(epsilon, metric), epsilon, min_points)
+    return outcome(run)
+
+
+def _radius(epsilon: float, metric: str) -> float:
+    is_exact = metric in ("euclidean", "manhattan", "precomputed")
+    return to_point_distance(epsilon, metric) + (0.0 if is_exact else _ROUNDING)
 
 
 def _result(found: Snapshot, min_points: int) -> Result:
@@ -48,7 +56,7 @@ def _result(found: Snapshot, min_points: int) -> Result:
     return Result(
         labels=found.labels,
         core=found.core,
-        notes=_advice(rows, noise, found.cluster_count, min_points),
+        notes=tuple(Note(text, "advice") for text in _advice(rows, noise, found.cluster_count, min_points)),
         statistics={"core_rows": core, "border_rows": rows - core - noise, "noise_rows": noise},
     )
 
@@ -80,9 +88,18 @@ def _by_core_row(space: Space, result: Result, new: Space) -> tuple[Result, str]
     return Result(labels=labels), "each joined the nearest core row within Epsilon, or became noise"
 
 
+def _account(result: Result) -> str:
+    distances = distance_name(result.settings["metric"])
+    return (
+        f"DBSCAN (Ester, Kriegel, Sander and Xu 1996) was run on {distances}. MinPts counts the "
+        "row itself. A border row joined its nearest core row, not the first to reach it, so the order of "
+        "the rows plays no part."
+    )
+
+
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     """The rows in tree order and in blocks, any screen and embedded copy, the boxes, and the findings."""
-    copies = 2 + (columns >= FEWEST_COLUMNS) + (settings["metric"] in ANGULAR_METRICS)
+    copies = 2 + (columns >= FEWEST_COLUMNS) + (settings["metric"] not in ("euclidean", "manhattan"))
     return rows * ((8 * copies + 2) * columns + 48)
 
 
@@ -94,13 +111,14 @@ METHOD = Method(
     "rows that are near each other form a cluster, a border row joins its nearest core row, and "
     "the rest is noise. The number of clusters follows from the data.",
     citation="Ester, Kriegel, Sander and Xu (1996). A density-based algorithm for discovering clusters in "
-    "large spatial databases with noise.",
+    "large spatial databases with noise. Proceedings of the Second International Conference on Knowledge "
+    "Discovery and Data Mining (KDD-96), 226-231.",
     parameters=(
         Parameter(
             name="epsilon",
             label="Epsilon",
             help="Rows this near to each other are neighbours. A larger value joins clusters and leaves less "
-            "noise. It is measured after scaling.",
+            "noise. It is measured after scaling, or in km between places.",
             kind="float",
             above_minimum=True,
             unset="Suggested",
@@ -120,6 +138,9 @@ METHOD = Method(
         METRIC,
     ),
     run=_run,
+    watched=_watched,
+    needs="space",
+    account=_account,
     assign=_by_core_row,
     holds=("core",),
     memory=_memory,

@@ -11,9 +11,11 @@ from engine.algorithms.hierarchy.limits import EXACT_ROWS, affordable_leaves, sa
 from engine.algorithms.hierarchy.linkage_matrix import Merges
 from engine.algorithms.hierarchy.spanning import spanning_edges
 from engine.declaration import Method, Parameter
-from engine.methods.parameters import METRIC
+from engine.distances.space import Space
+from engine.methods.parameters import METRIC, distance_name
 from engine.results import NOISE, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
+from engine.support.notes import Note
 
 _LEAST_SUGGESTION = 5
 _MOST_SUGGESTED_POINTS = 500
@@ -40,16 +42,16 @@ _MIN_POINTS = Parameter(
 
 
 def _run(
-    matrix: Floats, *, min_size: int | None, min_points: int | None, metric: str, exact_rows: int | None
+    space: Space, *, min_size: int | None, min_points: int | None, metric: str, exact_rows: int | None
 ) -> Frames:
-    size, neighbours = _suggested(len(matrix), min_size, min_points)
+    size, neighbours = _suggested(len(space), min_size, min_points)
     notes = [
-        f"{parameter.label} was set to {value:,}."
+        Note(f"{parameter.label} was set to {value:,}.", "suggested", values={parameter.name: value})
         for parameter, given, value in ((_MIN_SIZE, min_size, size), (_MIN_POINTS, min_points, neighbours))
         if given is None
     ]
     yield Frame("Measuring the density round each row", 0.0)
-    leaves = affordable_leaves(distinct_leaves(matrix, metric), "single", exact_rows)
+    leaves = affordable_leaves(distinct_leaves(space), "single", exact_rows)
     cores = core_distances(leaves, neighbours)
 
     def picture(tree: Floats) -> Snapshot:
@@ -66,7 +68,11 @@ def _run(
     return Result(
         labels=labels,
         confidence=confidence,
-        notes=(*notes, *sampling_notes(leaves), *_advice(labels, size, repeated)),
+        notes=(
+            *notes,
+            *sampling_notes(leaves),
+            *(Note(text, "advice") for text in _advice(labels, size, repeated)),
+        ),
         settings={"min_size": size, "min_points": neighbours},
     )
 
@@ -97,6 +103,14 @@ def _advice(labels: Labels, min_size: int, repeated: int) -> tuple[str, ...]:
     return ()
 
 
+def _account(result: Result) -> str:
+    distances = distance_name(result.settings["metric"])
+    return (
+        f"HDBSCAN (Campello, Moulavi and Sander 2013) was run on {distances}, and clusters were "
+        "chosen by excess of mass. MinPts counts the row itself."
+    )
+
+
 METHOD = Method(
     name="hdbscan",
     label="HDBSCAN",
@@ -105,8 +119,11 @@ METHOD = Method(
     "last longest as the distance shrinks. Rows outside them are noise. It needs gaps between "
     "the groups, so one even cloud is all noise.",
     citation="Campello, Moulavi and Sander (2013). Density-based clustering based on hierarchical density "
-    "estimates.",
+    "estimates. Advances in Knowledge Discovery and Data Mining (PAKDD 2013), Lecture Notes in Computer "
+    "Science 7819, 160-172.",
     parameters=(_MIN_SIZE, _MIN_POINTS, METRIC, EXACT_ROWS),
     run=_run,
+    needs="space",
+    account=_account,
     memory=lambda rows, columns, settings: tree_memory(rows, columns),
 )

@@ -17,9 +17,9 @@ from engine.algorithms.hierarchy.limits import (
 )
 from engine.algorithms.hierarchy.linkage import (
     LINKAGES,
-    ROW_LINKAGES,
     growing_merges,
     linkage_so_far,
+    needs_rows,
     require_fitting_metric,
     stores_rows,
 )
@@ -28,15 +28,16 @@ from engine.algorithms.hierarchy.nn_chain import most_row_bytes
 from engine.algorithms.hierarchy.pair_table import table_bytes
 from engine.algorithms.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in_metric
 from engine.declaration import Method, Parameter, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
-from engine.methods.parameters import CLUSTER_COUNT, METRIC
+from engine.methods.parameters import CLUSTER_COUNT, METRIC, distance_name
 from engine.results import Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats
-from engine.support.chosen import chosen_k
+from engine.support.chosen import chosen_k, k_at_limit
 
 
 def _run(
-    matrix: Floats,
+    space: Space,
     *,
     k: int | None,
     height: float | None,
@@ -49,13 +50,13 @@ def _run(
         raise InputError("Give either the number of clusters (k) or a cut height, not both.")
     require_fitting_metric(linkage, metric)
     yield Frame("Sorting the rows", 0.0)
-    leaves = affordable_leaves(distinct_leaves(matrix, metric), linkage, exact_rows)
-    if linkage == "ward" and leaves.leaf_of_row is not None:
-        leaves = centred_leaves(leaves, matrix)
+    leaves = affordable_leaves(distinct_leaves(space), linkage, exact_rows)
+    if linkage == "ward" and space.ruler.indexed and leaves.leaf_of_row is not None:
+        leaves = centred_leaves(leaves, space.points)
     try:
         merges = yield from _search(leaves, linkage, gini, k)
     except MemoryError:
-        if linkage not in ROW_LINKAGES or len(leaves.points) <= SAMPLE_ROWS:
+        if not needs_rows(linkage, metric) or len(leaves.points) <= SAMPLE_ROWS:
             raise
         leaves = sampled_leaves(leaves, SAMPLE_ROWS)
         merges = yield from _search(leaves, linkage, gini, k)
@@ -68,6 +69,7 @@ def _run(
     elif k is None:
         count, reason = _chosen_k(leaves, merges, tree, linkage, gini)
         notes += (chosen_k(count, reason, "Drag the tree's cut line to try others."),)
+        notes += (k_at_limit(count),) * (count == MOST_CLUSTERS)
     else:
         count = k
     yield from replay_frames(leaves, lambda merged: _picture(leaves, tree[:merged], count))
@@ -110,19 +112,42 @@ def _chosen_k(leaves: Leaves, merges: Merges, tree: Floats, linkage: str, gini: 
     if len(leaves.points) == 1:
         return 1, "since no two rows differ"
     if linkage not in ("single", "genie"):
-        return k_by_silhouette(leaves, tree), f"the cut with the best silhouette, of up to {MOST_CLUSTERS}"
+        return k_by_silhouette(leaves, tree), "the cut with the best silhouette"
     lengths = (
         tree[:, 2] if linkage == "single" else genie_edges(leaves, in_metric(leaves, merges), gini).heights
     )
-    return k_by_gap(leaves, tree, lengths), f"the cut with the clearest gaps, of up to {MOST_CLUSTERS}"
+    return k_by_gap(leaves, tree, lengths), "the cut with the clearest gaps"
+
+
+def _suggested_metric(space: Space, settings: Settings) -> str:
+    """Ward's sums of squares are exact, and need no stored distances, on the fair coding of mixed columns."""
+    is_coded = settings["linkage"] == "ward" and space.default_metric in ("gower", "jaccard")
+    return "euclidean" if is_coded else space.default_metric
+
+
+def _account(result: Result) -> str:
+    linkage, metric = result.settings["linkage"], result.settings["metric"]
+    rule = {
+        "ward": "Ward's linkage (Ward 1963; R's ward.D2)",
+        "genie": "the Genie linkage (Gagolewski, Bartoszuk and Cena 2016)",
+    }.get(linkage, f"{linkage} linkage")
+    distances = distance_name(metric)
+    if linkage == "ward" and metric == "haversine":
+        distances = "straight lines between the places, in km"
+    text = f"An agglomerative tree was built with {rule} on {distances}."
+    if linkage == "ward" and needs_rows(linkage, metric):
+        text += " Ward's update was applied to their squares (Murtagh and Legendre 2014)."
+    return text
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     """Average and complete linkage take what room there is, but always need that of a sample."""
-    linkage = settings["linkage"]
-    count = min(rows, settings["exact_rows"] or rows, SAMPLE_ROWS if linkage in ROW_LINKAGES else rows)
+    linkage, metric = settings["linkage"], settings["metric"]
+    count = min(rows, settings["exact_rows"] or rows, SAMPLE_ROWS if needs_rows(linkage, metric) else rows)
     stored = (
-        most_row_bytes(count) + table_bytes(count, columns) if stores_rows(linkage, count, columns) else 0
+        most_row_bytes(count) + table_bytes(count, columns)
+        if stores_rows(linkage, metric, count, columns)
+        else 0
     )
     return tree_memory(rows, columns) + stored
 
@@ -134,7 +159,11 @@ METHOD = Method(
     explanation="Every row starts as its own cluster, and the two closest clusters merge until one is left. "
     "The linkage says what closest means. The dendrogram shows every merge, and cutting it at "
     "any height gives clusters.",
-    citation="Ward (1963) for Ward linkage; Gagolewski, Bartoszuk and Cena (2016) for Genie.",
+    citation="Ward (1963). Hierarchical grouping to optimize an objective function. Journal of the American "
+    "Statistical Association 58(301), 236-244. Murtagh and Legendre (2014). Ward's hierarchical "
+    "agglomerative clustering method: which algorithms implement Ward's criterion? Journal of "
+    "Classification 31(3), 274-295. Gagolewski, Bartoszuk and Cena (2016). Genie: a new, fast, and "
+    "outlier-resistant hierarchical clustering algorithm. Information Sciences 363, 8-23.",
     parameters=(
         replace(CLUSTER_COUNT, suggest=None),
         Parameter(
@@ -156,7 +185,7 @@ METHOD = Method(
             instead_of="k",
             advanced=True,
         ),
-        METRIC,
+        replace(METRIC, suggest=_suggested_metric),
         Parameter(
             name="gini",
             label="Gini threshold",
@@ -170,5 +199,7 @@ METHOD = Method(
         EXACT_ROWS,
     ),
     run=_run,
+    needs="space",
+    account=_account,
     memory=_memory,
 )

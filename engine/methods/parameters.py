@@ -1,11 +1,19 @@
 """Parameters that several methods share. A method adapts one with `dataclasses.replace`."""
 
 from engine.declaration import Parameter, Settings
+from engine.distances.metrics import METRICS
 from engine.distances.space import Space
 from engine.support.arrays import Floats
 from engine.support.chosen import chosen_k
 from engine.support.notes import Note
 
+_SENTENCE_NAMES = {
+    "cosine": "cosine distances",
+    "correlation": "correlation distances (1 minus Pearson's r)",
+    "gower": "Gower's distances (Gower 1971)",
+    "haversine": "great-circle distances in km",
+    "precomputed": "the given distances",
+}
 _REASONS = {
     "gower": "Rows are compared by Gower's distance, in which each column counts once, whatever its type.",
     "jaccard": "Rows are compared by Jaccard's distance: most answers are no, so only a shared yes counts.",
@@ -43,18 +51,18 @@ SEED = Parameter(
 METRIC = Parameter(
     name="metric",
     label="Distance",
-    help="How the distance between two rows is measured. Cosine and correlation compare the shape of "
-    "rows and ignore their size.",
+    help="How the distance between two rows is measured. Left automatic, it suits the columns. Cosine and "
+    "correlation compare the shape of rows and ignore their size. Gower takes any mix of columns, Jaccard "
+    "compares what is present, and Bray-Curtis compares counts.",
     kind="choice",
-    default="euclidean",
-    choices={
-        "euclidean": "Euclidean",
-        "manhattan": "Manhattan",
-        "cosine": "Cosine",
-        "correlation": "Correlation",
-    },
-    advanced=True,
+    choices=METRICS,
+    unset="Automatic",
 )
+
+
+def distance_name(metric: str) -> str:
+    """As it reads in a sentence."""
+    return _SENTENCE_NAMES.get(metric, f"{METRICS[metric]} distances")
 
 
 def suggested(parameter: Parameter, value: float) -> Note:
@@ -65,11 +73,11 @@ def suggested(parameter: Parameter, value: float) -> Note:
     return Note(text, "suggested", values={parameter.name: value})
 
 
-def metric_notes(space: Space, was_given: bool) -> list[Note]:
+def metric_notes(space: Space, is_automatic: bool) -> list[Note]:
     """What the user should know about the distance in use."""
     if space.metric == "haversine" and space.columns is not None and len(space.columns.names) > 2:
         text = "Distance on the globe uses the latitude and longitude alone, and no other feature."
         return [Note(text, "place_alone")]
-    if was_given or space.metric not in _REASONS:
+    if not is_automatic or space.metric not in _REASONS:
         return []
     return [Note(_REASONS[space.metric], "chosen_metric", values={"metric": space.metric})]

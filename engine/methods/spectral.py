@@ -1,11 +1,12 @@
 """Spectral clustering: cutting the graph of nearest neighbours where it is weakest."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from engine.algorithms.spectral.eigenvectors import improve_spectrum
+from engine.algorithms.spectral.eigenvectors import Graph, improve_spectrum
 from engine.algorithms.spectral.graph import (
     LANDMARKS,
     NEIGHBOURS,
@@ -15,40 +16,59 @@ from engine.algorithms.spectral.graph import (
     spectral_labels,
 )
 from engine.declaration import Method, Parameter, Settings
-from engine.methods.parameters import CLUSTER_COUNT, SEED
+from engine.distances.space import Space
+from engine.errors import InputError
+from engine.methods.parameters import CLUSTER_COUNT, METRIC, SEED, distance_name
 from engine.results import PENDING, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
-from engine.support.chosen import chosen_k
+from engine.support.chosen import chosen_k, k_at_limit
+from engine.support.notes import Note
 
-LARGEST_AUTOMATIC_K = 20
+LARGEST_AUTOMATIC_K = 100
+_FIRST_RANGE = 20
+_LOOSE = 0.002
+"""An eigenvalue below this belongs to a part that few links hold to the rest."""
 _ROWS_PER_FRAME = 2**16
 
 
-def _run(matrix: Floats, k: int | None, neighbours: int, landmarks: int, seed: int) -> Frames:
+def _run(space: Space, k: int | None, neighbours: int, metric: str, landmarks: int, seed: int) -> Frames:
     yield Frame("Linking each row with its neighbours", 0.0)
+    matrix, ruler = space.points, space.ruler
     points = landmarks_of(matrix, max(landmarks, 10 * (k or 0)), k or 2, seed)
-    graph = neighbour_graph(points, neighbours)
-    wanted = k or min(len(points), max(3, min(LARGEST_AUTOMATIC_K, len(points) // 5) + 1))
-    for step, (values, vectors) in enumerate(improve_spectrum(graph, wanted, seed)):
+    if k is not None and k > len(points):
+        raise InputError(f"Under this distance only {len(points):,} rows differ, too few for {k:,} clusters.")
+    graph = neighbour_graph(points, neighbours, ruler=ruler)
+    for step, (values, vectors) in enumerate(_spectra(graph, len(points), k, seed)):
         count = k or _before_widest_gap(values)
-        picture = partial(_sketch, matrix, points, vectors, count, seed) if len(matrix) <= landmarks else None
+        picture = partial(_sketch, space, points, vectors, count, seed) if len(matrix) <= landmarks else None
         yield Frame(f"Looking for weak links, round {step + 1}", 0.5 - 0.4 / (step + 1), picture)
     point_labels = spectral_labels(vectors, count, seed, restarts=10)
     labels = np.full(len(matrix), PENDING, np.int32)
     for start in range(0, len(matrix), _ROWS_PER_FRAME):
         rows = slice(start, start + _ROWS_PER_FRAME)
-        labels[rows] = nearest_labels(points, point_labels, matrix[rows])
+        labels[rows] = nearest_labels(points, point_labels, matrix[rows], ruler)
         yield Frame(
             "Labelling the rows", 0.5 + 0.5 * start / len(matrix), lambda: Snapshot(labels=labels.copy())
         )
     notes = []
     if k is None:
         notes.append(chosen_k(count, "after which the graph becomes much harder to cut"))
+        notes += [k_at_limit(count)] * (count == len(values) - 1 >= _FIRST_RANGE)
     if len(matrix) > landmarks:
-        notes.append(
-            f"The graph links a sample of {len(points):,} rows. Each other row joined the nearest of them."
-        )
+        text = f"The graph links a sample of {len(points):,} rows. Each other row joined the nearest of them."
+        notes.append(Note(text, "sampled", values={"rows": len(points)}))
     return Result(labels=labels, notes=tuple(notes), settings={"k": count})
+
+
+def _spectra(graph: Graph, points: int, k: int | None, seed: int) -> Iterator[tuple[Floats, Floats]]:
+    """Ever better estimates. Without k, the range widens while even its last cut is nearly free."""
+    most, limit = _FIRST_RANGE, max(2, min(LARGEST_AUTOMATIC_K, points // 5))
+    while True:
+        for values, vectors in improve_spectrum(graph, k or min(points, min(most, limit) + 1), seed):
+            yield values, vectors
+        if k or most >= limit or (values[-1] > _LOOSE and _before_widest_gap(values) < most):
+            return
+        most *= 2
 
 
 def _before_widest_gap(values: Floats) -> int:
@@ -56,9 +76,18 @@ def _before_widest_gap(values: Floats) -> int:
     return 2 + int(np.diff(np.sqrt(values[1:])).argmax()) if len(values) > 2 else len(values)
 
 
-def _sketch(matrix: Floats, points: Floats, vectors: Floats, k: int, seed: int) -> Snapshot:
+def _sketch(space: Space, points: Floats, vectors: Floats, k: int, seed: int) -> Snapshot:
     labels: Labels = spectral_labels(vectors, k, seed, restarts=1)
-    return Snapshot(labels=nearest_labels(points, labels, matrix))
+    return Snapshot(labels=nearest_labels(points, labels, space.points, space.ruler))
+
+
+def _account(result: Result) -> str:
+    distances = distance_name(result.settings["metric"])
+    return (
+        f"Spectral clustering (Ng, Jordan and Weiss 2001) was run on {distances}. In place of "
+        f"their Gaussian kernel, each row was linked to its {result.settings['neighbours']:,} nearest, with "
+        "weights scaled to its neighbourhood, and any separate pieces were joined across their shortest gaps."
+    )
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
@@ -73,7 +102,8 @@ METHOD = Method(
     summary="For clusters of any shape, such as rings or bands, that touch only here and there.",
     explanation="It links each row with its nearest neighbours, and cuts this graph where the links are "
     "fewest. Since only near rows are compared, a cluster can have any shape.",
-    citation="Ng, Jordan and Weiss (2001), On spectral clustering: analysis and an algorithm.",
+    citation="Ng, Jordan and Weiss (2001). On spectral clustering: analysis and an algorithm. Advances in "
+    "Neural Information Processing Systems 14, 849-856.",
     parameters=(
         replace(
             CLUSTER_COUNT,
@@ -101,9 +131,12 @@ METHOD = Method(
             maximum=50_000,
             advanced=True,
         ),
+        METRIC,
         SEED,
     ),
     run=_run,
+    needs="space",
+    account=_account,
     memory=_memory,
     lighter="Put fewer rows in the graph, or use k-means.",
 )

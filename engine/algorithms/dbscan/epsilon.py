@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.algorithms.dbscan.block_scan import BlockScan
 from engine.algorithms.dbscan.curve import (
     CURVE_ROWS,
     chosen_min_points,
@@ -13,10 +14,11 @@ from engine.algorithms.dbscan.curve import (
     even_sample,
     thinned_size,
 )
-from engine.algorithms.dbscan.scan import DensityScan
+from engine.algorithms.dbscan.scan import DensityScan, scanner
 from engine.declaration import Settings
-from engine.distances.leaf_search import Index, build_index
-from engine.distances.metrics import embed, to_metric_distance
+from engine.distances.metrics import ANGULAR_METRICS, to_metric_distance
+from engine.distances.ruler import Ruler
+from engine.distances.space import Space, as_space
 from engine.support.arrays import Floats
 
 _OUTLYING_SHARE = 0.01
@@ -29,6 +31,7 @@ _TRIAL_MIN_POINTS = 8
 _FEW_DISTINCT_ROWS = 10
 _ROUNDING = 1e-9
 _DIGITS = 3
+_STORED_ROWS = 2_500
 
 
 class _Trial(NamedTuple):
@@ -42,15 +45,20 @@ class _Trial(NamedTuple):
     """Their share in two different clusters of some size; 0 if those hold less than half of the rows."""
 
 
-def suggest_epsilon(matrix: Floats, settings: Settings) -> float:
-    metric, min_points = settings.get("metric", "euclidean"), chosen_min_points(matrix, settings)
-    points, manhattan = embed(matrix, metric)
+def suggest_epsilon(rows: Floats | Space, settings: Settings) -> float:
+    space = as_space(rows).with_metric(settings.get("metric"))
+    points, ruler, metric, min_points = (
+        space.points,
+        space.ruler,
+        space.metric,
+        chosen_min_points(space, settings),
+    )
     queries = even_sample(points, CURVE_ROWS)
     # Rows that are alike can differ by rounding once they are scaled to length 1.
-    negligible = 0.0 if points is matrix else _ROUNDING
-    curve = distance_curve(points, queries, manhattan, min_points)
-    least = _spacing(queries, manhattan, negligible) if np.median(curve) <= negligible else 0.0
-    radius = _steadiest_radius(points, manhattan, min_points, max(_knee(curve), least), least)
+    negligible = _ROUNDING if metric in ANGULAR_METRICS else 0.0
+    curve = distance_curve(points, queries, ruler, min_points)
+    least = _spacing(queries, ruler, negligible) if np.median(curve) <= negligible else 0.0
+    radius = _steadiest_radius(points, ruler, min_points, max(_knee(curve), least), least)
     return _rounded_up(to_metric_distance(radius, metric))
 
 
@@ -61,29 +69,33 @@ def _knee(curve: Floats) -> float:
     return float(usual[-1 - np.argmax(sag[::-1])])
 
 
-def _spacing(points: Floats, manhattan: bool, negligible: float) -> float:
+def _spacing(points: Floats, ruler: Ruler, negligible: float) -> float:
     """The least radius for data in which most rows are repeated, such as ratings.
 
     A few distinct rows are a cluster each. Many form a grid, and the radius must reach across one step.
     """
     distinct = np.unique(np.round(points / negligible) * negligible if negligible else points, axis=0)
-    gaps = distance_curve(distinct, distinct, manhattan, 2)
+    gaps = distance_curve(distinct, distinct, ruler, 2)
+    gaps = gaps[gaps > 0] if gaps.any() else gaps
     spacing = gaps[0] / 2 if len(distinct) <= _FEW_DISTINCT_ROWS else np.median(gaps) * (1 + _ROUNDING)
     return float(spacing) or 1.0
 
 
-def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: float, least: float) -> float:
+def _steadiest_radius(points: Floats, ruler: Ruler, min_points: int, knee: float, least: float) -> float:
     """Of the radii round the knee, that which parts the most rows and changes least over a step."""
     rows = len(points)
     trial_rows, needed = thinned_size(rows, min_points, _TRIAL_MIN_POINTS)
-    if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)):
-        return knee  # MinPts was set too low to thin the rows, and the trials would cost many runs
-    index = build_index(even_sample(points, trial_rows), manhattan)
+    if not ruler.indexed and trial_rows > _STORED_ROWS:
+        trial_rows, needed = _STORED_ROWS, round(min_points * _STORED_ROWS / rows)
+    if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)) or needed < min(min_points, 2):
+        return knee  # MinPts is too low to thin the rows, and the trials would cost many runs
+    sample = even_sample(points, trial_rows)
+    scan_at = scanner(ruler, sample) if ruler.indexed else scanner(*ruler.stored(sample))
 
     def radius(step: int) -> float:
         return max(least, knee * _STEP**step)
 
-    trial = cache(lambda step: _try(index, radius(step), needed))
+    trial = cache(lambda step: _try(scan_at(radius(step), needed), needed))
     lowest = 0
     while lowest > -_STEPS_DOWN and trial(lowest).clustered >= _LEAST_SHARE:  # clusters only shrink below
         lowest -= 1
@@ -98,8 +110,7 @@ def _steadiest_radius(points: Floats, manhattan: bool, min_points: int, knee: fl
     return best
 
 
-def _try(index: Index, radius: float, min_points: int) -> _Trial:
-    scan = DensityScan(index, radius, min_points)
+def _try(scan: DensityScan | BlockScan, min_points: int) -> _Trial:
     scan.advance(scan.leaf_count)
     labels = scan.finish().labels
     sizes = np.sort(np.bincount(labels + 1)[1:])  # sums in the same order for any order of the rows

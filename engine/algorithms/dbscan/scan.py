@@ -1,19 +1,30 @@
 """One DBSCAN pass over a set of points, taken a stretch of leaves at a time."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from engine.algorithms.dbscan.block_scan import BlockScan
 from engine.algorithms.dbscan.borders import attach_borders, number_clusters, write_labels
 from engine.algorithms.dbscan.cores import find_cores, new_findings
 from engine.algorithms.dbscan.links import join_cores
 from engine.compiling.simd import LANES
-from engine.distances.leaf_search import Index, map_leaves
+from engine.distances.leaf_search import Index, build_index, map_leaves
+from engine.distances.ruler import Ruler
 from engine.results import NOISE, PENDING, Snapshot
+from engine.support.arrays import Floats
 from engine.support.threads import map_chunks
 
 _ROWS_PER_TASK = 2**16
 _BEYOND_ANY_DISTANCE = 1e150
+
+
+def scanner(ruler: Ruler, points: Floats) -> Callable[[float, int], "DensityScan | BlockScan"]:
+    """Makes a scan of the points, given its radius and MinPts."""
+    if ruler.indexed:
+        return partial(DensityScan, build_index(points, ruler.manhattan))
+    return partial(BlockScan, ruler, points)
 
 
 class DensityScan:

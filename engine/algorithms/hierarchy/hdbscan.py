@@ -7,7 +7,6 @@ from engine.algorithms.hierarchy.leaves import Leaves
 from engine.algorithms.hierarchy.linkage_matrix import Merges, linkage_from_merges
 from engine.algorithms.hierarchy.spanning import in_metric
 from engine.distances.metrics import to_metric_distance
-from engine.distances.neighbours import neighbour_distance
 from engine.support.arrays import Floats, Labels
 from engine.support.threads import take_rows
 
@@ -17,9 +16,7 @@ def core_distances(leaves: Leaves, min_points: int) -> Floats:
     points, queries = leaves.points, None
     if leaves.leaf_of_row is None and len(points) < leaves.leaf_count:
         points, queries = np.repeat(points, np.minimum(leaves.sizes, min_points), axis=0), points
-    return neighbour_distance(
-        points, min(min_points, len(points)), queries=queries, manhattan=leaves.manhattan
-    )
+    return leaves.ruler.reach(points, min(min_points, len(points)), queries)
 
 
 def dense_clusters(leaves: Leaves, edges: Merges, cores: Floats, min_size: int) -> tuple[Labels, Floats]:
@@ -31,6 +28,6 @@ def dense_clusters(leaves: Leaves, edges: Merges, cores: Floats, min_size: int) 
         linkage = linkage_from_merges(*in_metric(leaves, edges), len(leaves.points))
         sizes = leaves.sizes.astype(np.float64)
         labels, confidence = stable_clusters(
-            linkage, sizes, to_metric_distance(cores, leaves.metric), min_size
+            linkage, sizes, to_metric_distance(cores, leaves.ruler.metric), min_size
         )
     return take_rows(labels, leaves.point_of_row), take_rows(confidence, leaves.point_of_row)

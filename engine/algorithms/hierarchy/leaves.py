@@ -7,8 +7,8 @@ import numpy as np
 from engine.algorithms.hierarchy.linkage_matrix import Merges, linkage_from_merges
 from engine.distances.centres import cluster_means
 from engine.distances.duplicates import distinct_points
-from engine.distances.metrics import embed
-from engine.distances.neighbours import nearest_neighbours
+from engine.distances.ruler import Ruler
+from engine.distances.space import Space, as_space
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.threads import take_rows
 
@@ -23,8 +23,7 @@ class Leaves:
     point_of_row: Labels
     first_rows: Labels | None
     """Each point's first row; None for pre-clusters, which are the tree's leaves in place of the rows."""
-    metric: str
-    manhattan: bool
+    ruler: Ruler
 
     @property
     def leaf_of_row(self) -> Labels | None:
@@ -50,17 +49,21 @@ class Leaves:
         return linkage_from_merges(first, second, heights, self.leaf_count)
 
 
-def distinct_leaves(matrix: Floats, metric: str) -> Leaves:
-    embedded, manhattan = embed(matrix, metric)
-    points, first_rows, point_of_row = distinct_points(embedded)
+def distinct_leaves(rows: Floats | Space, metric: str | None = None) -> Leaves:
+    space = as_space(rows, metric)
+    return leaves_of(space.points, space.ruler)
+
+
+def leaves_of(matrix: Floats, ruler: Ruler) -> Leaves:
+    points, first_rows, point_of_row = distinct_points(matrix)
     sizes = np.ones(len(points), np.int64) if len(points) == len(matrix) else np.bincount(point_of_row)
-    return Leaves(points, sizes, point_of_row, first_rows, metric, manhattan)
+    return Leaves(points, sizes, point_of_row, first_rows, ruler)
 
 
 def sampled_leaves(leaves: Leaves, count: int) -> Leaves:
     """A sample of the points, each standing for the rows that are nearest to it."""
     sample = leaves.points[:count]
-    others = nearest_neighbours(sample, 1, queries=leaves.points[count:], manhattan=leaves.manhattan)[0]
+    others = leaves.ruler.nearest(sample, 1, leaves.points[count:])[0]
     nearest = np.concatenate((np.arange(len(sample)), others.ravel()), dtype=np.int32)
     point_of_row = nearest.take(leaves.point_of_row)
     return replace(

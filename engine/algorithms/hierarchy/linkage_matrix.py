@@ -43,6 +43,23 @@ def cut_tree(linkage: Floats, leaf_count: int, k: int) -> Labels:
     return partition_so_far(linkage[: max(0, leaf_count - k)], leaf_count)
 
 
+def tree_top(linkage: Floats, count: int, leaves: Array) -> tuple[Floats, Labels]:
+    """The last merges as a tree of at most `count` branches, and the branch of each of `leaves`."""
+    leaf_count = len(linkage) + 1
+    count = min(count, leaf_count)
+    branches, top = cut_tree(linkage, leaf_count, count), linkage[leaf_count - count :].copy()
+    first_new = 2 * leaf_count - count
+    for step, side in np.ndindex(len(top), 2):
+        node = int(top[step, side])
+        if node >= first_new:
+            top[step, side] = node - first_new + count
+            continue
+        while node >= leaf_count:
+            node = int(linkage[node - leaf_count, 0])
+        top[step, side] = branches[node]
+    return top, branches[leaves]
+
+
 def partition_so_far(linkage: Floats, leaf_count: int) -> Labels:
     """Each leaf's cluster after all the merges of a partial tree, numbered in order of first leaf."""
     labels = np.empty(leaf_count, np.int32)

@@ -16,6 +16,9 @@ from engine.compiling.compiler import kernel
 from engine.compiling.simd import LANES, store
 from engine.distances.kdtree import build_tree
 from engine.distances.leaf_search import leaf_blocks, point_distances
+from engine.distances.metrics import EARTH_RADIUS
+from engine.distances.pairs import fill_distances
+from engine.distances.ruler import Ruler
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints
 
@@ -37,6 +40,12 @@ class _Measure(NamedTuple):
     manhattan: bool
     root: bool
     table: Floats
+    """If it has any distances, a point is the number of its line."""
+    formula: int
+    """That of `fill_distances`, or -1 where the points' blocks are measured."""
+    weights: Floats
+    square: bool
+    arcs: bool
 
 
 class _Clusters(NamedTuple):
@@ -44,6 +53,7 @@ class _Clusters(NamedTuple):
 
     points: Floats
     blocks: Floats
+    lines: Floats
     leaf: Ints
     size: Floats
     barred: Ints
@@ -66,25 +76,25 @@ def most_row_bytes(point_count: int) -> int:
 
 
 def merge_by_rows(
-    points: Floats, weights: Floats, linkage: str, manhattan: bool, squared: bool, row_bytes: int
+    points: Floats, weights: Floats, linkage: str, ruler: Ruler, row_bytes: int
 ) -> Iterator[Merges]:
     """The merges so far, until the tree is whole. Raises MemoryError if `row_bytes` prove too few.
 
-    Ward needs `squared` distances, and its heights are the rise in the sum of squared errors.
+    Ward's heights are the rise in the sum of squared errors. Those of angles are twice the distance.
     """
+    measure = _measure_for(points, linkage, ruler)
+    if len(measure.table) and ruler.table is None:
+        points = np.arange(len(points), dtype=np.float64)[:, None]
     count, features = points.shape
-    table = pair_table(points, manhattan)
-    if len(table):
-        points, features = points[:, :1], 1  # they are not read again
     # Neighbours are visited together, so they should share cache lines in every row.
     leaf = (
-        build_tree(points, _NEIGHBOURS_PER_LINE).order
-        if count > _CACHED_POINTS and not len(table)
+        build_tree(np.nan_to_num(points), _NEIGHBOURS_PER_LINE).order
+        if count > _CACHED_POINTS and not len(measure.table)
         else np.arange(count)
     )
     points = points[leaf]
     unbarred, no_rows = np.zeros(count, np.int64), np.full(count, -1)
-    clusters = _Clusters(points, leaf_blocks(points), leaf, weights[leaf], unbarred, no_rows)
+    clusters = _Clusters(*_forms(points, measure), leaf, weights[leaf], unbarred, no_rows)
     slots = count + _SPARE_ROWS
     values = np.empty(min(row_bytes, most_row_bytes(count)) // 8)
     rows = _Rows(values, np.full(slots, -1), *(np.zeros(slots, np.int64) for _ in range(3)))
@@ -93,7 +103,6 @@ def merge_by_rows(
         np.empty(count, np.int64),
         np.array([0, 0, _SPARE_ROWS, 0]),
     )
-    measure = _Measure(_RULES[linkage], manhattan, not (manhattan or squared), table)
     yield merges.head(0)
     while counters[_MERGED] < count - 1:
         width = len(clusters.leaf)
@@ -104,10 +113,32 @@ def merge_by_rows(
         if full and count - merged > width * 0.99:
             raise MemoryError
         if full or 64 < count - merged < width * 0.75:
-            clusters = _without_barred(clusters, rows, chain[: counters[_DEPTH]], int(counters[_ROWS_USED]))
+            clusters = _without_barred(
+                clusters, rows, chain[: counters[_DEPTH]], int(counters[_ROWS_USED]), measure
+            )
 
 
-def _without_barred(clusters: _Clusters, rows: _Rows, chain: Ints, rows_used: int) -> _Clusters:
+def _measure_for(points: Floats, linkage: str, ruler: Ruler) -> _Measure:
+    is_ward, rule = linkage == "ward", _RULES[linkage]
+    if ruler.indexed:
+        root = not is_ward and ruler.metric in ("euclidean", "haversine")
+        table, arcs = pair_table(points, ruler.manhattan), root and ruler.metric == "haversine"
+        return _Measure(rule, ruler.manhattan, root, table, -1, np.empty(0), False, arcs)
+    table = np.empty((0, 0)) if ruler.table is None else ruler.table
+    weights = np.empty(0) if ruler.weights is None else ruler.weights
+    return _Measure(rule, False, False, table, ruler.formula, weights, is_ward, False)
+
+
+def _forms(points: Floats, measure: _Measure) -> tuple[Floats, Floats, Floats]:
+    """The points, with their blocks or their lines, whichever are measured."""
+    if measure.formula < 0:
+        return points, leaf_blocks(points), np.empty((0, 0))
+    return points, np.empty((0, 0, 0)), np.ascontiguousarray(points.T)
+
+
+def _without_barred(
+    clusters: _Clusters, rows: _Rows, chain: Ints, rows_used: int, measure: _Measure
+) -> _Clusters:
     """Drop the columns of the clusters that are gone, which shortens every row."""
     width = len(clusters.leaf)
     kept = np.flatnonzero(clusters.barred == 0)
@@ -119,8 +150,8 @@ def _without_barred(clusters: _Clusters, rows: _Rows, chain: Ints, rows_used: in
     for start in range(0, rows_used, step):  # in order, since a row moves onto those before it
         check_cancelled()
         _shorten_rows(rows.values, rows.owner, start, min(start + step, rows_used), width, kept)
-    points, _, leaf, size, barred, row = clusters
-    return _Clusters(points[kept], leaf_blocks(points[kept]), leaf[kept], size[kept], barred[kept], row[kept])
+    points, _, _, leaf, size, barred, row = clusters
+    return _Clusters(*_forms(points[kept], measure), leaf[kept], size[kept], barred[kept], row[kept])
 
 
 @kernel
@@ -139,7 +170,10 @@ def _measure_row(clusters: _Clusters, column: int, measure: _Measure, distances:
     width, last = len(leaf), np.empty(LANES)
     if len(measure.table):
         for i in range(width):
-            distances[i] = measure.table[leaf[column], leaf[i]]
+            distances[i] = measure.table[int(points[column, 0]), int(points[i, 0])]
+    elif measure.formula >= 0:
+        line = distances.reshape(1, width)
+        fill_distances(measure.formula, measure.weights, points[column : column + 1], clusters.lines, line)
     else:
         for block in range(len(blocks)):
             lanes = point_distances(blocks, block, points, column, measure.manhattan, np.inf)
@@ -152,6 +186,12 @@ def _measure_row(clusters: _Clusters, column: int, measure: _Measure, distances:
     if measure.root:
         for i in range(width):
             distances[i] = np.sqrt(distances[i])
+    if measure.arcs:
+        for i in range(width):
+            distances[i] = 2 * EARTH_RADIUS * np.arcsin(min(distances[i] / (2 * EARTH_RADIUS), 1.0))
+    if measure.square:
+        for i in range(width):
+            distances[i] *= distances[i]
     if measure.rule == _WARD:
         size = sizes[column]
         for i in range(width):

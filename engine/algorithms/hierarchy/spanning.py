@@ -9,8 +9,10 @@ from engine.algorithms.hierarchy.boruvka import boruvka_edges
 from engine.algorithms.hierarchy.genie import genie_order
 from engine.algorithms.hierarchy.leaves import Leaves, distinct_leaves
 from engine.algorithms.hierarchy.linkage_matrix import Merges
+from engine.algorithms.hierarchy.prim import prim_edges
 from engine.distances.leaf_search import build_index
 from engine.distances.metrics import to_metric_distance
+from engine.distances.space import Space
 from engine.support.arrays import Floats
 from engine.support.generators import last
 from engine.support.sorting import rising_order
@@ -29,21 +31,24 @@ class SpanningTree:
         return self.leaves.linkage(genie_merges(self.leaves, self.edges, threshold))
 
 
-def spanning_tree(matrix: Floats, metric: str = "euclidean") -> SpanningTree:
-    leaves = distinct_leaves(matrix, metric)
+def spanning_tree(rows: Floats | Space | Leaves, metric: str | None = None) -> SpanningTree:
+    leaves = rows if isinstance(rows, Leaves) else distinct_leaves(rows, metric)
     return SpanningTree(leaves, in_metric(leaves, last(spanning_edges(leaves))))
 
 
 def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:
     """The edges so far, for `in_metric`. No edge is shorter than the core distance of either end."""
-    floors = np.zeros(len(leaves.points)) if cores is None else cores if leaves.manhattan else cores * cores
-    return boruvka_edges(build_index(leaves.points, leaves.manhattan), floors)
+    ruler, floors = leaves.ruler, np.zeros(len(leaves.points)) if cores is None else cores
+    if not ruler.indexed:
+        return prim_edges(ruler, leaves.points, floors)
+    squared = cores is not None and not ruler.manhattan
+    return boruvka_edges(build_index(leaves.points, ruler.manhattan), floors * floors if squared else floors)
 
 
 def in_metric(leaves: Leaves, edges: Merges) -> Merges:
     """The edges with their lengths in the metric's own terms."""
-    lengths = edges.heights if leaves.manhattan else np.sqrt(edges.heights)
-    return edges._replace(heights=to_metric_distance(lengths, leaves.metric))
+    lengths = np.sqrt(edges.heights) if leaves.ruler.indexed and not leaves.ruler.manhattan else edges.heights
+    return edges._replace(heights=to_metric_distance(lengths, leaves.ruler.metric))
 
 
 def genie_edges(leaves: Leaves, edges: Merges, threshold: float) -> Merges:

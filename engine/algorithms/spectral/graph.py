@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from engine.algorithms.hierarchy.leaves import leaves_of
 from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.spectral.eigenvectors import Graph, improve_spectrum
 from engine.distances.duplicates import distinct_points
-from engine.distances.neighbours import nearest_neighbours
+from engine.distances.ruler import EUCLIDEAN, Ruler
+from engine.distances.space import Space, as_space
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.checks import distinct_rows
@@ -19,12 +21,13 @@ LANDMARKS = 5_000
 _QUERY_CHUNK = 2**14
 
 
-def fit_spectral(matrix: Floats, k: int, *, seed: int = 0, neighbours: int = NEIGHBOURS) -> Labels:
+def fit_spectral(rows: Floats | Space, k: int, *, seed: int = 0, neighbours: int = NEIGHBOURS) -> Labels:
     """Spectral clusters of all rows; fewer than `k` only if there are fewer distinct rows."""
-    points = landmarks_of(matrix, LANDMARKS, k, seed)
+    space = as_space(rows)
+    points = landmarks_of(space.points, LANDMARKS, k, seed)
     k = min(k, len(points))
-    vectors = spectrum(neighbour_graph(points, neighbours), k, seed)[1]
-    return nearest_labels(points, spectral_labels(vectors, k, seed), matrix)
+    vectors = spectrum(neighbour_graph(points, neighbours, ruler=space.ruler), k, seed)[1]
+    return nearest_labels(points, spectral_labels(vectors, k, seed), space.points, space.ruler)
 
 
 def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
@@ -39,7 +42,9 @@ def landmarks_of(matrix: Floats, most: int, least: int, seed: int) -> Floats:
     return points
 
 
-def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -> Graph:
+def neighbour_graph(
+    points: Floats, neighbours: int, dense_share: float = 1.0, ruler: Ruler = EUCLIDEAN
+) -> Graph:
     """Links each point with its nearest, more strongly the closer they are for that neighbourhood.
 
     Outside the densest `dense_share` of the points links weaken, so cuts prefer to run through sparse places.
@@ -52,7 +57,7 @@ def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -
     if count == 1:
         return Graph(np.array([0, 1]), np.array([0]), np.ones(1))
     neighbours = min(neighbours, count - 1, max(2, count // 4))
-    nearest, distances = nearest_neighbours(points, neighbours + 1)
+    nearest, distances = ruler.nearest(points, neighbours + 1)
     nearest, distances = nearest[:, 1:], distances[:, 1:]
     reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
     reach = np.minimum(reach, np.quantile(reach, dense_share))
@@ -66,7 +71,7 @@ def neighbour_graph(points: Floats, neighbours: int, dense_share: float = 1.0) -
     graph = links(np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel())
     piece_count, piece = connected_components(graph, directed=False)
     if piece_count > 1:
-        tree = spanning_tree(points)
+        tree = spanning_tree(leaves_of(points, ruler))
         assert tree.leaves.first_rows is not None
         first, second = tree.leaves.first_rows[tree.edges.first], tree.leaves.first_rows[tree.edges.second]
         gaps = piece[first] != piece[second]
@@ -86,10 +91,10 @@ def spectral_labels(vectors: Floats, k: int, seed: int, restarts: int = 3) -> La
     return fit_kmeans(np.ascontiguousarray(directions), k, seed=seed, restarts=restarts).labels
 
 
-def nearest_labels(points: Floats, labels: Labels, matrix: Floats) -> Labels:
+def nearest_labels(points: Floats, labels: Labels, matrix: Floats, ruler: Ruler = EUCLIDEAN) -> Labels:
     """For each row of `matrix`, the label of the nearest of `points`."""
 
     def look_up(start: int, stop: int) -> Labels:
-        return labels[nearest_neighbours(points, 1, queries=matrix[start:stop])[0][:, 0]]
+        return labels[ruler.nearest(points, 1, matrix[start:stop])[0][:, 0]]
 
     return np.concatenate(map_chunks(look_up, len(matrix), _QUERY_CHUNK))

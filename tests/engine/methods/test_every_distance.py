@@ -1,0 +1,97 @@
+"""Each method and score follows the distance, and agrees with SciPy or scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+from sklearn.cluster import DBSCAN, HDBSCAN
+from sklearn.metrics import adjusted_rand_score, silhouette_samples
+
+from engine.analysis.sweep import sweep_k
+from engine.distances.metrics import METRICS
+from engine.measures.geometry import Geometry
+from engine.running import run_method
+from tests.engine.distances.oracles import example
+
+GROUPS = np.arange(120) % 3
+each_metric = pytest.mark.parametrize("metric", METRICS)
+
+
+@each_metric
+@pytest.mark.parametrize("rule", ["single", "average", "complete", "ward"])
+def test_trees(metric, rule):
+    if rule == "ward" and metric in ("manhattan", "cosine", "correlation", "haversine"):
+        return
+    space, table = example(metric)
+    result = run_method(space, "hierarchical", {"linkage": rule, "metric": metric, "k": 3})
+    expected = linkage(squareform(table, checks=False), rule)[:, 2]
+    if metric == "jaccard" and rule != "single":  # ties may fall either way
+        assert adjusted_rand_score(GROUPS, result.labels) == 1
+    else:
+        np.testing.assert_allclose(result.linkage[:, 2], expected, rtol=1e-7)
+
+
+@each_metric
+def test_dbscan_and_its_steps(metric):
+    space, table = example(metric)
+    epsilon = np.median(np.sort(table)[:, 4]) * 1.0001
+    frames = []
+    settings = {"epsilon": epsilon, "min_points": 5, "metric": metric}
+    result = run_method(space, "dbscan", settings, frames.append)
+    expected = DBSCAN(eps=epsilon, min_samples=5, metric="precomputed").fit(table)
+    assert np.flatnonzero(result.core).tolist() == expected.core_sample_indices_.tolist()
+    assert ((result.labels < 0) == (expected.labels_ < 0)).all()
+    assert adjusted_rand_score(result.labels[result.core], expected.labels_[result.core]) == 1
+    assert sorted(frame.step.visited for frame in frames) == list(range(120))
+    for frame in frames:
+        assert frame.step.neighbours.tolist() == np.flatnonzero(table[frame.step.visited] <= epsilon).tolist()
+    assert adjusted_rand_score(frames[-1].snapshot().labels, result.labels) == 1
+
+
+@each_metric
+def test_hdbscan(metric):
+    space, table = example(metric)
+    result = run_method(space, "hdbscan", {"min_size": 15, "min_points": 4, "metric": metric})
+    expected = HDBSCAN(15, 4, metric="precomputed", copy=True).fit_predict(table)
+    assert adjusted_rand_score(result.labels, expected) > 0.97
+
+
+@each_metric
+@pytest.mark.parametrize("method", ["hierarchical", "dbscan", "spectral", "medoids"])
+def test_automatic_settings_find_the_groups(metric, method):
+    settings = {"metric": metric} | ({"linkage": "average"} if method == "hierarchical" else {})
+    result = run_method(example(metric)[0], method, settings)
+    assert adjusted_rand_score(GROUPS, result.labels) > 0.7
+
+
+@each_metric
+def test_silhouettes_and_dunn(metric):
+    space, table = example(metric)
+    labels = np.where(np.arange(120) < 6, -1, GROUPS * 2)
+    labels[6] = 5
+    geometry, kept = Geometry(space, labels), table[6:, 6:]
+    expected = silhouette_samples(kept, labels[6:], metric="precomputed")
+    np.testing.assert_allclose(geometry.silhouettes[1], expected, atol=1e-8)
+    same = labels[6:, None] == labels[6:]
+    np.testing.assert_allclose(geometry.gap_and_diameter, (kept[~same].min(), kept[same].max()))
+    assert geometry.centre_silhouettes[0] == 0
+
+
+@pytest.mark.parametrize("metric", ["gower", "precomputed"])
+def test_a_sweep_scores_in_the_distance(metric):
+    space, table = example(metric)
+    sweep = sweep_k(space, "medoids", {}, 2, 4)
+    labels = run_method(space, "medoids", {"k": 3}).labels
+    assert sweep.recommended == 3
+    expected = silhouette_samples(table, labels, metric="precomputed").mean()
+    assert sweep.curves["silhouette"].values[1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [("hierarchical", {}), ("hierarchical", {"linkage": "single"}), ("spectral", {}), ("medoids", {})],
+)
+def test_an_automatic_k_goes_past_twenty(method, settings):
+    grid = 20.0 * np.argwhere(np.ones((5, 6)))
+    rows = grid.repeat(20, axis=0) + np.random.default_rng(0).normal(size=(600, 2))
+    assert run_method(rows, method, settings).cluster_count == 30
