@@ -124,7 +124,7 @@ class _Trials:
     rounds_done: int = 0
 
     def run(self, rows: Ints, doing: str) -> list[Result]:
-        """Each result keeps no array but its labels. The list ends at the most clusters that can be formed."""
+        """Of the arrays, only labels are kept. The list ends at the most clusters that can be formed."""
         data, settings = self.space.take(rows), dict(self.settings)
         for parameter in self.method.parameters:
             if parameter.kind == "partitions" and settings[parameter.name] is not None:

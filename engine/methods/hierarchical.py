@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.hierarchy.cutting import MOST_CLUSTERS, k_by_gap, k_by_silhouette
+from engine.algorithms.hierarchy.cutting import k_by_gap, k_by_silhouette
 from engine.algorithms.hierarchy.frames import groups_so_far, replay_frames, search_frames
 from engine.algorithms.hierarchy.leaves import Leaves, centred_leaves, distinct_leaves, sampled_leaves
 from engine.algorithms.hierarchy.limits import (
@@ -30,6 +30,7 @@ from engine.algorithms.hierarchy.spanning import GINI_THRESHOLD, genie_edges, in
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.space import Space
 from engine.errors import InputError
+from engine.measures.cluster_count import MOST_CLUSTERS
 from engine.methods.parameters import CLUSTER_COUNT, METRIC, distance_name
 from engine.results import Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats

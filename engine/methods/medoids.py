@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.algorithms.medoids.search import (
     EXACT_ROWS,
-    MOST_CLUSTERS,
     RESTARTS,
     DistinctRows,
     best_cluster_count,
@@ -15,6 +14,7 @@ from engine.algorithms.medoids.search import (
 )
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.space import Space
+from engine.measures.cluster_count import MOST_CLUSTERS
 from engine.methods.parameters import CLUSTER_COUNT, METRIC, SEED, distance_name
 from engine.results import Frame, Frames, Result
 from engine.support.chosen import chosen_k, k_at_limit

@@ -18,14 +18,13 @@ from engine.algorithms.spectral.graph import (
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.space import Space
 from engine.errors import InputError
+from engine.measures.cluster_count import MOST_CLUSTERS, USUAL_CLUSTERS
 from engine.methods.parameters import CLUSTER_COUNT, METRIC, SEED, distance_name
 from engine.results import PENDING, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Floats, Labels
 from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.notes import Note
 
-LARGEST_AUTOMATIC_K = 100
-_FIRST_RANGE = 20
 _LOOSE = 0.002
 """An eigenvalue below this belongs to a part that few links hold to the rest."""
 _ROWS_PER_FRAME = 2**16
@@ -53,7 +52,7 @@ def _run(space: Space, k: int | None, neighbours: int, metric: str, landmarks: i
     notes = []
     if k is None:
         notes.append(chosen_k(count, "after which the graph becomes much harder to cut"))
-        notes += [k_at_limit(count)] * (count == len(values) - 1 >= _FIRST_RANGE)
+        notes += [k_at_limit(count)] * (count == len(values) - 1 >= USUAL_CLUSTERS)
     if len(matrix) > landmarks:
         text = f"The graph links a sample of {len(points):,} rows. Each other row joined the nearest of them."
         notes.append(Note(text, "sampled", values={"rows": len(points)}))
@@ -62,7 +61,7 @@ def _run(space: Space, k: int | None, neighbours: int, metric: str, landmarks: i
 
 def _spectra(graph: Graph, points: int, k: int | None, seed: int) -> Iterator[tuple[Floats, Floats]]:
     """Ever better estimates. Without k, the range widens while even its last cut is nearly free."""
-    most, limit = _FIRST_RANGE, max(2, min(LARGEST_AUTOMATIC_K, points // 5))
+    most, limit = USUAL_CLUSTERS, max(2, min(MOST_CLUSTERS, points // 5))
     while True:
         for values, vectors in improve_spectrum(graph, k or min(points, min(most, limit) + 1), seed):
             yield values, vectors
@@ -91,7 +90,7 @@ def _account(result: Result) -> str:
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
-    k = settings["k"] or LARGEST_AUTOMATIC_K
+    k = settings["k"] or MOST_CLUSTERS
     points = min(rows, max(settings["landmarks"], 10 * k))
     return int(12 * rows + 8 * points * (4 * columns + 16 * settings["neighbours"] + 8 * (k + 12)))
 

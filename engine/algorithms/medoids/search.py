@@ -11,6 +11,7 @@ from engine.distances.duplicates import distinct_points
 from engine.distances.ruler import Ruler
 from engine.distances.space import Space
 from engine.errors import InputError
+from engine.measures.cluster_count import CLEAR_SILHOUETTE, best_count, is_few_and_repeated
 from engine.measures.silhouette import silhouette_values
 from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats, Ints, Labels
@@ -20,13 +21,11 @@ from engine.support.threads import map_tasks
 
 RESTARTS = 8
 EXACT_ROWS = 20_000
-MOST_CLUSTERS = 100
 
 _SAMPLE = 1_000
 _SAMPLE_PER_CLUSTER = 4
 _NEAR_EACH = 24
 _LEAST_CANDIDATES = 4 * BATCH
-_KS_AT_ONCE = 10
 _START_SHARE = 0.3
 
 
@@ -108,21 +107,17 @@ def search_medoids(
 
 
 def best_cluster_count(rows: DistinctRows, seed: int) -> int:
-    """The k with the best silhouette on a sample. The range grows while the best lies near its end."""
+    """The k with the best silhouette on a sample."""
     ruler, points, weights = rows.sample(1)
-    if len(points) <= 2 * _KS_AT_ONCE and (len(points) < 3 or weights.min() > 1):
-        return len(points)  # a few distinct rows, each repeated
+    if is_few_and_repeated(weights):
+        return len(points)
 
-    def merit(k: int) -> tuple[bool, float, int]:
+    def rank(k: int) -> tuple[bool, float]:
         labels = nearest_medoid(ruler, points, points[_settled(ruler, points, weights, k, (seed, 0))])[0]
         is_real_split = weights.sum() - np.bincount(labels, weights).max() >= max(2, weights.sum() // 100)
-        return bool(is_real_split), float(silhouette_values(points, labels, ruler=ruler).mean()), -k
+        return bool(is_real_split), float(silhouette_values(points, labels, ruler=ruler).mean())
 
-    most = min(MOST_CLUSTERS, max(2, len(points) // 2))
-    merits: list[tuple[bool, float, int]] = []
-    while (done := len(merits) + 1) < most and (not merits or -max(merits)[2] > done - _KS_AT_ONCE // 2):
-        merits += map_tasks(merit, range(done + 1, min(most, done + _KS_AT_ONCE) + 1))
-    return -max(merits)[2]
+    return best_count(rank, len(points), CLEAR_SILHOUETTE)
 
 
 def nearest_medoid(ruler: Ruler, points: Floats, medoids: Floats) -> tuple[Labels, Floats]:

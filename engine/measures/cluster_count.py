@@ -1,0 +1,49 @@
+"""Searching for the number of clusters that scores best."""
+
+from collections.abc import Callable, Iterable
+
+from engine.support.arrays import Array
+from engine.support.threads import map_tasks
+
+USUAL_CLUSTERS = 20
+MOST_CLUSTERS = 100
+CLEAR_SILHOUETTE = 0.5
+
+_LEAST_ROWS_EACH = 5
+_PROBES = (28, 40, 56, 78)
+_PROMISING = 0.8
+
+
+def best_count(
+    rank: Callable[[int], tuple[bool, float]], rows: int, clear: float, smooth: bool = True
+) -> int:
+    """The k of the highest `rank`: whether its clusters are usable, then their merit.
+
+    Any fine cut of a cloud is about as good as the next, so more than the usual clusters need a `clear`
+    merit. A `smooth` merit is probed there, and then climbed.
+    """
+    ranks: dict[int, tuple[bool, float]] = {}
+
+    def best_of(counts: Iterable[int]) -> int:
+        counts = list(counts)
+        new = [k for k in counts if k not in ranks]
+        ranks.update(zip(new, map_tasks(rank, new), strict=True))
+        return max(counts, key=ranks.__getitem__)
+
+    best = best_of(range(2, min(USUAL_CLUSTERS, rows - 1) + 1))
+    most = min(MOST_CLUSTERS, rows // _LEAST_ROWS_EACH)
+    if most <= USUAL_CLUSTERS:
+        return best
+    finer = best_of(sorted({min(k, most) for k in _PROBES}) if smooth else range(USUAL_CLUSTERS, most + 1))
+    if best < USUAL_CLUSTERS and ranks[finer][1] < _PROMISING * max(clear, ranks[best][1]):
+        return best
+    step = finer // 4
+    while step:
+        nearby = best_of(k for k in (finer, finer - step, finer + step) if USUAL_CLUSTERS <= k <= most)
+        finer, step = nearby, step // 2 if nearby == finer else step
+    return best_of((best, finer)) if best == USUAL_CLUSTERS or ranks[finer][1] > clear else best
+
+
+def is_few_and_repeated(sizes: Array) -> bool:
+    """Whether distinct rows, with these numbers of copies, are best taken as a cluster each."""
+    return len(sizes) < 3 or (len(sizes) <= USUAL_CLUSTERS and bool(sizes.min() > 1))
