@@ -158,9 +158,13 @@ class Method:
         return missing or ("model" if self.model_fits and not self.model_fits(result, rows, columns) else "")
 
     def checked(self, given: Settings) -> dict[str, Any]:
-        """A valid value for every parameter. Any method takes a seed, whether it needs one or not."""
+        """A valid value for every parameter. Any method takes a seed, whether it needs one or not.
+
+        A metric is passed on too, for the run to judge, since some fix the coordinates.
+        """
         for name in given:
-            if name != "seed" and self.parameter(name) is None:
+            if name not in ("seed", "metric") and self.parameter(name) is None:
                 known = ", ".join(parameter.name for parameter in self.parameters)
                 raise InputError(f"{self.label} has no setting {name!r}. It has: {known}.")
-        return {p.name: p.checked(given.get(p.name, p.default)) for p in self.parameters}
+        passed_on = {"metric": given["metric"]} if "metric" in given else {}
+        return passed_on | {p.name: p.checked(given.get(p.name, p.default)) for p in self.parameters}

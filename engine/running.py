@@ -11,7 +11,7 @@ from engine.declaration import Method, Settings
 from engine.distances.space import Space, as_space
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, get_method
-from engine.methods.parameters import metric_notes, suggested
+from engine.methods.parameters import METRIC, metric_notes, suggested, with_coordinates
 from engine.results import NOISE, Frame, Result
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_matrix, require_distinct_rows
@@ -96,6 +96,8 @@ def space_for(method: Method, data: ArrayLike | Space | None, settings: dict[str
             settings["metric"] = metric.suggest(space, settings)
         space = space.with_metric(settings["metric"])
         settings["metric"] = space.metric
+    elif "metric" in settings:
+        space = with_coordinates(method, space, METRIC.checked(settings.pop("metric")))
     return space
 
 

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.algorithms.kmeans.cmeans import fuzzy_memberships
-from engine.algorithms.mixture.em import fit_mixture
 from engine.analysis.edits import carried_over
 from engine.analysis.run import Run, make_run
-from engine.distances.centres import cluster_means, nearest_centre
+from engine.distances.centres import cluster_means
+from engine.distances.duplicates import distinct_points
 from engine.distances.space import Space
 from engine.distances.summaries import squares_to_centre
 from engine.errors import InputError
@@ -17,7 +16,7 @@ from engine.methods.assigning import by_neighbours
 from engine.prepare.dataset import transform
 from engine.results import NOISE, Result
 from engine.running import measured_for
-from engine.support.arrays import Floats, Labels
+from engine.support.arrays import Floats, Ints, Labels
 from engine.support.checks import checked_matrix
 from engine.support.memory import require_memory
 from engine.support.notes import Note
@@ -62,41 +61,40 @@ def _placed_by_rule(space: Space, result: Result, new: Space) -> tuple[Result, s
     if result.memberships is not None:
         require_memory(8 * len(new) * result.cluster_count, "Assigning these rows", "Split the file.")
     with serial_blas():
-        if result.method in _RULES and not get_method(result.method).assign:
-            found, rule = _RULES[result.method](space.vectors, result, new.vectors)
-        else:
-            found, rule = (get_method(result.method).assign or by_neighbours)(space, result, new)
+        found, rule = (get_method(result.method).assign or by_neighbours)(space, result, new)
+    found = _with_known_rows(found, result, _twins(space, new))
     return replace(found, method=result.method, settings=result.settings), rule
 
 
-def _by_centre(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
-    assert result.centers is not None
-    labels, _ = nearest_centre(rows, result.centers)
-    return Result(labels=labels, centers=result.centers), "each joined the nearest centre"
+def _twins(space: Space, new: Space) -> Ints:
+    """For each new row, a fitted row with the same values, or -1. The one in the same place comes first."""
+    if space.lines is not None:
+        nearest, lengths = space.neighbours(1, new)
+        return np.where(lengths == 0, nearest, -1).ravel()
+    own, others = (each.columns.values if each.columns else each.vectors for each in (space, new))
+    both = np.nan_to_num(np.vstack([own, others], dtype=np.float64), copy=False, nan=np.inf)
+    _, first_rows, points = distinct_points(both)
+    own_points, new_points = points[: len(own)], points[len(own) :]
+    twins = np.where(first_rows < len(own), first_rows, -1).astype(np.int64)[new_points]
+    shared = min(len(own), len(others))
+    in_place = np.flatnonzero(own_points[:shared] == new_points[:shared])
+    twins[in_place] = in_place
+    return twins
 
 
-def _by_fuzzy_membership(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
-    assert result.centers is not None
-    memberships = fuzzy_memberships(rows, result.centers, result.settings["m"])
-    return _soft(result, memberships), "each got fuzzy memberships from its distances to the centres"
-
-
-def _by_probability(matrix: Floats, result: Result, rows: Floats) -> tuple[Result, str]:
-    """A result does not keep its Gaussians; a few rounds from its own labels bring them back."""
-    settings = {key: result.settings[key] for key in ("covariance", "max_iter", "tol")}
-    fit = fit_mixture(matrix, result.cluster_count, start=result.labels, **settings)
-    return _soft(result, fit.share_out(rows)[0]), "each joined its likeliest cluster"
-
-
-def _soft(result: Result, memberships: Floats) -> Result:
-    labels, confidence = memberships.argmax(axis=1).astype(np.int32), memberships.max(axis=1)
-    return Result(labels=labels, centers=result.centers, memberships=memberships, confidence=confidence)
-
-
-_RULES = {"kmeans": _by_centre, "fuzzy": _by_fuzzy_membership, "mixture": _by_probability}
+def _with_known_rows(found: Result, fitted: Result, twins: Ints) -> Result:
+    """A row that was in the run keeps what the run gave it, even if the method stopped before it settled."""
+    known, changes = twins >= 0, {}
+    for name in ("labels", "confidence", "memberships"):
+        values, originals = getattr(found, name), getattr(fitted, name)
+        if values is not None and originals is not None and values.shape[1:] == originals.shape[1:]:
+            changes[name] = values = values.copy()
+            values[known] = originals[twins[known]]
+    return replace(found, **changes)
 
 
 def _far_rows(matrix: Floats, result: Result, rows: Floats, labels: Labels) -> int:
+    matrix, rows = np.asarray(matrix, np.float64), np.asarray(rows, np.float64)
     groups, new_groups = result.labels + np.int32(1), labels + np.int32(1)
     count = max(result.cluster_count, int(labels.max()) + 1) + 1
     means, reach = cluster_means(matrix, groups, count), np.zeros(count)

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.structure import structure_warning
 from engine.measures.agreement import Overlap, overlap
 from engine.measures.cross_table import CrossTable, cross_table
 from engine.measures.geometry import Geometry
@@ -88,10 +87,9 @@ class Scores:
     """The mean for each cluster; NaN for one that has none of `silhouette_rows`."""
     cross_table: CrossTable | None
     """Known groups (lines) x clusters (columns)."""
-    structure_warning: str
-    """Empty unless the data shows no real cluster structure."""
     notes: tuple[Note, ...]
     """Sentences on noise, samples and undefined scores."""
+    structure_warning: str = ""
 
     def entry(self, key: str) -> ScoreEntry | None:
         return next((entry for entry in self.entries if entry.key == key), None)
@@ -129,8 +127,7 @@ def evaluate(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         silhouette_values=silhouettes,
         cluster_silhouettes=np.bincount(labels, silhouettes, count) / np.where(sizes > 0, sizes, np.nan),
         cross_table=cross_table(cells) if cells else None,
-        structure_warning=structure_warning(dataset.matrix, geometry),
-        notes=(*_stray_notes(dataset, result, geometry), *_notes(result, geometry, cells)),
+        notes=(*_notes(result, geometry, cells), *_stray_notes(dataset, result, geometry)),
     )
 
 

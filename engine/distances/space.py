@@ -133,6 +133,8 @@ class Space:
         """New rows of the same columns, measured as these are."""
         if new.lines is not None or new.metric == self.metric == "euclidean":
             return new
+        if self.lines is not None:
+            return self.placed(new._typed.values)
         return replace(new, ruler=replace(self.ruler, gaps=True))
 
     @cached_property

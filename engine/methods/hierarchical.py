@@ -143,7 +143,7 @@ def _account(result: Result) -> str:
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     """Average and complete linkage take what room there is, but always need that of a sample."""
-    linkage, metric = settings["linkage"], settings["metric"]
+    linkage, metric = settings["linkage"], settings["metric"] or "euclidean"
     count = min(rows, settings["exact_rows"] or rows, SAMPLE_ROWS if needs_rows(linkage, metric) else rows)
     stored = (
         most_row_bytes(count) + table_bytes(count, columns)

@@ -1,16 +1,16 @@
 """Parameters that several methods share. A method adapts one with `dataclasses.replace`."""
 
-from engine.declaration import Parameter, Settings
+from engine.declaration import Method, Parameter, Settings
 from engine.distances.metrics import METRICS
 from engine.distances.space import Space
 from engine.support.arrays import Floats
 from engine.support.chosen import chosen_k
-from engine.support.notes import Note
+from engine.support.notes import Note, RemediableError, Remedy
 
 _SENTENCE_NAMES = {
     "cosine": "cosine distances",
     "correlation": "correlation distances (1 minus Pearson's r)",
-    "gower": "Gower's distances (Gower 1971)",
+    "gower": "Gower's (1971) distances",
     "haversine": "great-circle distances in km",
     "precomputed": "the given distances",
 }
@@ -81,3 +81,16 @@ def metric_notes(space: Space, is_automatic: bool) -> list[Note]:
     if not is_automatic or space.metric not in _REASONS:
         return []
     return [Note(_REASONS[space.metric], "chosen_metric", values={"metric": space.metric})]
+
+
+def with_coordinates(method: Method, space: Space, metric: str | None) -> Space:
+    """For a method without a choice of distance, which was given one."""
+    if metric in (None, "euclidean") or (metric == "haversine" == space.default_metric):
+        return space
+    if metric == "precomputed":
+        return space.with_metric(metric)
+    raise RemediableError(
+        f"{method.label} has no choice of distance, so it cannot use {distance_name(metric)}. Leave the "
+        "distance out, or use k-medoids (medoids), which takes any.",
+        Remedy("Use k-medoids", method="medoids", settings={"metric": metric}),
+    )

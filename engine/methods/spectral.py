@@ -81,7 +81,7 @@ def _sketch(space: Space, points: Floats, vectors: Floats, k: int, seed: int) ->
 
 
 def _account(result: Result) -> str:
-    distances = distance_name(result.settings["metric"])
+    distances = distance_name(result.settings.get("metric") or "euclidean")
     return (
         f"Spectral clustering (Ng, Jordan and Weiss 2001) was run on {distances}. In place of "
         f"their Gaussian kernel, each row was linked to its {result.settings['neighbours']:,} nearest, with "

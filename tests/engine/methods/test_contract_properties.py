@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import engine
-from engine.algorithms.ensemble.member_set import forget_panels
 from engine.errors import Cancelled
 from engine.jobs import job
 from engine.methods import METHOD_NAMES, get_method
@@ -82,7 +81,6 @@ def test_one_core_and_two_give_the_same_bits(name, monkeypatch):
     results = []
     for cores in ("1", "2"):
         monkeypatch.setenv("CLUSTER_STUDIO_THREADS", cores)
-        forget_panels()
         results.append(arrays_in(engine.cluster(data, name, seed=5, **asking_for(name, 4))))
     np.testing.assert_equal(*results)
 
@@ -108,9 +106,7 @@ def test_frames_can_be_drawn_and_kept_and_watching_changes_nothing(name):
             assert_valid_snapshot(snapshot, data.shape)
             kept.append((snapshot, arrays_in(snapshot)))
 
-    forget_panels()
     watched = run_method(data, name, asking_for(name, 3), watch)
-    forget_panels()
     assert kept
     for snapshot, as_first_seen in kept:
         np.testing.assert_equal(arrays_in(snapshot), as_first_seen)
@@ -126,7 +122,6 @@ def test_stop_ends_a_run_and_the_next_one_is_unharmed(name):
         frames.append(frame)
         stop.set()
 
-    forget_panels()
     with job(stop), pytest.raises(Cancelled):
         run_method(data, name, asking_for(name, 3), stop_at_once)
     assert len(frames) == 1

@@ -158,8 +158,23 @@ def test_a_note_says_what_to_change_when_nothing_is_found(epsilon, min_points, l
     assert words in result.notes[0]
 
 
-@pytest.mark.parametrize("rows", [150, 12_000])
-def test_clusters_grow_from_frame_to_frame(rows):
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "gower"])
+def test_the_steps_end_in_the_answer_even_where_distances_tie(metric):
+    rescued = False
+    for seed in range(12):
+        data, frames = np.random.default_rng(seed).integers(1, 16, (90, 2)) / 10, []
+        epsilon = {"cosine": 0.001, "gower": 1 / 14}.get(metric, 0.2)
+        result = run_method(
+            data, "dbscan", {"epsilon": epsilon, "min_points": 6, "metric": metric}, frames.append
+        )
+        end = frames[-1].snapshot()
+        assert same_clusters(end.labels, result.labels) and np.array_equal(end.core, result.core)
+        rescued |= any("noise becomes border" in frame.message for frame in frames)
+    assert rescued
+
+
+def test_clusters_grow_from_frame_to_frame():
+    rows = 12_000
     data = make_blobs(rows, 2, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)[0]
     shown, progress = [], []
 

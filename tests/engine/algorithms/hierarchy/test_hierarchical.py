@@ -18,6 +18,7 @@ from engine.algorithms.hierarchy.linkage_matrix import (
 )
 from engine.algorithms.hierarchy.nn_chain import merge_by_rows, most_row_bytes
 from engine.algorithms.hierarchy.spanning import spanning_tree
+from engine.distances.ruler import EUCLIDEAN
 from engine.errors import Cancelled
 from engine.jobs import job
 from engine.results import PENDING
@@ -218,7 +219,7 @@ def test_running_out_of_memory_midway_falls_back_to_small_groups(monkeypatch):
 
 def test_the_worst_data_fits_in_the_stated_memory():
     twins = np.repeat(np.eye(400), 2, axis=0) + np.random.default_rng(4).normal(size=(800, 400)) / 1000
-    *_, merges = merge_by_rows(twins, np.ones(800), "complete", False, False, most_row_bytes(800))
+    *_, merges = merge_by_rows(twins, np.ones(800), "complete", EUCLIDEAN, most_row_bytes(800))
     np.testing.assert_allclose(np.sort(merges.heights), hierarchy.linkage(twins, "complete")[:, 2])
     assert most_row_bytes(limits.ALWAYS_EXACT) < 5.5e9
 
