@@ -10,6 +10,7 @@ METHOD_GROUPS = {
     "Single methods": (
         "kmeans",
         "fuzzy",
+        "medoids",
         "hierarchical",
         "dbscan",
         "hdbscan",

@@ -1,27 +1,17 @@
 """Reading a saved result, with every part checked against the rows that it describes."""
 
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from engine.analysis.run import Operation
 from engine.declaration import Method
-from engine.methods import METHOD_GROUPS, METHOD_NAMES, get_method
+from engine.methods import METHOD_NAMES, get_method
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
 from engine.support.documents import Section
 from engine.support.stored_notes import read_notes
-
-# What a method's result must hold to be cut again or to take new rows.
-_NEEDED_LATER = {
-    **dict.fromkeys(METHOD_GROUPS["Ensembles"], ("ensemble", "ensemble.cluster_kept")),
-    "dependability": ("ensemble", "ensemble.cluster_kept", "ensemble.cluster_weights"),
-    "kmeans": ("centers",),
-    "fuzzy": ("centers",),
-    "dbscan": ("core",),
-}
 
 
 def read_result(
@@ -51,9 +41,8 @@ def read_result(
         method=method.name,
         settings=_with_defaults(_read_used_settings(section.section("settings"), method), method),
     )
-    if operation in ("run", "cut"):
-        for key in _NEEDED_LATER.get(method.name, ()):
-            arrays.check(key, attrgetter(key)(result) is not None, "is missing")
+    if operation in ("run", "cut") and (fault := method.fault_in(result, rows, columns)):
+        arrays.check(fault, False, "is missing, or does not fit these rows")
     if result.core is not None:
         arrays.check("settings.epsilon", result.settings.get("epsilon") is not None, "is missing")
     if result.centers is not None:
