@@ -74,7 +74,7 @@ class ChoiceControl(Editing):
                 self.state.update(tab="Choose", notice=None, status=f"k is set to {sweep.recommended}")
 
         def work(job: Job) -> Sweep:
-            return sweep_k(dataset.matrix, method, with_partitions(dataset, settings), low, high)
+            return sweep_k(dataset.space, method, with_partitions(dataset, settings), low, high)
 
         self.worker.start("sweep", work, finish, title="Trying each k")
 
@@ -89,7 +89,7 @@ class ChoiceControl(Editing):
             result = run_method(dataset.space, method.name, given)
             noise, epsilon = int((result.labels == NOISE).sum()), result.settings["epsilon"]
             counts = f"{counted(result.cluster_count, 'cluster')} and {counted(noise, 'row')} of noise"
-            shown = distances(dataset.matrix, method.checked(given)) if curve is None else curve
+            shown = distances(dataset.space, method.checked(given)) if curve is None else curve
             return shown, epsilon, f"Epsilon {epsilon:.3g} gives {counts}."
 
         def finish(answer: tuple[Floats, float, str]) -> None:

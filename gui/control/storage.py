@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from engine.analysis.assign import assign_rows
-from engine.analysis.labelled import labelled_columns
+from engine.analysis.labelled import export_run
 from engine.methods import get_method
 from engine.project import Project, save_project
 from engine.recipe import recipe_of, save_recipe
@@ -130,7 +130,7 @@ class StorageControl(Editing):
         table = self.state.table if run is None else run.dataset.table
         assert table is not None
         rows = np.flatnonzero(selection) if only_selected and selection is not None else None
-        self.write(path, lambda: export_table(path, table, labelled_columns(run) if run else {}, rows))
+        self.write(path, lambda: export_run(path, run, rows) if run else export_table(path, table, {}, rows))
 
     def assign(self, source: Path, path: Path) -> None:
         """Label the rows of `source` with the clusters of the current run, and write them to `path`."""
@@ -144,7 +144,7 @@ class StorageControl(Editing):
         def work() -> tuple[str, ...]:
             table = read_table(source, options)
             assigned = assign_rows(run, table).worked_out()
-            notes = export_table(path, table, labelled_columns(assigned))
+            notes = export_run(path, assigned)
             count = counted(len(assigned.dataset.rows), "row")
             return (f"Assigned {count} of {source.name}.", *assigned.notes, *notes)
 

@@ -64,6 +64,7 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("export_figure", "Export &figure…", "Ctrl+Shift+E", _points, "figure", "Export figure"),
         Entry("export_window", "Export &window as picture…"),
         Entry("export_report", "Repor&t…", "Ctrl+P", _run, "report", "Report"),
+        Entry("report_sections", "Report sectio&ns…", "", _run),
         SEPARATOR,
         Entry("quit", "&Quit", "Ctrl+Q"),
     ),
@@ -105,4 +106,14 @@ TOOLBAR = (
     "copy_figure",
     "export_report",
 )
-TAB_NAMES = ("Overview", "Choose", "Profiles", "Heatmap", "Quality", "Ensemble", "Compare", "Table")
+TAB_NAMES = (
+    "Overview",
+    "Choose",
+    "Profiles",
+    "Classes",
+    "Heatmap",
+    "Quality",
+    "Ensemble",
+    "Compare",
+    "Table",
+)

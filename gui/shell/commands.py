@@ -22,9 +22,11 @@ from gui.dialogs import asking
 from gui.dialogs.figure import FigureDialog
 from gui.dialogs.help import show_about, show_method_help
 from gui.dialogs.importing import ImportDialog
+from gui.dialogs.report import ReportDialog, chosen_sections
 from gui.export.clipboard import copy_figure
 from gui.export.figures import FIGURE_SUFFIXES, Figure, image_writer
-from gui.export.report import REPORT_SUFFIXES, Report
+from gui.export.report import Report
+from gui.export.writers import REPORT_SUFFIXES
 from gui.plots.plot import Plot
 from gui.plots.scatter import ScatterPlot
 from gui.state import Notice, State
@@ -165,7 +167,10 @@ class Commands:
 
     def export_report(self) -> None:
         if (path := self._target("Save the report", "-report", REPORT_SUFFIXES)) and self._state.run:
-            self.controls.storage.write_in_steps(path, Report(self._state).steps(path))
+            self.controls.storage.write_in_steps(path, Report(self._state, chosen_sections()).steps(path))
+
+    def report_sections(self) -> None:
+        ReportDialog(self._window, self.export_report).open()
 
     def undo(self) -> None:
         self.controls.history.undo()

@@ -187,7 +187,7 @@ class Window(QMainWindow):
             self.submenus[actions.SAMPLES].addAction(sample.title, partial(self.open_path, sample.path))
         for number, name in enumerate(actions.TAB_NAMES, start=1):
             action = self.submenus[actions.TABS].addAction(name, partial(self._go_to, name))
-            action.setShortcut(f"Ctrl+{number}")
+            action.setShortcut(f"Ctrl+{number}" if number < 10 else "")
         themes = QActionGroup(self)
         for choice, name in THEME_CHOICES.items():
             action = self.submenus[actions.THEMES].addAction(name, partial(self._choose_theme, choice))

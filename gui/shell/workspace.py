@@ -11,11 +11,13 @@ from gui.panels.data import DataPanel
 from gui.panels.method import MethodPanel
 from gui.panels.result import ResultPanel
 from gui.panels.runs import RunsPanel
+from gui.scene.registry import VIEWS
 from gui.shell.actions import TAB_NAMES
 from gui.tabs.choose import ChoosePage
 from gui.tabs.compare import ComparePage
 from gui.tabs.heatmap import heatmap_page
-from gui.tabs.result_pages import ensemble_page, overview_page, profiles_page, quality_page
+from gui.tabs.profiles import profiles_page
+from gui.tabs.result_pages import classes_page, ensemble_page, overview_page, quality_page
 from gui.tabs.table import TablePage
 from gui.widgets.basic import GAP, scrolling, stack
 from gui.widgets.splitter import Panes
@@ -25,6 +27,7 @@ _PAGES: dict[str, Callable[[Controls], QWidget]] = {
     "Overview": overview_page,
     "Choose": ChoosePage,
     "Profiles": profiles_page,
+    "Classes": classes_page,
     "Heatmap": heatmap_page,
     "Quality": quality_page,
     "Ensemble": ensemble_page,
@@ -62,6 +65,7 @@ class Workspace(QWidget):
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
         self._state.watch(self, self._offer_tabs, "picture", "sweep", "distance_curve")
+        self._state.watch(self, self._offer_classes, "run")
         self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
 
@@ -104,7 +108,14 @@ class Workspace(QWidget):
             or (state.tab == "Ensemble" and bool(state.picture and state.picture.caption)),
         }
         for name, visible in offered.items():
-            if self.tabs.isTabVisible(index := TAB_NAMES.index(name)) != visible:
-                if not visible and TAB_NAMES[self.tabs.currentIndex()] == name:
-                    self.tabs.setCurrentIndex(0)
-                self.tabs.setTabVisible(index, visible)
+            self._offer(name, visible)
+
+    def _offer_classes(self) -> None:
+        run, table = self._state.run, VIEWS["classes"].table
+        self._offer("Classes", run is not None and table is not None and table(run) is not None)
+
+    def _offer(self, name: str, visible: bool) -> None:
+        if self.tabs.isTabVisible(index := TAB_NAMES.index(name)) != visible:
+            if not visible and TAB_NAMES[self.tabs.currentIndex()] == name:
+                self.tabs.setCurrentIndex(TAB_NAMES.index("Overview"))
+            self.tabs.setTabVisible(index, visible)
