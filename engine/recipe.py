@@ -1,25 +1,38 @@
 """Recipes: the choices behind an analysis, as JSON, to repeat it on this or another file."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from engine.analysis.remembered import Remembered
+from engine.analysis.run import Run
 from engine.declaration import Settings
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
-from engine.prepare import stored
+from engine.prepare.choices import suggested_specs, with_columns
+from engine.prepare.matrices import suggested_matrix
 from engine.prepare.partitions import partition_columns
-from engine.prepare.roles import suggest_roles
+from engine.prepare.rows import fingerprint, still_there
 from engine.prepare.settings import ColumnSpec, Preparation, Role
-from engine.prepare.specs import column_specs
-from engine.prepare.stored import STEP_KEYS, upgrade_steps
-from engine.prepare.stored import step_entries as step_entries
+from engine.prepare.specs import changed
+from engine.prepare.stored import (
+    DETAIL_KEYS,
+    STEP_KEYS,
+    details_of,
+    read_details,
+    read_steps,
+    step_entries,
+    upgrade_steps,
+)
+from engine.prepare.working import Working, working_table
 from engine.support.documents import Section, document_bytes, quoted, read_document
+from engine.support.notes import Note
 from engine.support.paths import reachable
 from engine.support.writing import atomic_write
 from engine.tables.column_names import find_columns
+from engine.tables.options import read_options
 from engine.tables.table import ReadOptions, Table
 
 FORMAT_VERSION = 2
@@ -31,6 +44,7 @@ _ROLE_ENTRIES: Mapping[Role, str] = {
     "known": "known_column",
     "ignored": "ignored",
 }
+_MEASURED = ("number", "order", "duration", "latitude", "longitude")
 _DEFAULT_STEPS = Preparation()
 
 
@@ -39,62 +53,117 @@ class Recipe:
     read_options: ReadOptions = field(default_factory=ReadOptions)
     columns: Mapping[Role, tuple[str, ...]] = field(default_factory=dict)
     """The columns of each role, by name. A role that is left out goes to the columns suggested for it."""
+    details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The type, levels, weight and other fields of a column's spec, by its name. The rest is guessed."""
     steps: Preparation = _DEFAULT_STEPS
-    """The preparation but for its roles, which depend on the table."""
+    """The preparation but for its columns, which depend on the table."""
     numbers_only: bool = False
     """Whether columns keep the type that they were read with, and only numbers are suggested as features."""
     method: str = DEFAULT_METHOD
     settings: Settings = field(default_factory=dict)
+    remembered: Remembered = field(default_factory=Remembered)
 
-    def preparation_for(self, table: Table) -> Preparation:
-        """Every feature must be in `table`. New data often lacks the other columns, and may."""
-        roles: list[Role] = ["ignored"] * len(table.columns)
-        if not {"feature", "name", "known"} <= self.columns.keys():
-            roles = ["ignored" if role in self.columns else role for role in self._suggested_roles(table)]
-        named: dict[int, Role] = {}
-        for role, role_names in self.columns.items():
-            for index in find_columns(table, role_names, required=role == "feature"):
-                if named.setdefault(index, role) != role:
-                    name = quoted(table.columns[index].name)
-                    raise InputError(f"The column {name} is given two roles: {named[index]} and {role}.")
-                roles[index] = role
-        return replace(self.steps, columns=column_specs(table, roles))
+    def working_for(self, table: Table | Working) -> Working:
+        """The table that the recipe's column names refer to: with its new columns, or grouped."""
+        expected = tuple(ColumnSpec(name, "feature") for name in self.columns.get("feature", ()))
+        return working_table(table, replace(self.steps, columns=expected))
 
-    def notes_for(self, table: Table) -> tuple[str, ...]:
-        """A sentence for each column that `table` may lack, and does."""
-        return tuple(
-            f"The recipe names the column {quoted(name)}, which {table.name} lacks."
-            for role, names in self.columns.items()
+    def preparation_for(self, table: Table | Working) -> Preparation:
+        """Every feature must be in the table. New data often lacks the other columns, and may."""
+        working = self.working_for(table)
+        table = working.table
+        left_out = still_there(table, self.steps.left_out)
+        steps = replace(self.steps, per=working.steps.per, matrix=self._matrix(table), left_out=left_out)
+        specs = suggested_specs(working, steps, numbers_only=self.numbers_only)
+        described = {name: self.details[name] for name in self._present(table, self.details)}
+        roles = self._roles(table, specs)
+        pairs = zip(specs, table.columns, roles, strict=True)
+        specs = tuple(changed(spec, column, {"role": role}) for spec, column, role in pairs)
+        return with_columns(table, replace(steps, columns=specs), described)
+
+    def notes_for(self, table: Table | Working) -> tuple[Note, ...]:
+        """A sentence for each column and row that the table may lack, and does."""
+        table = self.working_for(table).table
+        names = [name for role, names in self.columns.items() if role != "feature" for name in names]
+        present = set(self._present(table, names))
+        notes = [
+            Note(f"The recipe names the column {quoted(name)}, which {table.name} lacks.", "absent_column")
             for name in names
-            if role != "feature" and not find_columns(table, [name], required=False)
-        )
+            if name not in present
+        ]
+        if len(still_there(table, self.steps.left_out)) < len(self.steps.left_out):
+            text = (
+                f"The rows that the recipe leaves out are not in {table.name}, so none is left out for that."
+            )
+            notes.append(Note(text, "absent_rows"))
+        return tuple(notes)
 
-    def _suggested_roles(self, table: Table) -> list[Role]:
+    def finished(self, run: Run) -> Run:
+        """With the edits, names and colours of the run that the recipe was saved from."""
+        return self.remembered.put_on(run)
+
+    def _matrix(self, table: Table) -> str:
+        if self.steps.matrix or self.settings.get("metric") == "precomputed":
+            return self.steps.matrix or suggested_matrix(table) or "distances"
+        return "" if self.numbers_only or "feature" in self.columns else suggested_matrix(table)
+
+    def _roles(self, table: Table, specs: tuple[ColumnSpec, ...]) -> list[Role]:
         """Columns that serve as partitions are not features too, unless the table has no others."""
-        roles = [choice.role for choice in suggest_roles(table)]
+        roles = [spec.role for spec in specs]
+        described = [] if "feature" in self.columns else self._present(table, self.details)
+        for at, name in zip(find_columns(table, described), described, strict=True):
+            given = self.details[name]  # a column is given a weight, or a measure's type, to be used
+            if given.get("type") == "text":
+                roles[at] = "ignored" if roles[at] == "feature" else roles[at]
+            elif roles[at] == "ignored" and ("weight" in given or given.get("type") in _MEASURED):
+                roles[at] = "feature"
         partitions = set(find_columns(table, chain(*partition_columns(self.settings).values())))
         measured = any(role == "feature" and at not in partitions for at, role in enumerate(roles))
         for at in partitions:
             roles[at] = "ignored" if measured else "feature"
+        roles = ["ignored" if role in self.columns else role for role in roles]
+        named: dict[int, Role] = {}
+        for role, names in self.columns.items():
+            for at in find_columns(table, names, required=role == "feature"):
+                if named.setdefault(at, role) != role:
+                    name = quoted(table.columns[at].name)
+                    raise InputError(f"The column {name} is given two roles: {named[at]} and {role}.")
+                roles[at] = role
         return roles
+
+    @staticmethod
+    def _present(table: Table, names: Iterable[str]) -> list[str]:
+        exact = {column.name for column in table.columns}
+        return [name for name in names if name in exact or find_columns(table, [name], required=False)]
 
 
 def recipe_of(
-    table: Table, preparation: Preparation, method: str, settings: Settings, chosen: ReadOptions | None = None
+    table: Table | Working,
+    preparation: Preparation,
+    method: str,
+    settings: Settings,
+    chosen: ReadOptions | None = None,
+    run: Run | None = None,
 ) -> Recipe:
     """Defaults are spelt out, so that the recipe outlives a change to them.
 
     `chosen` holds the options that the table was opened with, which leave the rest to be found afresh in
     each file. Without it, the recipe insists on all that was found in this one.
     """
-    roles: tuple[Role, ...] = ("feature", "name", "known")
-    pairs = list(zip(table.columns, preparation.roles, strict=True))
+    working = working_table(table, preparation)
+    pairs = list(zip(working.table.columns, preparation.columns, strict=True))
+    roles: tuple[Role, ...] = ("name", "known") if preparation.matrix else ("feature", "name", "known")
+    left_out = tuple(
+        replace(each, fingerprint=fingerprint(working.table, each.rows)) for each in preparation.left_out
+    )
     return Recipe(
-        read_options=chosen or table.options,
-        columns={role: tuple(column.name for column, its in pairs if its == role) for role in roles},
-        steps=replace(preparation, columns=()),
+        read_options=chosen or working.source.options,
+        columns={role: tuple(column.name for column, spec in pairs if spec.role == role) for role in roles},
+        details={column.name: details_of(spec) for column, spec in pairs if not preparation.matrix},
+        steps=replace(preparation, columns=(), per=working.steps.per, left_out=left_out),
         method=method,
         settings=get_method(method).checked(settings),
+        remembered=Remembered.of(run) if run else Remembered(),
     )
 
 
@@ -106,6 +175,8 @@ def save_recipe(path: Path | str, recipe: Recipe) -> None:
         **step_entries(recipe.steps),
         "method": recipe.method,
         "settings": dict(recipe.settings),
+        "columns": {name: dict(details) for name, details in recipe.details.items()},
+        **recipe.remembered.entries(),
     }
     with atomic_write(Path(path)) as temporary:
         temporary.write_bytes(document_bytes("recipe", FORMAT_VERSION, entries))
@@ -129,11 +200,13 @@ def _upgraded(document: Section) -> Section:
     """A version 1 recipe states the defaults of its time, so that it keeps its answer."""
     if document.whole("version") > 1:
         return document
-    return Section({**upgrade_steps(document), "suggest": "numbers"})
-
-
-def read_steps(section: Section, columns: tuple[ColumnSpec, ...] = ()) -> Preparation:
-    return replace(stored.read_steps(section), columns=columns)
+    reading = {**document.section("reading").entries, "keep_codes": True, "keep_rows": True}
+    settings = dict(document.section("settings").entries)
+    if get_method(document.choice("method", METHOD_NAMES, DEFAULT_METHOD)).parameter("metric"):
+        settings["metric"] = settings.get("metric") or "euclidean"
+    return Section(
+        {**upgrade_steps(document), "suggest": "numbers", "reading": reading, "settings": settings}
+    )
 
 
 def checked_settings(method_name: str, given: Settings) -> dict[str, Any]:
@@ -149,7 +222,19 @@ def checked_settings(method_name: str, given: Settings) -> dict[str, Any]:
 
 def _read_recipe(document: Section) -> Recipe:
     document.allow_only(
-        ["format", "version", "reading", *_ROLE_ENTRIES.values(), "suggest", *STEP_KEYS, "method", "settings"]
+        [
+            "format",
+            "version",
+            "reading",
+            *_ROLE_ENTRIES.values(),
+            "suggest",
+            *STEP_KEYS,
+            "method",
+            "settings",
+            "columns",
+            "edits",
+            "clusters",
+        ]
     )
     columns = {role: document.texts(key) for role, key in _ROLE_ENTRIES.items() if document.has(key)}
     if columns.get("feature") == ():
@@ -157,10 +242,13 @@ def _read_recipe(document: Section) -> Recipe:
     for role in ("name", "known"):
         if len(columns.get(role, ())) > 1:
             raise document.refusal(_ROLE_ENTRIES[role], "one column")
+    described = document.section("columns")
     method = document.choice("method", METHOD_NAMES, DEFAULT_METHOD)
     return Recipe(
-        read_options=_read_options(document.section("reading")),
+        read_options=read_options(document.section("reading")),
         columns=columns,
+        details={name: _read_details(described.section(name)) for name in described.entries},
+        remembered=Remembered.read(document),
         steps=read_steps(document),
         numbers_only=document.choice("suggest", ("all", "numbers"), "all") == "numbers",
         method=method,
@@ -168,20 +256,6 @@ def _read_recipe(document: Section) -> Recipe:
     )
 
 
-def _read_options(section: Section) -> ReadOptions:
-    section.allow_only([option.name for option in fields(ReadOptions)])
-    texts = {
-        key: section.text(key) for key in ("encoding", "separator", "decimal", "sheet") if section.has(key)
-    }
-    for key in ("encoding", "sheet"):
-        if len(texts.get(key, "").splitlines()) > 1:
-            raise section.refusal(key, "a name on one line")
-    return ReadOptions(
-        encoding=texts.get("encoding"),
-        separator=texts.get("separator"),
-        decimal=texts.get("decimal"),
-        sheet=texts.get("sheet"),
-        header_row=section.whole("header_row") if section.has("header_row") else None,
-        transpose=section.flag("transpose"),
-        missing_codes=section.texts("missing_codes"),
-    )
+def _read_details(section: Section) -> dict[str, Any]:
+    section.allow_only(DETAIL_KEYS)
+    return read_details(section)

@@ -1,92 +1,161 @@
 """What preparation did, in words: notes for the window and a passage for a methods section."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.prepare.settings import Preparation
+from engine.prepare.features import AMOUNTS
+from engine.prepare.rows import Omitted
+from engine.prepare.settings import Preparation, Summary
 from engine.prepare.steps import Steps
-from engine.support.arrays import Floats, Ints
-from engine.support.wording import counted, percent_text
+from engine.prepare.working import Working
+from engine.support.arrays import Ints
+from engine.support.notes import Note
+from engine.support.wording import counted, listed, percent_text
 from engine.tables.source import some_of
 
-_FILLED = {"nearest": "from the nearest rows", "median": "with the median"}
+FILLED = {
+    "nearest": "from the nearest rows",
+    "median": "with the median",
+    "zero": "with the median or the most common category",
+}
 _SCALED = {
+    "auto": "standardised to z-scores",
     "zscore": "standardised to z-scores",
     "minmax": "scaled to run from 0 to 1",
     "robust": "centred on the median and divided by the interquartile range",
     "none": "left in their original units",
 }
-_USUAL_CODES = (-99, -777, -888, -999, -9999, -99999, 999, 9999, 99999, 999999)
+_SUMMARISED = {
+    "count": "the number of rows",
+    "distinct": "the number of different values of {}",
+    "sum": "the sum of {}",
+    "mean": "the mean of {}",
+    "min": "the lowest {}",
+    "max": "the highest {}",
+    "since_last": "days from its last {} to the latest in the table",
+    "since_first": "days from its first {} to the latest in the table",
+    "shares": "the share of each {}",
+}
 
 
-def gap_sentences(gaps: Ints, rows: Ints, rule: str) -> list[str]:
-    """`gaps` counts the missing features of every source row; `rows` are those that were used."""
-    sentences = []
-    if left_out := len(gaps) - len(rows):
-        cause = "having a missing value" if rule == "drop" else "lacking most of the features"
-        sentences.append(f"{counted(left_out, 'row')} {_was(left_out)} left out for {cause}.")
-    if cells := int(gaps[rows].sum() if left_out else gaps.sum()):
-        affected = counted(int(np.count_nonzero(gaps[rows])), "row")
-        sentences.append(
-            f"{counted(cells, 'missing value')} in {affected} {_was(cells)} filled {_FILLED[rule]}."
+def was(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def omitted_sentence(reason: str, count: int) -> str:
+    return f"{counted(count, 'row')} {was(count)} left out {reason}."
+
+
+def filled_sentence(gaps: Ints, rule: str) -> str:
+    """`gaps` counts the missing features of each used row."""
+    if not (cells := int(gaps.sum())):
+        return ""
+    affected = counted(int(np.count_nonzero(gaps)), "row")
+    return f"{counted(cells, 'missing value')} in {affected} {was(cells)} filled {FILLED[rule]}."
+
+
+def grouping_notes(working: Working) -> list[Note]:
+    per, source = working.steps.per, working.source
+    if per is None or working.group_of_row is None:
+        return []
+    used = int(np.count_nonzero(working.group_of_row >= 0))
+    conditions = f" (those with {listed(working.early_filters)})" if working.early_filters else ""
+    part = f"{used:,} of " * (used < source.row_count)
+    summaries = "; ".join(_summary_text(each) for each in per.summaries if each.how != "first")
+    text = (
+        f"{part}{counted(source.row_count, 'row')}{conditions} {was(used)} summed up "
+        f"as one row per {per.column}, {working.table.row_count:,} in all{': ' * bool(summaries)}{summaries}."
+    )
+    return [Note(text, "grouped", column=per.column)]
+
+
+def step_notes(steps: Steps, preparation: Preparation) -> list[Note]:
+    notes, features = [], steps.features
+    if (count := preparation.most_variable) and preparation.roles.count("feature") > len(features.names):
+        notes.append(
+            Note(
+                f"Of the numeric features, the {count:,} with the most variance {was(count)} kept.",
+                "most_variable",
+            )
         )
-    return sentences
-
-
-def step_sentences(steps: Steps) -> list[str]:
-    sentences = []
-    if logged := [steps.features.numeric[position] for position in steps.logs.positions]:
+    if logged := [features.numeric[position] for position in steps.logs.positions]:
         shifted = ", after adding a small constant where there are zeros" * bool(steps.logs.shifts.any())
-        sentences.append(f"Being skewed, {some_of(logged)} {_was(len(logged))} log-transformed{shifted}.")
-    if categories := list(steps.features.categories):
-        sentences.append(
-            f"The categories of {some_of(categories)} were coded as 0/1 indicators, weighted so that "
-            "a column counts as much as one numeric feature."
+        notes.append(
+            Note(f"Being skewed, {some_of(logged)} {was(len(logged))} log-transformed{shifted}.", "logs")
         )
     if steps.reduction is not None:
         components = counted(steps.reduction.axes.shape[1], "principal component")
         share = percent_text(round(steps.reduction.share, 9))
-        sentences.append(f"The features were reduced to {components}, with {share} of the variance.")
-    return sentences
-
-
-def description(steps: Steps, preparation: Preparation, gaps: Ints, rows: Ints) -> str:
-    names = steps.features.names
-    shown = ", ".join(names) if len(names) <= 15 else some_of(names)
-    sentences = [
-        f"The analysis used {counted(len(rows), 'row')} and {counted(len(names), 'feature')} ({shown})."
-    ]
-    sentences += gap_sentences(gaps, rows, preparation.missing)
-    others = step_sentences(steps)
-    if steps.features.numeric:
-        others.insert(bool(steps.logs.positions), f"Numeric features were {_SCALED[preparation.scale]}.")
-    return " ".join([*sentences, *others])
-
-
-def warnings(steps: Steps, preparation: Preparation, lines: Floats) -> list[str]:
-    """What the user may want to change."""
-    names, notes = steps.features.numeric, []
-    low, high = lines[: len(names)].min(axis=1), lines[: len(names)].max(axis=1)
-    if lines.shape[1] > 1 and (flat := [names[index] for index in np.flatnonzero(low == high)]):
-        notes.append(f"The rows in use do not differ in {some_of(flat)}, which cannot tell clusters apart.")
-    if preparation.log_skewed and not steps.logs.positions:
-        notes.append("No log was taken: no feature is both skewed to the right and free of negative values.")
-    suspects = [
-        f"{code:.0f} in {names[index]}"
-        for ends in (low, high)
-        for index in np.flatnonzero(np.isin(ends, _USUAL_CODES))
-        if _stands_apart(code := ends[index], lines[index])
-    ]
-    if suspects:
-        notes.append(f'{some_of(suspects)} may mean "missing". If so, declare it as a missing-value code.')
+        notes.append(
+            Note(f"The features were reduced to {components}, with {share} of the variance.", "components")
+        )
     return notes
 
 
-def _stands_apart(code: float, values: Floats) -> bool:
-    rest = values[values != code]
-    if len(rest) < 3:
-        return False
-    return bool((code < 0 <= rest.min()) or np.abs(rest - code).min() > rest.max() - rest.min())
+def description(
+    working: Working, preparation: Preparation, steps: Steps, gaps: Ints, omitted: Omitted
+) -> str:
+    """`gaps` counts the missing features of each used row."""
+    features = steps.features
+    feature_count = counted(len(features.names), "feature")
+    shown = ", ".join(features.names) if len(features.names) <= 15 else some_of(features.names)
+    sentences = [
+        f"The analysis used {counted(len(gaps), 'row')} and {feature_count} ({shown}).",
+        *table_sentences(working, preparation, omitted),
+    ]
+    if preparation.missing == "zero":
+        sentences.append("A blank number counted as 0.")
+    elif zeros := [spec.name for spec in features.specs if spec.blank_is_zero]:
+        sentences.append(f"In {some_of(zeros)}, a blank counted as 0.")
+    if marked := [f"{value:g} in {spec.name}" for spec in features.specs for value in spec.missing_values]:
+        sentences.append(f"{some_of(marked)} counted as missing.")
+    sentences.append(filled_sentence(gaps, preparation.missing))
+    notes = step_notes(steps, preparation)
+    sentences += [note for note in notes if note.code != "components"]
+    sentences += _coding_sentences(steps, preparation)
+    sentences += [note for note in notes if note.code == "components"]
+    return " ".join(filter(None, sentences))
 
 
-def _was(count: int) -> str:
-    return "was" if count == 1 else "were"
+def table_sentences(working: Working, preparation: Preparation, omitted: Omitted) -> list[str]:
+    """How the rows and columns came from those of the file."""
+    sentences: list[str] = [*grouping_notes(working)]
+    if derived := [f"{name} = {text}" for name, text in preparation.derived]:
+        sentences.append(f"New columns were worked out: {'; '.join(derived)}.")
+    sentences += [omitted_sentence(reason, len(rows)) for reason, rows in omitted.items()]
+    reasons = " ".join(sentences)
+    return sentences + [
+        f"Every row met the filter {each}." for each in preparation.filters if each not in reasons
+    ]
+
+
+def _coding_sentences(steps: Steps, preparation: Preparation) -> list[str]:
+    features, sentences = steps.features, []
+
+    def named(*types: str) -> Sequence[str]:
+        return [spec.name for spec in features.specs if spec.type in types]
+
+    if steps.limits is not None:
+        held = some_of([features.numeric[at] for at in np.flatnonzero(np.isfinite(steps.limits).any(axis=0))])
+        sentences.append(f"Lone, far values in {held} were held at the nearest other value.")
+    if orders := named("order"):
+        sentences.append(f"The levels of {some_of(orders)} were scored 1, 2, 3 and so on.")
+    if named(*AMOUNTS, "order", "yesno"):
+        sentences.append(f"Numeric features were {_SCALED[preparation.scale]}.")
+    if categories := [*features.categories, *named("yesno")]:
+        sentences.append(
+            f"The categories of {some_of(categories)} were coded as 0/1 indicators, weighted so that "
+            "a column counts as much as one numeric feature."
+        )
+    for latitude, longitude in features.places:
+        sentences.append(
+            f"{features.numeric[latitude]} and {features.numeric[longitude]} were one place on the globe."
+        )
+    if weighted := [f"{spec.name} {spec.weight:g}" for spec in features.specs if spec.weight != 1]:
+        sentences.append(f"These columns had weights other than 1: {', '.join(weighted)}.")
+    return sentences
+
+
+def _summary_text(summary: Summary) -> str:
+    return f"{summary.name} is {_SUMMARISED[summary.how].format(summary.column)}"

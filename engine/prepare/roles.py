@@ -1,289 +1,232 @@
-"""The role that each column most likely has, and why."""
+"""The role and the type that each column most likely has, in the light of the whole table."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.prepare import vocabulary
-from engine.prepare.settings import Role
-from engine.support.arrays import Floats
-from engine.tables.cells import as_text
-from engine.tables.numerals import is_missing_mark, is_number
-from engine.tables.source import excerpt
+from engine.prepare.column_roles import (
+    CATEGORIES,
+    CONSTANT,
+    COUNTER,
+    DATES,
+    FEATURE,
+    NUMBERED,
+    SPARSE,
+    YEARS,
+    column_roles,
+)
+from engine.prepare.column_roles import RoleChoice as RoleChoice
+from engine.prepare.settings import DEGREES, MOST_CATEGORIES
+from engine.tables.retyping import as_type, is_yes_no
 from engine.tables.table import Column, Table
 
-_GLANCE = 200  # most questions are settled by the first rows
-_LEADING_ZERO = re.compile(r"[0۰٠]\d{2,}")
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
-_MEMBERSHIP = re.compile(r"membership_\d+(_\d+)?|(confidence|silhouette|cluster_name)(_\d+)?")
+_GLANCE = 500
+_MOST_SUGGESTED_CATEGORIES = 50
+FEWEST_QUESTIONS = 5
+
+_ANSWERS = "Categories and answers carry this table."
+_FEW = "Beside the measurements, it would split the rows by itself."
+_MADE = "It is a new column."
 
 
-@dataclass(frozen=True)
-class RoleChoice:
-    role: Role
-    reason: str = ""
+def suggest_roles(
+    table: Table, *, numbers_only: bool = False, blank_is_zero: bool = False, made: Collection[str] = ()
+) -> tuple[RoleChoice, ...]:
+    """`made` names the columns that the user had worked out. With `numbers_only`, no type is guessed."""
+    columns, choices = table.columns, list(column_roles(table))
+    for at, column in enumerate(columns):
+        if column.name in made and column.kind == "number" and column.missing < table.row_count:
+            choices[at] = RoleChoice("feature", _MADE)
+        elif (
+            blank_is_zero and column.kind == "number" and column.missing and choices[at] in (SPARSE, CONSTANT)
+        ):
+            choices[at] = FEATURE
+    if not numbers_only:
+        _set_survey_tools_aside(columns, choices)
+        _guess_types(columns, choices)
+        _find_places(columns, choices)
+        _set_outcomes_aside(columns, choices)
+        _weigh_categories(columns, choices)
+        _set_demographics_aside(columns, choices)
+    if not any(choice.role == "feature" for choice in choices):  # then a doubtful column is better than none
+        doubtful = [choice.reason for choice in (COUNTER, YEARS, DATES, SPARSE)]
+        for at, column in enumerate(columns):
+            if column.kind == "number" and choices[at].reason in doubtful:
+                choices[at] = RoleChoice("feature", "No other column could be a feature.")
+    return tuple(
+        replace(choice, type=column.kind if numbers_only else choice.type or column.kind)
+        for column, choice in zip(columns, choices, strict=True)
+    )
 
 
-_FEATURE = RoleChoice("feature")
-_IDENTIFIER = RoleChoice("name", "It looks like an ID, not a measure.")
-_CODE = RoleChoice("ignored", "It looks like a code, not a measure.")
-_COUNTER = RoleChoice("ignored", "It only counts the rows.")
-_DATES = RoleChoice("ignored", "It holds dates or times.")
-_YEARS = RoleChoice("ignored", "It holds calendar years.")
-_SPARSE = RoleChoice("ignored", "Most of its cells are empty.")
-_NAMES = RoleChoice("name", "It has a different text in nearly every row.")
-_NAMED_GROUPS = RoleChoice("known", "Its name suggests known groups.")
-_LIKELY_GROUPS = RoleChoice("known", "Its few values and its place suggest known groups.")
-_CONSTANT = RoleChoice("ignored", "It has the same value in every row.")
-_CATEGORIES = RoleChoice("ignored", "It holds categories. Make it a feature to cluster on them too.")
-_DECLARED = {
-    "name": RoleChoice("name", "The file marks it as the names of the rows."),
-    "known": RoleChoice("known", "The file marks it as the known groups."),
-    "ignored": RoleChoice("ignored", "The file keeps it apart from the measurements."),
-}
+def questions(columns: Sequence[Column]) -> list[int]:
+    """The places of the largest set of columns that are answered on one scale, if there are enough."""
+    scales = [_scale(column) for column in columns]
+    common = Counter(filter(None, scales)).most_common(1)
+    if not common or common[0][1] < FEWEST_QUESTIONS:
+        return []
+    return [at for at, scale in enumerate(scales) if scale == common[0][0]]
 
 
-def suggest_roles(table: Table) -> tuple[RoleChoice, ...]:
-    filled = [column for column in table.columns if column.missing < table.row_count]
-    is_export = any(column.name == "cluster" for column in table.columns)
-    choices = []
-    for column in table.columns:
-        check_cancelled()
-        if column.missing == table.row_count:
-            choices.append(RoleChoice("ignored", "It is empty."))
-        elif column.hint in _DECLARED:
-            choices.append(_DECLARED[column.hint])
-        elif is_export and _MEMBERSHIP.fullmatch(column.name):
-            choices.append(RoleChoice("ignored", "It comes from an earlier clustering."))
-        elif column.numbers is None or column.kind == "date":
-            choices.append(_text_role(column, filled))
+def _scale(column: Column) -> Hashable:
+    if column.levels:
+        return column.levels
+    if is_yes_no(column):
+        return "yesno"
+    if column.kind != "number" or column.numbers is None:
+        return None
+    first = column.numbers[:_GLANCE]
+    return "ratings" if not ((first < 0) | (first > 10) | (first % 1 > 0)).any() else None
+
+
+def _set_survey_tools_aside(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    own = [at for at, column in enumerate(columns) if _letters(column.name) in vocabulary.SURVEY_TOOLS]
+    everyday = (
+        "startdate",
+        "enddate",
+        "status",
+        "progress",
+        "firstname",
+        "lastname",
+        "emailaddress",
+        "starttime",
+    )
+    if len(own) >= 3 and any(_letters(columns[at].name) not in everyday for at in own):
+        for at in own:
+            if choices[at].role != "name":
+                choices[at] = RoleChoice("ignored", "The survey tool added it.", choices[at].type)
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
+def _guess_types(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    """Every category that could be a feature is marked as CATEGORIES, with its type."""
+    flags = [
+        at for at, column in enumerate(columns) if len(column.cells) >= 10 and _is_flag(column, choices[at])
+    ]
+    if _are_counts(columns, choices, set(flags)):
+        flags = [at for at in flags if columns[at].numbers is None]
+    for at in flags:
+        ticks = columns[at].numbers is None and choices[at] in (CONSTANT, SPARSE)
+        usable = ticks or choices[at] in (FEATURE, CATEGORIES, NUMBERED)
+        choices[at] = replace(CATEGORIES if usable else choices[at], type="yesno")
+    for at, (column, choice) in enumerate(zip(columns, choices, strict=True)):
+        if choice.type not in ("", "category"):
+            continue
+        if column.levels:
+            choices[at] = replace(CATEGORIES if choice == NUMBERED else choice, type="order")
+        elif choice in (CATEGORIES, NUMBERED):
+            check_cancelled()
+            count = len(column.categories()[1])
+            if count <= _MOST_SUGGESTED_CATEGORIES:
+                choices[at] = replace(CATEGORIES, type="category")
+            else:
+                type = "text" if count > MOST_CATEGORIES else "category"
+                choices[at] = RoleChoice("ignored", f"It has {count:,} different values.", type)
+
+
+def _is_flag(column: Column, choice: RoleChoice) -> bool:
+    if choice.type == "text" or not is_yes_no(column):
+        return False
+    return len(column.categories()[1]) == 2 or column.missing >= len(column.cells) / 20
+
+
+def _are_counts(columns: Sequence[Column], choices: list[RoleChoice], flags: Collection[int]) -> bool:
+    """Where most numbers are amounts that are often 0, a column of 0 and 1 is one of them."""
+    others = [
+        column.numbers[:_GLANCE]
+        for at, column in enumerate(columns)
+        if choices[at] == FEATURE and at not in flags and column.numbers is not None
+    ][:_GLANCE]
+    sparse = sum(not (first < 0).any() and (first == 0).mean() >= 0.2 for first in others)
+    return sparse >= 3 and sparse > 2 / 3 * len(others)
+
+
+def _find_places(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    found: dict[str, list[int]] = {"latitude": [], "longitude": []}
+    for at, column in enumerate(columns[: 4 * _GLANCE]):
+        free = choices[at] == FEATURE or (column.kind in ("text", "category") and choices[at].role != "known")
+        if free and (type := _coordinate(column.name)) and _in_degrees(column, type):
+            found[type].append(at)
+    for pair in zip(*found.values(), strict=False):
+        for at, type in zip(pair, found, strict=True):
+            choices[at] = RoleChoice("feature", "Latitude and longitude are one place on the globe.", type)
+
+
+def _coordinate(name: str) -> str:
+    words = set(vocabulary.words_of(name)) or set(re.findall(r"\w+", name.lower()))
+    geographic = any(word.startswith("جغراف") for word in words)
+    if words & vocabulary.LATITUDES or (geographic and "عرض" in words):
+        return "latitude"
+    return "longitude" if words & vocabulary.LONGITUDES or (geographic and "طول" in words) else ""
+
+
+def _in_degrees(column: Column, type: str) -> bool:
+    try:
+        typed = as_type(column, type)
+    except InputError:
+        return False
+    assert typed.numbers is not None
+    low, high = DEGREES[type]
+    inside = np.count_nonzero((typed.numbers >= low) & (typed.numbers <= high))
+    return bool(inside >= 0.98 * (len(typed.numbers) - column.missing))
+
+
+def _set_outcomes_aside(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    def is_outcome(at: int) -> bool:
+        words = [word for word in vocabulary.words_of(columns[at].name) if word not in ("is", "has", "flag")]
+        if words == ["y"]:
+            return at == len(columns) - 1 and choices[at].type == "yesno"
+        named = 0 < len(words) <= 4 and vocabulary.OUTCOMES & {words[0], words[-1]}
+        return bool(named) and len(columns[at].categories()[1]) <= 3
+
+    outcomes = [
+        at for at, choice in enumerate(choices) if choice.reason == CATEGORIES.reason and is_outcome(at)
+    ]
+    if len(outcomes) <= 3:  # more are a survey's responses
+        for at in outcomes:
+            reason = "It looks like an outcome, so it describes the clusters and does not form them."
+            choices[at] = RoleChoice("ignored", reason, choices[at].type)
+
+
+def _weigh_categories(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    """A category has empty space between its values, so a few of them would outdo any measurements."""
+    categories = [at for at, choice in enumerate(choices) if choice.reason == CATEGORIES.reason]
+    headings = Counter(columns[at].heading for at in categories)
+    marks = {
+        at
+        for at in categories
+        if columns[at].heading and headings[columns[at].heading] >= 3 and choices[at - 1] == FEATURE
+    }
+    count, measures = len(categories) - len(marks), sum(choice.role == "feature" for choice in choices)
+    carry = not measures or (count >= 3 and 3 * count >= 2 * measures) or count >= 10
+    for at in categories:
+        if at in marks:
+            choices[at] = RoleChoice("ignored", "It only qualifies the column before it.", choices[at].type)
         else:
-            choices.append(_Numbers(column, column.numbers, filled).role())
-    if _FEATURE not in choices:  # then a doubtful column is better than none
-        choices = [
-            _FEATURE if column.kind == "number" and choice in (_COUNTER, _YEARS, _DATES, _SPARSE) else choice
-            for column, choice in zip(table.columns, choices, strict=True)
-        ]
-    _keep_one(choices, "name", (_DECLARED["name"], _NAMES, _IDENTIFIER))
-    _keep_one(choices, "known", (_DECLARED["known"], _NAMED_GROUPS, _LIKELY_GROUPS))
-    return tuple(choices)
+            choices[at] = RoleChoice(
+                "feature" if carry else "ignored", _ANSWERS if carry else _FEW, choices[at].type
+            )
 
 
-def _keep_one(choices: list[RoleChoice], role: Role, best_first: Sequence[RoleChoice]) -> None:
-    rivals = [index for index, choice in enumerate(choices) if choice.role == role]
-    rivals.sort(key=lambda index: best_first.index(choices[index]))
-    for index in rivals[1:]:
-        choices[index] = replace(choices[index], role="ignored")
-        if role == "known":
-            choices[index] = RoleChoice("ignored", "It may hold known groups, but only one column can.")
-
-
-def _names_groups(words: Sequence[str]) -> bool:
-    """As class, true_label and cluster_id do, and class_size does not."""
-    core = [word for word in words if word not in ("id", "no", "name", "code")]
-    groups = vocabulary.GROUPS | vocabulary.LONE_GROUPS if len(core) == 1 else vocabulary.GROUPS
-    return bool(core) and core[-1] in groups and not vocabulary.COUNTS & set(core)
-
-
-def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
-    if column.kind == "date":
-        return _DATES
-    if column.missing > len(column.cells) / 2:
-        return _SPARSE
-    words = vocabulary.words_of(column.name)
-    first = as_text(column.cells.head(_GLANCE)).drop_nulls()
-    texts = first.to_list()
-    if column.kind == "category":
-        if len(set(texts)) == 1 and len(column.categories()[1]) == 1:
-            return _CONSTANT
-        if _names_groups(words) and not vocabulary.is_phrase(words):
-            return _NAMED_GROUPS
-        return _LIKELY_GROUPS if column.heading is None and column is filled[-1] else _CATEGORIES
-    differ = len(set(texts)) >= 0.9 * len(texts)
-    if vocabulary.IDENTIFIERS & set(words) and differ:
-        return _IDENTIFIER
-    if (vocabulary.IDENTIFIERS | vocabulary.CODES | vocabulary.PHONES) & set(words):
-        return _CODE
-    numbers = is_number(first)
-    if len(others := first.filter(~numbers & ~is_missing_mark(first))) and numbers.sum() > len(others) / 2:
-        return RoleChoice("ignored", f"Too many of its cells are not numbers, such as {excerpt(others[0])}.")
-    if vocabulary.REMARKS & set(words) or sum(text.count(" ") for text in texts) >= 4 * len(texts):
-        return RoleChoice("ignored", "It holds free text.")
-    return _NAMES if differ else RoleChoice("ignored", "It holds many different texts.")
-
-
-@dataclass(frozen=True, eq=False)
-class _Numbers:
-    """Only whole numbers can be IDs or codes, and it takes more than being whole and distinct."""
-
-    column: Column
-    numbers: Floats
-    filled: Sequence[Column]
-
-    def role(self) -> RoleChoice:
-        first = self._values[:_GLANCE]
-        if len(self.numbers) > 1 and (first == first[0]).all() and self._is_constant():
-            return _CONSTANT
-        whole = (first == np.rint(first)).all() and (self._values == np.rint(self._values)).all()
-        choice = (self._by_name() or self._by_digits() or self._by_place()) if whole else None
-        return choice or (_SPARSE if self.column.missing > len(self.numbers) / 2 else _FEATURE)
-
-    @cached_property
-    def _values(self) -> Floats:
-        return self.numbers[~np.isnan(self.numbers)] if self.column.missing else self.numbers
-
-    @cached_property
-    def _distinct(self) -> int:
-        ordered = np.sort(self._values)
-        return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
-
-    @property
-    def _all_differ(self) -> bool:
-        return self._distinct >= 0.9 * len(self._values)
-
-    def _is_constant(self) -> bool:
-        same = bool((self._values == self._values[0]).all())
-        return same and (abs(self._values[0]) < 2**53 or len(self.column.categories()[1]) == 1)
-
-    def _few_values(self, most: int) -> bool:
-        return self._distinct <= min(most, len(self._values) / 2)
-
-    def _identifier(self) -> RoleChoice:
-        return _IDENTIFIER if self._all_differ or self._values.max() >= 2**53 else _CODE
-
-    @cached_property
-    def _words(self) -> list[str]:
-        return vocabulary.words_of(self.column.name)
-
-    @cached_property
-    def _is_sorted(self) -> bool:
-        return bool((self._values[1:] >= self._values[:-1]).all())
-
-    @property
-    def _is_first(self) -> bool:
-        """Row names without a heading, as R and pandas write them, may come before it."""
-        return self.column is self.filled[0] or (
-            self.filled[0].heading == "" and self.column is self.filled[1]
-        )
-
-    def _by_name(self) -> RoleChoice | None:
-        words = self._words
-        if not words or vocabulary.COUNTS & set(words[:-1]) or words[-1] in ("count", "total"):
-            return self._as_date() if words and words[0] in vocabulary.DATES else None
-        if vocabulary.is_phrase(words):
-            # "Minutes on phone" and "has ID" are measures; "ship to zip" is not.
-            is_code = self._values.min() >= 10_000 or (words[-1] == "id" and self._distinct > 2)
-            return (self._as_identifier() if is_code else None) or self._as_date()
-        if _names_groups(words) and self._few_values(1000):
-            return _NAMED_GROUPS
-        return self._as_identifier() or self._as_date() or self._as_categories()
-
-    def _as_identifier(self) -> RoleChoice | None:
-        words, last = self._words, self._words[-1]
-        ends = {words[0], last}
-        low, high = self._values.min(), self._values.max()
-        marks = vocabulary.IDENTIFIERS | vocabulary.CODES
-        if high >= 100_000:  # smaller numbers count phones
-            marks |= vocabulary.PHONES
-        if (
-            last in marks
-            or words[0] in vocabulary.LEADERS
-            or (last in vocabulary.SERIALS and marks & set(words))
-        ):
-            return self._identifier() if vocabulary.IDENTIFIERS & set(words) else _CODE
-        if set(words) <= vocabulary.COUNTERS and self._distinct == len(self._values):
-            return _COUNTER
-        # "Number" may as well mean a count, so the values must bear the name out.
-        serial = last in vocabulary.SERIALS or words[0] == "شماره" or vocabulary.ends_in_id(last)
-        thing = bool(vocabulary.THINGS & ends) and set(words) <= vocabulary.THINGS | vocabulary.SERIALS
-        long_and_even = low >= 10_000 and high < 10 * low
-        in_runs = self._is_sorted and self._distinct > 5
-        if (serial or thing) and (long_and_even or (self._all_differ and self._is_first)):
-            return self._identifier()
-        if (thing or vocabulary.ends_in_id(last)) and (low >= 10_000 or in_runs):
-            return self._identifier()
-        if thing and serial and low >= 1000:
-            return self._identifier()
-        abbreviated = last in ("no", "nr", "#") and self._distinct == len(self._values) >= 20
-        return _IDENTIFIER if abbreviated or (thing and self._all_differ) else None
-
-    def _as_date(self) -> RoleChoice | None:
-        words, last = self._words, self._words[-1]
-        low, high = self._values.min(), self._values.max()
-        if vocabulary.YEARS & set(words) and 1300 <= low <= high <= min(low + 400, 2200):
-            return _YEARS
-        if len(words) == 1 and last in vocabulary.DATE_PARTS:
-            names = (column.name.lower() for column in self.filled[:_GLANCE])
-            if sum(name in vocabulary.DATE_PARTS for name in names) > 1 and high < 100:
-                return _DATES
-        if vocabulary.is_phrase(words):
-            return None
-        if vocabulary.DATES & {words[0], last} and low >= 10_000:
-            return _DATES
-        as_spreadsheets_count = 15_000 <= low <= high <= 55_000  # days since 1900
-        if (last in vocabulary.EVENTS and as_spreadsheets_count) or (last in ("time", "at") and low >= 10**9):
-            return _DATES
-        return None
-
-    def _as_categories(self) -> RoleChoice | None:
-        """Store type runs from 1, and miles per gallon in the city do not."""
-        words = self._words[:-1] if self._words[-1] in vocabulary.SERIALS else self._words
-        if not words or words[-1] not in vocabulary.CATEGORIES:
-            return None
-        if self._few_values(300) if len(words) == 1 else self._few_values(60) and self._values.min() <= 1:
-            return RoleChoice("ignored", "Its name and its few values suggest numbered categories.")
-        return None
-
-    def _by_digits(self) -> RoleChoice | None:
-        if all(_COMPACT_DATE.fullmatch(f"{value:.0f}") for value in self._values[:_GLANCE]):
-            return _DATES
-        if self.column.cells.dtype.is_float():
-            return None
-        texts = [text.strip() for text in as_text(self.column.cells.head(_GLANCE)).to_list() if text]
-        digits = [text for text in texts if text.isdecimal()]
-        long_and_even = len(digits) == len(texts) and len(set(map(len, digits))) == 1 and len(digits[0]) > 15
-        return self._identifier() if long_and_even or any(map(_LEADING_ZERO.fullmatch, digits)) else None
-
-    def _as_numbering(self) -> RoleChoice | None:
-        """1, 2, 3 down the rows, or 1, 1, 2, 2, 3, 3 where each subject has several."""
-        values, low = self._values, self._values.min()
-        steps = int(values.max() - low) + 1
-        has_unit = self.column.name.endswith((")", "]"))
-        is_measure = has_unit or vocabulary.AXES & set(self._words)
-        if len(values) % steps or (is_measure and self.column.name != "X"):  # R calls its row numbers X
-            return None
-        if steps == len(values) == self._distinct:
-            from_start = low in (0, 1) and (self._is_sorted or self._is_first)
-            return _COUNTER if from_start or (self._is_sorted and self._is_first and low > 100) else None
-        in_blocks = low == 1 and steps > 5 and self._is_first and self.column.heading
-        if in_blocks and np.array_equal(values, 1 + np.arange(len(values)) // (len(values) // steps)):
-            return RoleChoice("ignored", "It only numbers blocks of rows.")
-        return None
-
-    def _by_place(self) -> RoleChoice | None:
-        values, count = self._values, len(self._values)
-        is_first, is_last = self.column is self.filled[0], self.column is self.filled[-1]
-        unnamed = not (self.column.heading or "").strip()
-        low = values.min()
-        if count >= (4 if unnamed else 10) and (numbering := self._as_numbering()):
-            return numbering
-        if is_first and unnamed and self.column.heading is not None and self._distinct == count:
-            return _IDENTIFIER
-        if self.column.heading is not None or len(self.filled) < 3 or count < 20 or not (is_first or is_last):
-            return None
-        # With no header to go by, the ends of a table often hold a sample number or a class.
-        inner = [column.numbers for column in self.filled[1:-1][:20] if column.numbers is not None]
-        if (
-            is_first
-            and self._all_differ
-            and low >= 10**4
-            and all(np.nanmax(other) < low / 100 for other in inner)
-        ):
-            return _IDENTIFIER
-        richer = all(len(np.unique(other[:5000])) > 2 * self._distinct for other in inner[-3:])
-        grouped = is_last or self._is_sorted
-        return _LIKELY_GROUPS if inner and richer and grouped and self._few_values(12) else None
+def _set_demographics_aside(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    features = [
+        at for at, choice in enumerate(choices) if choice.role == "feature" and choice.reason != _MADE
+    ]
+    if len(features) > _GLANCE:
+        return
+    words = {at: vocabulary.words_of(columns[at].name) for at in features}
+    personal = [at for at in features if len(words[at]) <= 2 and vocabulary.DEMOGRAPHICS & set(words[at])]
+    others = [columns[at] for at in features if at not in personal]
+    if personal and len(questions(others)) >= max(1, 0.8 * len(others)):
+        for at in personal:
+            reason = "It says who answered, so it describes the clusters that the answers form."
+            choices[at] = RoleChoice("ignored", reason, choices[at].type)

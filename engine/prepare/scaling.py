@@ -1,12 +1,12 @@
 """Logs and scales, fitted once and then applied to any rows. Arrays here are features x rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from engine.support.arrays import Floats
+from engine.support.arrays import Floats, Ints
 from engine.support.threads import map_chunks
 
 Answer = TypeVar("Answer")
@@ -81,10 +81,10 @@ class Logs:
     """New rows may hold values below any that was fitted, which have no log."""
 
     @classmethod
-    def fit(cls, features: Floats) -> "Logs":
-        """For the features with a long tail to the right and no negative value."""
+    def fit(cls, features: Floats, allowed: Sequence[bool]) -> "Logs":
+        """For the allowed features with a long tail to the right and no negative value."""
         shifts = np.concatenate(map_features(_log_shifts, features) or [np.empty(0)])
-        positions = np.flatnonzero(~np.isnan(shifts))
+        positions = np.flatnonzero(~np.isnan(shifts) & np.array(allowed, bool))
         floors = (features[positions].min(axis=1) + shifts[positions]) / 10
         return cls(
             positions.tolist(), shifts[positions], np.maximum(floors, np.finfo(float).smallest_subnormal)
@@ -97,6 +97,15 @@ class Logs:
         shifted = features[self.positions] + self.shifts[:, None]
         logged[self.positions] = np.log(np.maximum(shifted, self.floors[:, None]))
         return logged
+
+
+def most_variable(features: Floats, count: int, *, logged: bool) -> Ints:
+    """The places of the `count` features with the most variance. Gaps are passed over."""
+    if logged and np.fmin.reduce(features, axis=None) >= 0:  # all or none, so that variances compare
+        features = np.log1p(features)
+    with np.errstate(invalid="ignore"):
+        variances = np.nan_to_num(Scaling.fit(features, "none").variance)
+    return np.argsort(-variances, kind="stable")[:count]
 
 
 def _log_shifts(block: Floats) -> Floats:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+from engine.errors import InputError
+
 Role: TypeAlias = Literal["feature", "name", "known", "ignored"]
 
 ROLES: dict[Role, str] = {
     "feature": "Feature",
     "name": "Name",
     "known": "Known group",
-    "ignored": "Ignored",
+    "ignored": "Describes",
 }
 TYPES = {
     "number": "Number",
@@ -24,6 +26,7 @@ TYPES = {
     "text": "Text",
 }
 SCALES = {
+    "auto": "Automatic",
     "zscore": "Z-score",
     "minmax": "Min-max (0 to 1)",
     "robust": "Robust (median and quartiles)",
@@ -32,6 +35,7 @@ SCALES = {
 MISSING_RULES = {
     "nearest": "Fill from the nearest rows",
     "median": "Fill with the median",
+    "zero": "A blank means 0",
     "drop": "Leave the row out",
 }
 MATRIX_KINDS = {"distances": "Distances", "similarities": "Similarities", "correlations": "Correlations"}
@@ -50,6 +54,8 @@ SUMMARIES = {
 }
 CHOSEN = "You chose this role."
 WEIGHT_LIMITS = (1e-6, 1e6)
+MOST_CATEGORIES = 200
+DEGREES = {"latitude": (-90, 90), "longitude": (-180, 360)}
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,7 @@ class LeftOut:
 class Preparation:
     columns: tuple[ColumnSpec, ...] = ()
     """One for each column of the working table."""
-    scale: str = "zscore"
+    scale: str = "auto"
     missing: str = "nearest"
     log_skewed: bool = False
     components: int | None = None
@@ -117,6 +123,28 @@ class Preparation:
     @property
     def roles(self) -> tuple[Role, ...]:
         return tuple(spec.role for spec in self.columns)
+
+
+def check_preparation(preparation: Preparation, column_count: int) -> None:
+    if len(preparation.columns) != column_count or not set(preparation.roles) <= set(ROLES):
+        raise InputError(f"Each of the {column_count:,} columns needs a role: {', '.join(ROLES)}.")
+    for what, chosen, allowed in (
+        ("scaling", [preparation.scale], SCALES),
+        ("rule for missing values", [preparation.missing], MISSING_RULES),
+        ("type of a column", [spec.type for spec in preparation.columns], TYPES),
+        ("kind of matrix", filter(None, [preparation.matrix]), MATRIX_KINDS),
+    ):
+        if not set(chosen) <= allowed.keys():
+            raise InputError(f"The {what} must be one of {', '.join(allowed)}.")
+    for what, count in (
+        ("principal components", preparation.components),
+        ("most variable columns", preparation.most_variable),
+    ):
+        if count is not None and count < 1:
+            raise InputError(f"The number of {what} must be at least 1.")
+    for spec in preparation.columns:
+        if not WEIGHT_LIMITS[0] <= spec.weight <= WEIGHT_LIMITS[1]:
+            raise InputError(f"The weight of {spec.name} must be above 0, and at most a million.")
 
 
 def with_roles(specs: Iterable[ColumnSpec], roles: Iterable[Role]) -> tuple[ColumnSpec, ...]:

@@ -46,6 +46,37 @@ DATE_PARTS = YEARS | _words("quarter month day weekday mois jour monat mes ما�
 DATES = _words("date datetime timestamp datum fecha تاریخ")
 EVENTS = _words("day dob born birthday joined signup registered created updated opened closed start end")
 REMARKS = _words("note notes comment comments remark remarks description text review توضیحات")
+OUTCOMES = _words(
+    "churn churned churns response responded responder exited attrition default defaulted survived converted "
+    "conversion fraud fraudulent purchased subscribed renewed retained cancelled canceled died death "
+    "readmitted result abwanderung kundigung abandono ریزش 流失"
+)
+DEMOGRAPHICS = _words(
+    "age gender sex education educ edu marital ethnicity race nationality occupation income region country "
+    "alter geschlecht bildung sexe edad sexo genero سن جنسیت تحصیلات 年龄 性别"
+)
+LATITUDES = _words("lat latitude latitud latitudine breitengrad enlem широта 纬度 緯度 위도")
+LONGITUDES = _words("lon lng long longitude longitud longitudine langengrad boylam долгота 经度 経度 경도")
+SURVEY_TOOLS = _words(
+    "startdate enddate status ipaddress progress durationinseconds finished recordeddate responseid "
+    "recipientlastname recipientfirstname recipientemail externalreference externaldatareference "
+    "locationlatitude locationlongitude locationaccuracy distributionchannel userlanguage qrecaptchascore "
+    "responseset respondentid collectorid emailaddress firstname lastname customdata submitdate lastpage "
+    "startlanguage seed datestamp ipaddr refurl interviewtime starttime completiontime submissiontime "
+    "validationstatus submittedby deviceid"
+)
+"""The columns that Qualtrics, SurveyMonkey, LimeSurvey, Forms and Kobo add, with only their letters kept."""
+PEOPLE = _words(
+    "customer cust client user member account buyer shopper household donor patient kunde kunden cliente "
+    "email card مشتری 客户"
+)
+ORDERS = _words("order invoice transaction receipt basket bill bestellung rechnung factura facture فاکتور")
+AMOUNTS = _words(
+    "amount spend spent total revenue sales value dollars paid payment turnover betrag umsatz montant "
+    "importe مبلغ 金额"
+)
+PRICES = _words("price unitprice preis prix precio قیمت 单价")
+QUANTITIES = _words("quantity qty units items menge anzahl quantite cantidad تعداد 数量")
 _ENDS_IN_ID_BY_CHANCE = re.compile(r"(ac|pa|lip|val|gr|flu|liqu|sol|hum|cov|rap|o|hybr|^[abkm])id$")
 _JOINED_SERIAL = re.compile(rf"\b({'|'.join(sorted(THINGS))}|seq|obs)(id|no|nr|num|number|nummer)\b")
 

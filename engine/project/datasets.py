@@ -1,18 +1,25 @@
 """The prepared data of a run, with its fitted steps: stored whole, so that no release works it out anew."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from engine.prepare.dataset import Dataset
-from engine.prepare.features import Features
+from engine.distances.ruler import Ruler
+from engine.distances.space import Space
+from engine.prepare.dataset import Dataset, feature_columns
+from engine.prepare.features import UNORDERED, Features
+from engine.prepare.places import Place
 from engine.prepare.reduction import Reduction
+from engine.prepare.rows import INCOMPLETE, LACKING, Omitted
 from engine.prepare.scaling import Logs, Scaling
-from engine.prepare.settings import Preparation
-from engine.prepare.steps import Filler, Steps
+from engine.prepare.settings import Preparation, check_preparation
+from engine.prepare.steps import NO_STEPS, Filler, Steps
 from engine.prepare.stored import upgrade_preparation
+from engine.prepare.working import Working, working_table
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, POSITIVE, Arrays
+from engine.support.arrays import Floats, Ints
 from engine.support.checks import LARGEST_VALUE
 from engine.support.documents import Section
 from engine.support.stored_notes import note_entries, read_notes
@@ -26,77 +33,132 @@ def dataset_entries(dataset: Dataset) -> dict[str, Any]:
     steps = dataset.steps
     return {
         "rows": dataset.rows,
+        "omitted": dataset.omitted,
         "matrix": dataset.matrix,
         "values": dataset.values,
-        "known": dataset.known,
-        "known_names": dataset.known_names,
         "notes": note_entries(dataset.notes),
         "description": dataset.description,
         "features": steps.features.names,
-        "categories": steps.features.categories,
+        "categories": {spec.name: spec.levels for spec in steps.features.specs if spec.levels},
+        "limits": steps.limits,
         "logs": {**vars(steps.logs), "positions": np.array(steps.logs.positions, np.int64)},
         "scaling": vars(steps.scaling),
+        "places": np.array([(*place.middle, place.is_flat, place.spread) for place in steps.places]).reshape(
+            -1, 4
+        ),
         "reduction": steps.reduction and vars(steps.reduction),
+        **_distance_entries(dataset),
     }
 
 
 def upgrade_dataset(section: Section) -> dict[str, Any]:
     """From version 1."""
     return {
-        **upgrade_notes(section).entries,
+        **section.entries,
+        "notes": [{"text": text} for text in section.texts("notes")],
         "preparation": upgrade_preparation(section.section("preparation")),
     }
 
 
-def upgrade_notes(section: Section) -> Section:
-    notes = section.entries.get("notes")
-    if isinstance(notes, list):
-        notes = [{"text": note} if isinstance(note, str) else note for note in notes]
-    return Section({**section.entries, "notes": notes}, section.place)
-
-
-def read_dataset(section: Section, archive: ArchiveReader, table: Table, preparation: Preparation) -> Dataset:
-    arrays = Arrays(section, archive)
+def read_dataset(
+    section: Section, archive: ArchiveReader, source: Table | Working, preparation: Preparation
+) -> Dataset:
+    working, arrays = working_table(source, preparation), Arrays(section, archive)
+    table = working.table
+    check_preparation(preparation, len(table.columns))
     rows = arrays.required("rows", np.int64, (None,), (0, table.row_count - 1))
     arrays.check("rows", len(rows) and (rows[1:] > rows[:-1]).all(), "is not a rising list of rows")
-    features = _read_features(section)
-    positions = find_columns(table, features.names)
-    columns = {name: table.columns[at] for name, at in zip(features.names, positions, strict=True)}
-    width = len(features.line_names)
-    steps = Steps(
-        Filler(preparation.missing, features, columns, rows),
-        _read_logs(Arrays(section.section("logs"), archive), len(features.numeric)),
-        _read_scaling(Arrays(section.section("scaling"), archive), width),
-        _read_reduction(Arrays(section.section("reduction"), archive), width)
-        if section.has("reduction")
-        else None,
-    )
-    known_names = section.texts("known_names")
+    steps = NO_STEPS if preparation.matrix else _read_steps(arrays, table, preparation, rows)
+    width = None if preparation.matrix else len(steps.matrix_names)
+    matrix = arrays.required("matrix", np.float64, (len(rows), width), _CLUSTERABLE)
     return Dataset(
-        table=table,
+        working=working,
         preparation=preparation,
-        matrix=arrays.required("matrix", np.float64, (len(rows), len(steps.matrix_names)), _CLUSTERABLE),
+        matrix=matrix,
         rows=rows,
-        feature_names=features.names,
-        matrix_names=steps.matrix_names,
-        values=arrays.required("values", np.float64, (len(rows), len(features.numeric)), FINITE),
-        value_names=features.numeric,
-        known=arrays.optional("known", np.int32, (len(rows),), (-1, len(known_names) - 1)),
-        known_names=known_names,
-        notes=read_notes(upgrade_notes(section)),
+        omitted=_read_omitted(arrays, table, preparation, rows),
+        values=arrays.required("values", np.float64, (len(rows), len(steps.features.numeric)), FINITE),
+        notes=read_notes(section),
         description=section.text("description"),
         steps=steps,
+        given_space=_read_distances(arrays, matrix) if preparation.matrix else None,
     )
 
 
-def _read_features(section: Section) -> Features:
+def _distance_entries(dataset: Dataset) -> dict[str, Any]:
+    if not dataset.preparation.matrix:
+        return {}
+    return {"distances": dataset.space.ruler.table, "lines": dataset.space.lines}
+
+
+def _read_distances(arrays: Arrays, vectors: Floats) -> Space:
+    table = arrays.required("distances", np.float64, (None, None), (0, LARGEST_VALUE))
+    lines = arrays.required("lines", np.int64, (len(vectors),), (0, len(table) - 1))
+    return Space(vectors, ruler=Ruler("precomputed", table=table), lines=lines)
+
+
+def _read_omitted(arrays: Arrays, table: Table, preparation: Preparation, rows: Ints) -> Omitted:
+    """Rows without a stated reason were left out for their gaps."""
+    listed = Arrays(arrays.section.section("omitted"), arrays.archive)
+    omitted = {
+        key: listed.required(key, np.int64, (None,), (0, table.row_count - 1))
+        for key in listed.section.entries
+    }
+    if not omitted and len(rows) < table.row_count:
+        return {
+            INCOMPLETE if preparation.missing == "drop" else LACKING: np.delete(
+                np.arange(table.row_count), rows
+            )
+        }
+    return omitted
+
+
+def _read_steps(arrays: Arrays, table: Table, preparation: Preparation, rows: Ints) -> Steps:
+    def part(key: str) -> Arrays:
+        return Arrays(arrays.section.section(key), arrays.archive)
+
+    features = _read_features(arrays.section, table, preparation)
+    count = len(features.numeric)
+    limits = arrays.optional("limits", np.float64, (2, count), (-np.inf, np.inf))
+    steps = Steps(
+        Filler(
+            preparation.missing, features, feature_columns(table, features.specs, preparation), rows, limits
+        ),
+        _read_logs(part("logs"), count),
+        _read_scaling(part("scaling"), len(features.line_names)),
+        places=_read_places(arrays, features),
+    )
+    if arrays.section.has("reduction"):
+        return replace(steps, reduction=_read_reduction(part("reduction"), len(steps.matrix_names)))
+    return steps
+
+
+def _read_features(section: Section, table: Table, preparation: Preparation) -> Features:
     names, listed = section.texts("features"), section.section("categories")
-    categories = {name: listed.texts(name) for name in listed.entries}
     if not names or len(set(names)) < len(names):
         raise section.refusal("features", "a list of different columns")
-    if not (categories.keys() <= set(names) and all(categories.values())):
-        raise section.refusal("categories", "the categories of some of the features")
-    return Features(names, tuple(name for name in names if name not in categories), categories)
+    specs = []
+    for name, at in zip(names, find_columns(table, names), strict=True):
+        spec = replace(preparation.columns[at], name=name, levels=listed.texts(name))
+        if bool(spec.levels) != (spec.type in (*UNORDERED, "order", "yesno")) or len(set(spec.levels)) < len(
+            spec.levels
+        ):
+            raise section.refusal("categories", "the categories of each feature that has them")
+        specs.append(spec)
+    return Features(tuple(specs))
+
+
+def _read_places(arrays: Arrays, features: Features) -> tuple[Place, ...]:
+    if not features.places:
+        return ()
+    stored = arrays.required("places", np.float64, (len(features.places), 4), FINITE)
+    arrays.check("places", (stored[:, 3] > 0).all(), "holds values that are out of range")
+    return tuple(
+        Place(lines, (latitude, longitude), bool(is_flat), spread)
+        for lines, (latitude, longitude, is_flat, spread) in zip(
+            features.places, stored.tolist(), strict=True
+        )
+    )
 
 
 def _read_logs(arrays: Arrays, numeric_count: int) -> Logs:

@@ -99,7 +99,7 @@ def test_a_short_recipe_typed_in_any_editor(path, table, encoding):
         ('"featurs": ["a"]', 'Did you mean "features"'),
         ('"features": []', "at least one column"),
         ('"features": [["a"]]', '"features" must be a list of texts'),
-        ('"scale": "big"', "one of zscore, minmax, robust, none"),
+        ('"scale": "big"', "one of auto, zscore, minmax, robust, none"),
         ('"scale": "none", "scale": "robust"', "twice"),
         ('"log_skewed": "no"', "true or false"),
         ('"components": 1.5', "whole number"),

@@ -67,7 +67,7 @@ def groups_with_gaps(rows):
 def test_ids_and_codes_are_not_features_but_measures_are(name, cells, role):
     choice = suggest_roles(table_of(**{name: cells}, x=MEASURES[:, 0]))[0]
     assert choice.role == role
-    assert bool(choice.reason) == (role != "feature")
+    assert choice.reason
 
 
 def test_a_table_without_a_header_may_end_in_its_classes():
@@ -160,7 +160,9 @@ def test_gaps_are_filled_from_the_rows_own_group_in_any_order(monkeypatch, donor
     whole, gappy = groups_with_gaps(900)
     dataset = prepared(matrix_table(gappy))
     assert np.abs(dataset.values - whole).max() < 5
-    assert dataset.notes == ("300 missing values in 300 rows were filled from the nearest rows.",)
+    assert dataset.notes == (
+        "300 missing values in 300 rows were filled from the nearest rows: in a, b, c and d.",
+    )
     order = np.random.default_rng(3).permutation(900)
     np.testing.assert_allclose(
         prepared(matrix_table(gappy[order] * 1e150)).matrix, dataset.matrix[order], atol=1e-9
@@ -185,10 +187,6 @@ def test_the_median_and_leaving_out():
     ]
 
 
-def test_an_undeclared_missing_code_is_pointed_out():
-    assert "-999 in x" in prepared(table_of(x=[1, 2, 3, -999, 5])).notes[0]
-
-
 @pytest.mark.parametrize("missing", ["nearest", "median"])
 def test_new_rows_are_prepared_just_as_the_old_were(missing):
     _, gappy = groups_with_gaps(ROWS)
@@ -206,11 +204,10 @@ def test_new_rows_are_prepared_just_as_the_old_were(missing):
 @pytest.mark.parametrize(
     ("columns", "roles", "settings", "cause"),
     [
-        ({"town": ["a", "b", "a"]}, {}, {}, "No column holds numbers"),
+        ({"town": list("abcdefghijklm")}, {}, {}, "No column holds numbers"),
         ({"x": [1, 2, 4]}, {"x": "ignored"}, {}, "No column is a feature"),
         ({"x": [1, None, 4], "y": [None, 2, None]}, {"y": "feature"}, {"missing": "drop"}, "Every row"),
         ({"x": [1, 2], "y": [None, None]}, {"y": "feature"}, {}, "no values in y"),
-        ({"x": [1, 2], "day": ["2024-01-01", "2024-01-02"]}, {"day": "feature"}, {}, "dates"),
         ({"x": [1, 2]}, {}, {"scale": "other"}, "zscore"),
     ],
 )

@@ -1,0 +1,165 @@
+"""Which rows are clustered, and why each of the others is not."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from engine.errors import InputError
+from engine.jobs import check_cancelled
+from engine.prepare.expressions import matching
+from engine.prepare.roles import FEWEST_QUESTIONS, questions
+from engine.prepare.settings import ColumnSpec, LeftOut, Preparation
+from engine.prepare.vocabulary import DEMOGRAPHICS, words_of
+from engine.prepare.working import Working
+from engine.support.arrays import Flags, Floats, Ints
+from engine.tables.cells import as_text
+from engine.tables.source import excerpt
+from engine.tables.table import Column, Table
+
+Omitted = dict[str, Ints]
+"""Rows by the reason, in words that follow "left out"."""
+
+LACKING = "for lacking most of the features"
+INCOMPLETE = "for having a missing value"
+
+_MOST_QUESTIONS = 500
+_COMPARED_COLUMNS = 64
+
+
+def chosen_rows(working: Working, preparation: Preparation) -> tuple[Flags, Omitted]:
+    """The rows that the user's filters and choices keep."""
+    kept, omitted = np.ones(working.table.row_count, bool), Omitted()
+    for reason, gone in _exclusions(working, preparation):
+        if len(rows := np.flatnonzero(gone & kept)):
+            omitted[reason] = np.union1d(omitted.get(reason, rows), rows) if reason in omitted else rows
+            kept[rows] = False
+            if not kept.any():
+                raise InputError(f"No row is left once those are left out {reason}.")
+    return kept, omitted
+
+
+def usable_rows(
+    columns: Mapping[str, Column], specs: Sequence[ColumnSpec], kept: Flags, rule: str
+) -> tuple[Ints, Ints, Omitted]:
+    """How many features each row lacks, the kept rows that can be used, and those that cannot."""
+    gaps = np.zeros(len(kept), np.int64)
+    for column in columns.values():
+        if column.missing:
+            check_cancelled()
+            gaps += blanks(column)
+    is_place = {spec.type for spec in specs} == {"latitude", "longitude"}  # half of which is none
+    usable = gaps <= (0 if rule == "drop" or is_place else len(columns) // 2)
+    rows, unusable = np.flatnonzero(usable & kept), np.flatnonzero(~usable & kept)
+    if not len(rows) and rule == "drop":
+        raise InputError(
+            "Every row has a missing value. Fill missing values, or ignore the emptiest columns."
+        )
+    if not len(rows):
+        raise InputError("Every row lacks most of the features. Ignore the emptiest columns.")
+    return gaps, rows, {INCOMPLETE if rule == "drop" else LACKING: unusable} if len(unusable) else {}
+
+
+def blanks(column: Column) -> Flags:
+    return column.categories()[0] < 0 if column.numbers is None else np.isnan(column.numbers)
+
+
+def duplicate_rows(table: Table, preparation: Preparation) -> Ints:
+    """Rows that repeat an earlier one in every column but a row counter."""
+    pairs = zip(table.columns, preparation.columns, strict=True)
+    columns = [column for column, spec in pairs if not (spec.type == "text" and _only_counts(column))]
+    rows = np.arange(table.row_count)
+    # One column of measurements clears nearly all rows, and the rest then cost little.
+    columns.sort(key=lambda column: -column.cells.head(200).n_unique() if len(columns) <= 1000 else 0)
+    hashes = np.zeros(len(rows), np.uint64)
+    for start, stop in (
+        (0, 1),
+        (1, 4),
+        *((at, at + _COMPARED_COLUMNS) for at in range(4, len(columns), _COMPARED_COLUMNS)),
+    ):
+        for column in columns[start:stop]:
+            cells = column.cells if column.numbers is None else pl.Series(column.numbers)
+            hashes = (
+                hashes * np.uint64(1_000_003)
+                + (cells if len(rows) == len(cells) else cells.gather(rows)).hash().to_numpy()
+            )
+        ordered = np.sort(hashes)
+        repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+        if not len(repeats) or not columns:
+            return rows[:0]
+        if len(repeats) < len(rows) / 4:
+            again = pl.Series(hashes).is_in(pl.Series(repeats).implode()).to_numpy()
+            rows, hashes = rows[again], hashes[again]
+    return np.compress(~pl.Series(hashes).is_first_distinct().to_numpy(), rows)
+
+
+def answers_apart(table: Table) -> Ints | None:
+    """In a survey of ratings, how many answers of each row differ from the rest: 0, 1, or 2 for more."""
+    columns = table.columns[:_MOST_QUESTIONS]
+    items = [columns[at] for at in questions(columns) if not DEMOGRAPHICS & set(words_of(columns[at].name))]
+    ranks = [_ranks(column) for column in items]
+    tops = [np.fmax.reduce(rank[:500]) for rank in ranks]
+    top = np.nanmedian(tops) if tops else 0
+    ranks = [rank for rank, own in zip(ranks, tops, strict=True) if abs(own - top) <= 1]
+    if len(ranks) < FEWEST_QUESTIONS or top < 4:
+        return None
+    one, two, three = ranks[:3]
+    usual = np.where(one == two, one, three)
+    apart = sum((rank != usual).astype(np.int16) for rank in ranks)
+    return np.where(usual > 0, np.minimum(apart, 2), 2)
+
+
+def fingerprint(table: Table, rows: Sequence[int]) -> int | None:
+    """Of the first cells of `rows`, to tell whether another table has the same rows there."""
+    if max(rows, default=0) >= table.row_count:
+        return None
+    texts = (
+        as_text(column.cells.gather(list(rows))).fill_null("").str.join("\n")[0]
+        for column in table.columns[:4]
+    )
+    return zlib.crc32("\t".join(texts).encode())
+
+
+def still_there(table: Table, left_out: Sequence[LeftOut]) -> tuple[LeftOut, ...]:
+    """Those whose rows `table` has at the same places."""
+    return tuple(
+        each
+        for each in left_out
+        if (found := fingerprint(table, each.rows)) is not None and each.fingerprint in (None, found)
+    )
+
+
+def _exclusions(working: Working, preparation: Preparation) -> Iterator[tuple[str, Flags]]:
+    table = working.table
+
+    def flags(rows: Sequence[int] | Ints) -> Flags:
+        return np.isin(np.arange(table.row_count), rows)
+
+    for condition in preparation.filters:
+        if condition not in working.early_filters:
+            yield (
+                f"by the filter {condition if len(condition) < 200 else excerpt(condition)}",
+                ~matching(table, condition),
+            )
+    for each in preparation.left_out:
+        yield each.reason, flags(each.rows)
+    if "duplicates" in preparation.drop:
+        yield "as duplicates", flags(duplicate_rows(table, preparation))
+    if "straight" in preparation.drop and (apart := answers_apart(table)) is not None:
+        yield "for giving one answer throughout", apart == 0
+
+
+def _ranks(column: Column) -> Floats:
+    if column.numbers is not None:
+        return column.numbers
+    codes = column.categories()[0]
+    return np.where(codes < 0, np.nan, codes + 1.0)
+
+
+def _only_counts(column: Column) -> bool:
+    return (
+        column.numbers is not None
+        and bool((np.diff(column.numbers[:1000]) == 1).all())
+        and bool((np.diff(column.numbers) == 1).all())
+    )
