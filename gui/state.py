@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from gui.system.guard import reporting_errors
 from gui.system.theme import LIGHT, Theme
 
 if TYPE_CHECKING:  # the window opens before these are loaded
+    from engine.prepare.working import Working
+
     from engine.analysis.run import Run
     from engine.analysis.sweep import Sweep
     from engine.prepare.dataset import Dataset
@@ -63,7 +66,7 @@ class State(QObject):
     read_options: ReadOptions | None = None
     """What the user chose about reading the table; None if it came from a project."""
     preparation: Preparation | None = None
-    working: Table | None = None
+    working: Working | None = None
     """The table with its new columns, and grouped: the one that the preparation's columns describe."""
     dataset: Dataset | None = None
     """None while it is being prepared, or if `data_problem` prevents that."""
@@ -91,6 +94,10 @@ class State(QObject):
     running: bool = False
     runs: tuple[Run, ...] = ()
     run: Run | None = None
+    run_seconds: float = math.inf
+    """How long the last run took."""
+    stable: object = None
+    """The findings whose stability was worked out last."""
     run_picture: Picture | None = None
     picture: Picture | None = None
     """What the plots draw: the run, or else bare points, a live frame, a replayed one or a member."""

@@ -29,6 +29,7 @@ class Job:
     stopped: Callable[[], None] | None
     writes: bool
     stop: Event = field(default_factory=Event)
+    waiting: list[Callable[[], object]] = field(default_factory=list)
     progress: Activity | None = None
     latest: Callable[[], None] | None = None
     """What the main thread should show next. A newer one replaces it, so the picture never lags."""
@@ -104,6 +105,12 @@ class Worker(QObject):
     def is_busy(self, lane: Hashable | None = None) -> bool:
         return bool(self._jobs) if lane is None else lane in self._jobs
 
+    def put_off(self, lane: Hashable, action: Callable[[], object]) -> bool:
+        """Whether `lane` is busy. If so, `action` is called once its job has succeeded."""
+        if job := self._jobs.get(lane):
+            job.waiting.append(action)
+        return job is not None
+
     def cancel(self, *lanes: Hashable) -> None:
         for lane in lanes:
             if job := self._jobs.pop(lane, None):
@@ -146,6 +153,8 @@ class Worker(QObject):
             job.failed(notice)
         elif answer:
             job.done(answer[0])
+            for action in job.waiting:
+                action()
         else:
             self._state.update(status="Stopped")
             if job.stopped is not None:

@@ -12,6 +12,7 @@ from gui.control.opening import OpeningControl
 from gui.control.remedies import RemedyControl
 from gui.control.replay import ReplayControl
 from gui.control.runs import RunControl
+from gui.control.stability import StabilityControl
 from gui.control.storage import StorageControl
 from gui.control.views import ViewControl
 from gui.state import State
@@ -30,7 +31,8 @@ class Controls:
         self.runs = RunControl(history)
         self.data = DataControl(history)
         self.opening = OpeningControl(history, self.runs)
-        self.remedies = RemedyControl(history, self.opening, self.runs)
+        self.remedies = RemedyControl(history, self.opening, self.data, self.runs)
+        self.stability = StabilityControl(state, worker)
         self.replay = ReplayControl(state, worker)
         self.views = ViewControl(state, worker)
         self.storage = StorageControl(history)

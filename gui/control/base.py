@@ -19,6 +19,7 @@ TABLE_LANES = (
     "sort",
     "view",
     "stability",
+    "summaries",
 )
 """The jobs that concern the open table, and end when another is opened."""
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from engine.prepare.working import Working
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.analysis.run import Run
@@ -25,7 +26,7 @@ class Document:
     table: Table | None = None
     read_options: ReadOptions | None = None
     preparation: Preparation | None = None
-    working: Table | None = None
+    working: Working | None = None
     method: str = ""
     settings: Settings = field(default_factory=dict)
     passing: frozenset[str] = frozenset()
@@ -106,12 +107,14 @@ class History(Control):
         if other_table:
             self.worker.cancel(*TABLE_LANES)
             values |= {"running": False, "axes": None, "plane": None, "colouring": None, "feature": None}
-        if document.working is not state.working:
+        if other_table or (document.working and document.working.table) is not (
+            state.working and state.working.table
+        ):
             values |= {"colour_by": "cluster"}
         if other_table or _grouping(document.preparation) != _grouping(state.preparation):
             values |= {"selection": None, "picture": None}
         if other_table or document.preparation != state.preparation:
-            made = (run.dataset for run in document.runs)
+            made = (run.base.dataset for run in document.runs)
             dataset = next((each for each in made if each.preparation == document.preparation), None)
             values |= {"dataset": dataset, "data_problem": ""}
         if document.run is not state.run or "picture" in values:
@@ -144,7 +147,7 @@ class History(Control):
 
 def _grouping(preparation: Preparation | None) -> object:
     """Rows keep their places for as long as this stays the same."""
-    return getattr(preparation, "per", None)
+    return preparation and preparation.per
 
 
 class Editing(Control):

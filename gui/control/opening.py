@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from engine.prepare.choices import suggested, with_steps
+from engine.prepare.working import working_table
+
 from engine.methods import get_method
-from engine.prepare.settings import Preparation
-from engine.prepare.specs import column_specs
 from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe
 from engine.support.notes import Remedy
@@ -43,7 +44,7 @@ class OpeningControl(Editing):
         method = self.state.method
 
         def fresh(table: Table) -> Project:
-            return Project(table, Preparation(column_specs(table)), method, {})
+            return Project(table, suggested(table), method, {})
 
         def finish(document: Document) -> None:
             self._start(document, source)
@@ -73,12 +74,17 @@ class OpeningControl(Editing):
             return
 
         def carried_over(table: Table) -> Project:
-            pairs = zip(steps.columns, column_specs(earlier), strict=True)
-            chosen = {spec.name: spec for spec, suggested in pairs if spec != suggested}
-            specs = tuple(chosen.get(spec.name, spec) for spec in column_specs(table))
-            return Project(table, replace(steps, columns=specs), method, settings)
+            first = {spec.name: spec for spec in suggested(earlier).columns}
+            chosen = tuple(spec for spec in steps.columns if spec != first.get(spec.name))
+            kept = replace(
+                steps, columns=chosen, left_out=steps.left_out * (table.row_count == earlier.row_count)
+            )
+            return Project(table, with_steps(working_table(table, kept), kept)[1], method, settings)
 
         self._read(source, options, carried_over, lambda made: self._swap("reading the file again", made))
+
+    def change_encoding(self, encoding: str) -> None:
+        self.read_again(replace(self.state.read_options or _FIND_ALL, encoding=encoding))
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         def recovered() -> None:
@@ -115,7 +121,7 @@ class OpeningControl(Editing):
             if document.table is table:
                 document = replace(document, runs=state.runs, read_options=state.read_options)
             self._swap("applying a recipe", document)
-            self._runs.run(notes=recipe.notes_for(document.table or table))
+            self._runs.run(recipe.finished, recipe.notes_for(document.table or table))
 
         if options is not None and state.source is not None:
             self._read(state.source, options, from_recipe, finish)
@@ -173,7 +179,7 @@ def _document_of(project: Project) -> Document:
     return Document(
         table=project.table,
         preparation=project.preparation,
-        working=project.table,
+        working=working_table(project.table, project.preparation),
         method=project.method,
         settings=project.settings,
         runs=project.runs,

@@ -4,18 +4,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from engine.prepare.choices import with_remedy
 
 from engine.support.notes import Remedy
 from engine.tables.table import ReadOptions
+from gui.control.data import DataControl
 from gui.control.history import Editing, History
 from gui.control.opening import OpeningControl
 from gui.control.runs import RunControl
 
 
 class RemedyControl(Editing):
-    def __init__(self, history: History, opening: OpeningControl, runs: RunControl) -> None:
+    def __init__(
+        self, history: History, opening: OpeningControl, data: DataControl, runs: RunControl
+    ) -> None:
         super().__init__(history)
-        self._opening, self._runs = opening, runs
+        self._opening, self._data, self._runs = opening, data, runs
 
     def apply(self, remedy: Remedy) -> None:
         """It is one step to undo. One that names a method or its settings is run at once."""
@@ -25,21 +29,23 @@ class RemedyControl(Editing):
         if remedy.reading:
             self._opening.read_again(replace(state.read_options or ReadOptions(), **remedy.reading))
             return
-        method = remedy.method or state.method
+        method, is_run = remedy.method or state.method, bool(remedy.method or remedy.settings)
         kept = state.lasting_settings()["settings"] if method == state.method else {}
-        self.history.change(
+        self._data.reshape(
             f"“{remedy.label}”",
-            preparation=replace(state.preparation, **remedy.steps),
+            lambda working, preparation: with_remedy(working, preparation, remedy),
+            then=self._runs.run if is_run else lambda: None,
             method=method,
             settings={**kept, **remedy.settings},
-            passing=frozenset(),
             notice=None,
         )
-        if remedy.method or remedy.settings:
-            self._runs.run()
+
+    def list_only_selected(self, only: bool) -> None:
+        self.state.update(only_selected=only)
 
     def show_rows(self, rows: Iterable[int]) -> None:
-        if (table := self.state.working) is not None:
+        if (working := self.state.working) is not None:
+            table = working.table
             selection = np.zeros(table.row_count, np.bool_)
             selection[[row for row in rows if row < table.row_count]] = True
             self.state.update(selection=selection, only_selected=True, tab="Table")

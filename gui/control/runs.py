@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from typing import Any
 
+from engine.prepare.working import Working
+
 from engine.algorithms.ensemble.pool import MemberPool
 from engine.analysis import edits
 from engine.analysis.inheritance import inherit
@@ -37,7 +39,11 @@ class RunControl(Editing):
         table, preparation, prepared = state.table, state.preparation, state.dataset
         method, given, start = state.method, dict(state.settings), perf_counter()
         earlier, earlier_runs = state.run_picture, (state.run, *reversed(state.runs))
-        if table is None or preparation is None:
+        if (
+            table is None
+            or preparation is None
+            or self.worker.put_off("reshape", lambda: self.run(then, notes))
+        ):
             return
 
         def work(job: Job) -> tuple[Run, Picture, tuple[Moment, ...]]:
@@ -56,9 +62,11 @@ class RunControl(Editing):
 
         def finish(answer: tuple[Run, Picture, tuple[Moment, ...]]) -> None:
             run, picture, recording = answer
-            labelled = counted(len(run.result.labels), "row")
-            status = f"Finished · {run.title} · {labelled} in {perf_counter() - start:.2f} s"
-            self._add("run", run, picture, recording=recording, status=status, running=False)
+            labelled, seconds = counted(len(run.result.labels), "row"), perf_counter() - start
+            status = f"Finished · {run.title} · {labelled} in {seconds:.2f} s"
+            self._add(
+                "run", run, picture, recording=recording, status=status, running=False, run_seconds=seconds
+            )
             if state.dataset is None and state.preparation is preparation:
                 self.worker.cancel("prepare")
                 state.update(dataset=run.base.dataset, data_problem="")
@@ -226,7 +234,7 @@ def _forms_of(run: Run) -> dict[str, Any]:
     dataset, pickers = run.base.dataset, {key for each in run.result.candidates for key in each.settings}
     return {
         "preparation": dataset.preparation,
-        "working": dataset.table,
+        "working": Working(dataset.source, dataset.table, dataset.group_of_row),
         "method": run.result.method,
         "settings": run.given,
         "passing": passing_among(get_method(run.result.method), pickers),

@@ -1,9 +1,16 @@
 """What the dialogs share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
+from gui.state import Notice
 from gui.widgets.basic import stack
+from gui.worker import Worker
+
+Answer = TypeVar("Answer")
 
 
 class Dialog(QDialog):
@@ -13,6 +20,8 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.is_closed = False
+        self._lanes: dict[str, Worker] = {}
         self.buttons = QDialogButtonBox()
         self.buttons.addButton("Cancel" if accept_text else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self.accept)
@@ -21,5 +30,23 @@ class Dialog(QDialog):
             self.accept_button = self.buttons.addButton(accept_text, QDialogButtonBox.ButtonRole.AcceptRole)
             self.accept_button.setDefault(True)
 
-    def lay_out(self, *parts: QWidget | QBoxLayout) -> None:
+    def lay_out(self, *parts: QWidget | QBoxLayout | None) -> None:
         stack(QVBoxLayout(self), *parts, self.buttons, margin=14)
+
+    def work_out(
+        self,
+        worker: Worker,
+        work: Callable[[], Answer],
+        show: Callable[[Answer], None],
+        lane: str = "preview",
+        failed: Callable[[Notice], None] | None = None,
+    ) -> None:
+        """A job that ends with the dialog."""
+        self._lanes[lane] = worker
+        worker.start(lane, lambda job: work(), show, failed=failed)
+
+    def done(self, result: int) -> None:
+        self.is_closed = True
+        for lane, worker in self._lanes.items():
+            worker.cancel(lane)
+        super().done(result)

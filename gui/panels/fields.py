@@ -5,17 +5,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from engine.declaration import Parameter
 from engine.errors import InputError
 from engine.support.wording import counted
 from engine.tables.table import Table
-from gui.dialogs.columns import ColumnPicker
+from gui.dialogs.columns import TickDialog
 from gui.widgets.basic import Paragraph, stack
 from gui.widgets.choice import Choice
-from gui.widgets.whole_number import WholeNumber, plain_digits
+from gui.widgets.whole_number import WholeNumber, typed_number
 
 
 class Number(QLineEdit):
@@ -32,13 +31,8 @@ class Number(QLineEdit):
 
     def _value(self) -> float | str | None:
         """Text that is no number is handed on, for the parameter to refuse in its own words."""
-        text = plain_digits(self.text().strip())
-        for locale in (QLocale.c(), QLocale()):
-            locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator)
-            number, is_valid = locale.toDouble(text)
-            if is_valid:
-                return float(number)
-        return text or None
+        number = typed_number(self.text())
+        return self.text().strip() or None if number is None else number
 
 
 class Flag(QCheckBox):
@@ -87,7 +81,8 @@ class Partitions(QPushButton):
         self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
     ) -> None:
         if (shown := table()) is not None:
-            picker = ColumnPicker(self.window(), parameter, shown, self._names)
+            names = [column.name for column in shown.columns]
+            picker = TickDialog(self.window(), parameter.label, parameter.help, names, self._names)
             picker.accepted.connect(lambda: edited(picker.names() or None))
             picker.open()
 

@@ -14,12 +14,17 @@ class MethodPanel(Card):
         names = {name: get_method(name).label for group in METHOD_GROUPS.values() for name in group}
         self.method = Choice("Method", names, controls.choice.choose_method)
         self.summary = Paragraph()
-        self.form = SettingsForm(controls.choice.set, controls.choice.suggest, lambda: self._state.working)
+        self.form = SettingsForm(
+            controls.choice.set,
+            controls.choice.suggest,
+            lambda: self._state.working and self._state.working.table,
+        )
         self.run_button = button("Run", self._run_or_stop, "primary")
         """Placed by the workspace, where it never scrolls out of sight."""
         for widget in (self.method, self.summary, self.form):
             self.body.addWidget(widget)
         self._state.watch(self, self._show_settings, "method", "settings", "dataset")
+        self.body.addStretch(1)
         self._state.watch(self, self._show_running, "running")
 
     def _show_settings(self) -> None:

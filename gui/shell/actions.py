@@ -76,7 +76,15 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("copy_figure", "Copy &figure", "Ctrl+Shift+C", _points, "copy", "Copy figure"),
         Entry("copy_window", "Copy &window as picture"),
         SEPARATOR,
+        Entry("leave_out_selection", "&Leave out the selected rows", "Ctrl+Del", _selection),
+        Entry("keep_selection", "&Keep only the selected rows", "", _selection),
         Entry("clear_selection", "&Clear selection", "Ctrl+Shift+A", _selection),
+    ),
+    "&Data": (
+        Entry("filter_rows", "&Filter rows…", "Ctrl+L", _table),
+        Entry("new_column", "&New column…", "Ctrl+N", _table),
+        Entry("group_rows", "&One row per…", "Ctrl+G", _table),
+        Entry("keep_most_variable", "Keep the most &variable…", "", _table),
     ),
     "&Cluster": (
         Entry("run", "&Run", "Ctrl+R", _table),
@@ -107,6 +115,7 @@ TOOLBAR = (
     "export_report",
 )
 TAB_NAMES = (
+    "Columns",
     "Overview",
     "Choose",
     "Profiles",

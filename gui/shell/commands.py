@@ -19,9 +19,13 @@ from gui.control import Controls
 from gui.control.recovery import Recovery
 from gui.control.warmup import WarmUp
 from gui.dialogs import asking
+from gui.dialogs.columns import MostVariableDialog
 from gui.dialogs.figure import FigureDialog
+from gui.dialogs.filtering import FilterDialog
+from gui.dialogs.grouping import GroupingDialog
 from gui.dialogs.help import show_about, show_method_help
 from gui.dialogs.importing import ImportDialog
+from gui.dialogs.new_column import NewColumnDialog
 from gui.dialogs.report import ReportDialog, chosen_sections
 from gui.export.clipboard import copy_figure
 from gui.export.figures import FIGURE_SUFFIXES, Figure, image_writer
@@ -199,6 +203,24 @@ class Commands:
 
     def clear_selection(self) -> None:
         self._state.update(selection=None)
+
+    def leave_out_selection(self) -> None:
+        self.controls.data.leave_out_selection()
+
+    def keep_selection(self) -> None:
+        self.controls.data.leave_out_selection(keep_only=True)
+
+    def filter_rows(self) -> None:
+        FilterDialog(self._window, self.controls).open()
+
+    def new_column(self) -> None:
+        NewColumnDialog(self._window, self.controls).open()
+
+    def group_rows(self) -> None:
+        GroupingDialog(self._window, self.controls).open()
+
+    def keep_most_variable(self) -> None:
+        MostVariableDialog(self._window, self.controls).open()
 
     def fit_plots(self) -> None:
         for plot in self._visible_plots():

@@ -14,6 +14,7 @@ from gui.panels.runs import RunsPanel
 from gui.scene.registry import VIEWS
 from gui.shell.actions import TAB_NAMES
 from gui.tabs.choose import ChoosePage
+from gui.tabs.columns import ColumnsPage
 from gui.tabs.compare import ComparePage
 from gui.tabs.heatmap import heatmap_page
 from gui.tabs.profiles import profiles_page
@@ -24,6 +25,7 @@ from gui.widgets.splitter import Panes
 
 _BY_TAB = Qt.FocusPolicy.TabFocus
 _PAGES: dict[str, Callable[[Controls], QWidget]] = {
+    "Columns": ColumnsPage,
     "Overview": overview_page,
     "Choose": ChoosePage,
     "Profiles": profiles_page,
@@ -42,7 +44,7 @@ class Workspace(QWidget):
         self._controls, self._state = controls, controls.state
         self.data, self.method = DataPanel(controls, change_import), MethodPanel(controls)
         left = stack(QVBoxLayout(), self.data, self.method)
-        left.setStretch(0, 1)
+        left.setStretch(1, 1)
         self._form_area, forms = scrolling(left), QWidget()
         stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
         for signal in (self.method.method.activated, self.method.form.advanced.toggle.clicked):
@@ -59,7 +61,7 @@ class Workspace(QWidget):
         self.tabs.currentChanged.connect(lambda index: controls.messages.go_to(TAB_NAMES[index]))
 
         self.result, self.runs = ResultPanel(controls), RunsPanel(controls)
-        results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
+        self._results = results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
         results.setMinimumWidth(240)
         panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
         panes.setStretchFactor(1, 1)
@@ -98,6 +100,7 @@ class Workspace(QWidget):
             ):
                 self.setTabOrder(first, second)
         self.tabs.setCurrentIndex(index)
+        self._results.setVisible(name != "Columns")
 
     def _offer_tabs(self) -> None:
         state = self._state

@@ -38,20 +38,22 @@ class TablePage(Card):
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._sort)
         self.only_selected = QCheckBox("Only selected rows")
-        self.only_selected.toggled.connect(self._list_rows)
+        self.only_selected.clicked.connect(controls.remedies.list_only_selected)
         self.header.addWidget(self.only_selected)
         self.header.addWidget(quiet_button("Copy", "Copy the selected rows, or all", self._copy))
         QShortcut(
             QKeySequence.StandardKey.Copy, self.view, self._copy, context=Qt.ShortcutContext.WidgetShortcut
         )
         self.body.addWidget(self.view, 1)
-        self._state.watch_while_shown(self, self._sort, "table", "run")
+        self._state.watch_while_shown(self, self._sort, "working", "run")
+        self._state.watch_while_shown(self, self._list_rows, "only_selected")
         self._state.watch_while_shown(self, self._show_selection, "selection")
 
     def _sort(self) -> None:
-        table, run, header = self._state.table, self._state.run, self.view.horizontalHeader()
-        if table is None:
+        working, run, header = self._state.working, self._state.run, self.view.horizontalHeader()
+        if working is None:
             return
+        table = working.table
         sheet = sheet_of(table, run)
         if self._sheet is None or (self._sheet.table, self._sheet.added) != (table, sheet.added):
             self._worker.cancel("sort")
@@ -80,6 +82,7 @@ class TablePage(Card):
         return self._order[selection[self._order]] if is_usable and selection is not None else self._order
 
     def _list_rows(self) -> None:
+        self.only_selected.setChecked(self._state.only_selected)
         self.view.show_sheet(self._sheet, self._listed(self.only_selected.isChecked()))
 
     def _show_selection(self) -> None:

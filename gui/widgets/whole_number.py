@@ -1,6 +1,6 @@
 """A box for a whole number."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QSpinBox, QToolTip
 
@@ -11,6 +11,16 @@ _MARKS = {"\N{ARABIC DECIMAL SEPARATOR}": ".", "\N{FULLWIDTH FULL STOP}": ".", "
 def plain_digits(text: str) -> str:
     """With the digits of any script as 0 to 9."""
     return "".join(str(int(each)) if each.isdecimal() else _MARKS.get(each, each) for each in text)
+
+
+def typed_number(text: str) -> float | None:
+    """With a point, or with the user's own decimal mark."""
+    for locale in (QLocale.c(), QLocale()):
+        locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator)
+        number, is_valid = locale.toDouble(plain_digits(text.strip()))
+        if is_valid:
+            return float(number)
+    return None
 
 
 class WholeNumber(QSpinBox):
