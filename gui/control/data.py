@@ -11,9 +11,10 @@ from engine.prepare.working import Working
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Grouping, LeftOut, Preparation
 from engine.support.notes import Note, as_notes
-from gui.control.history import Editing, History
+from gui.control.history import Editing, History, grouping_of
 from gui.scene.picture import bare_picture
 from gui.state import Notice, State
+from gui.worker import Job
 from resources import SAMPLES
 
 Reshaping: TypeAlias = Callable[[Working, Preparation], tuple[Working, Preparation]]
@@ -99,7 +100,7 @@ class DataControl(Editing):
                 return
             if answer[1] != preparation or along:
                 changes = state.lasting_settings() | {"working": answer[0], "preparation": answer[1]} | along
-                if answer[1].per != preparation.per:  # the result on show is of other rows
+                if grouping_of(answer[1]) != grouping_of(preparation):  # the result on show is of other rows
                     self.worker.cancel("run", "show")
                     changes |= {"run": None, "run_picture": None, "running": False}
                 self.history.change(text, series, **changes)
@@ -117,6 +118,12 @@ class DataControl(Editing):
     def _prepare(self) -> None:
         state, working, preparation = self.state, self.state.working, self.state.preparation
 
+        def work(job: Job) -> Dataset:
+            assert working is not None and preparation is not None
+            dataset = prepare(working, preparation)
+            _ = dataset.space.metrics  # the form asks for them
+            return dataset
+
         def finish(dataset: Dataset) -> None:
             state.update(dataset=dataset, data_problem="")
             self._show(dataset)
@@ -132,7 +139,7 @@ class DataControl(Editing):
         elif working is not None and preparation is not None:
             self.worker.start(
                 "prepare",
-                lambda job: prepare(working, preparation),
+                work,
                 finish,
                 title="Preparing the data",
                 failed=fail,

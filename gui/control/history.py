@@ -111,7 +111,7 @@ class History(Control):
             state.working and state.working.table
         ):
             values |= {"colour_by": "cluster"}
-        if other_table or _grouping(document.preparation) != _grouping(state.preparation):
+        if other_table or grouping_of(document.preparation) != grouping_of(state.preparation):
             values |= {"selection": None, "picture": None}
         if other_table or document.preparation != state.preparation:
             made = (run.base.dataset for run in document.runs)
@@ -145,9 +145,9 @@ class History(Control):
         )
 
 
-def _grouping(preparation: Preparation | None) -> object:
+def grouping_of(preparation: Preparation | None) -> object:
     """Rows keep their places for as long as this stays the same."""
-    return preparation and preparation.per
+    return preparation and preparation.per and (preparation.per, preparation.filters)
 
 
 class Editing(Control):

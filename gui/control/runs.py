@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from typing import Any
 
-from engine.prepare.working import Working
-
 from engine.algorithms.ensemble.pool import MemberPool
 from engine.analysis import edits
 from engine.analysis.inheritance import inherit
@@ -234,7 +232,7 @@ def _forms_of(run: Run) -> dict[str, Any]:
     dataset, pickers = run.base.dataset, {key for each in run.result.candidates for key in each.settings}
     return {
         "preparation": dataset.preparation,
-        "working": Working(dataset.source, dataset.table, dataset.group_of_row),
+        "working": dataset.working,
         "method": run.result.method,
         "settings": run.given,
         "passing": passing_among(get_method(run.result.method), pickers),

@@ -1,7 +1,6 @@
 """Keeping only some rows, by a form or a typed condition."""
 
-from engine.prepare.expressions import count_kept
-from engine.prepare.forms import COMPARISONS, condition
+from engine.prepare.forms import COMPARISONS, condition, count_kept
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.prepare.specs import typed
@@ -26,10 +25,13 @@ class FilterDialog(FormulaDialog):
         self.value, self.levels, self.outcome = QLineEdit(), TickList("Values"), Paragraph("")
         self.value.setAccessibleName("Value")
         self.value.textEdited.connect(self._write)
+        self.upper = QLineEdit(placeholderText="and")
+        self.upper.setAccessibleName("Upper end")
+        self.upper.textEdited.connect(self._write)
         self.levels.changed.connect(self._write)
         self.lay_out(
             label("Keep the rows where", "title"),
-            row(self.column, self.comparison, self.value),
+            row(self.column, self.comparison, self.value, self.upper),
             self.levels,
             label("Or type a condition", "title"),
             self.formula,
@@ -60,21 +62,26 @@ class FilterDialog(FormulaDialog):
             self.levels.offer(answer[1])
             self._write()
 
-        self.levels.setVisible(is_ticked)
-        self.value.setVisible(not is_ticked)
+        self._is_ticked = is_ticked
         self.value.clear()
         self.value.setPlaceholderText("2024-12-31" if spec.type == "date" else "")
-        self.comparison.show_value("is" if is_ticked or spec.type == "text" else ">=")
+        self.comparison.show_value("=" if is_ticked or spec.type == "text" else ">=")
+        self._write()
         self.work_out(self.controls.worker, work, offer, "levels")
 
     def _write(self) -> None:
-        if (column := self._column) is None:
+        key, column = self.comparison.value(), self._column
+        takes_values = key not in ("blank", "filled")
+        self.levels.setVisible(takes_values and self._is_ticked)
+        self.value.setVisible(takes_values and not self._is_ticked)
+        self.upper.setVisible(key == "between" and not self._is_ticked)
+        if column is None:
             return
-        value = self.value.text().strip()
-        values = [value if column.numbers is None else plain_digits(value)] * bool(value)
-        values = self.levels.ticked if self.value.isHidden() else values
-        key = self.comparison.value()
-        if values or "blank" in key:
+        texts = [box.text() for box in (self.value, self.upper) if box.text() and not box.isHidden()]
+        values = self.levels.ticked or [
+            text if column.numbers is None else plain_digits(text) for text in texts
+        ]
+        if values or not takes_values:
             self.write(lambda: condition(column, key, values))
         else:
             self.formula.clear()

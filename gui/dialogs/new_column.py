@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.prepare.expressions import Preview, preview
-from engine.prepare.forms import FORMS, form_expression
+from engine.prepare.forms import FORMS, Preview, form_expression, preview
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
 from engine.prepare.specs import typed
@@ -55,7 +54,7 @@ class NewColumnDialog(FormulaDialog):
         fitting = (
             key
             for key, form in FORMS.items()
-            if form.fewest <= len(chosen) <= (form.most or len(chosen)) and types <= set(form.types)
+            if form.fewest <= len(chosen) <= form.most and types <= set(form.types)
         )
         self.form.show_value(next(fitting, "mean" if is_survey else "ratio"))
         self._choose_form(self.form.value(), chosen)
@@ -102,7 +101,7 @@ class NewColumnDialog(FormulaDialog):
         self.outcome.say(f"It is blank in {counted(shown.missing, 'row')}." if shown.missing else "")
         if not name:
             self.outcome.say("Give it a name.")
-        elif is_taken := any(spec.name == name for spec in self.specs):
+        elif is_taken := any(spec.name.casefold() == name.casefold() for spec in self.specs):
             self.problem.say("A column has that name already.")
         for each in (self.accept_button, self.another):
             each.setEnabled(bool(name) and not is_taken)

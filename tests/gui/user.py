@@ -38,11 +38,13 @@ class User:
         self.file_to_pick = None
         self.answer = "discard"
         self.questions = []
+        self.steps = 0
         for place in ("user_config_path", "user_state_path"):
             monkeypatch.setattr(platformdirs, place, lambda *_, **__: self.folder / "home")
         monkeypatch.setattr(asking, "file_to_open", self._pick)
         monkeypatch.setattr(asking, "file_to_save", self._pick)
         monkeypatch.setattr(asking, "_ask", self._answer)
+        monkeypatch.setattr("gui.control.stability._QUIET_MS", 10**8)  # it would slow every test
         application()
         self.launch()
 
@@ -77,6 +79,8 @@ class User:
             pause(2)
 
     def settle(self):
+        """Each thing that the user does ends here, and is a step."""
+        self.steps += 1
         pause(1)
         self.wait_until(lambda: not (self.window.worker.is_busy() or self.controls.storage.is_writing))
         pause(1)
@@ -170,11 +174,32 @@ class User:
         )
         self.settle()
 
+    def click_column(self, name, part=0):
+        """On the Columns page."""
+        view = (
+            self.workspace.pages["Columns"] if self.state.tab == "Columns" else self.go_to("Columns")
+        ).view
+        line = [view.lines.spec(line).name for line in range(view.lines.rowCount())].index(name)
+        view.scrollTo(view.lines.index(line, 0))
+        self.click_line(view, line, part)
+        return view
+
     def tick_column(self, name):
-        view = self.workspace.data.columns
-        self.click_line(view, [spec.name for spec in self.state.preparation.columns].index(name))
-        QTest.keyClick(view, Qt.Key.Key_Space)
+        QTest.keyClick(self.click_column(name, 4), Qt.Key.Key_Space)
         self.settle()
+
+    def pick_action(self, text):
+        """In the menu that is open."""
+        menu = QApplication.activePopupWidget()
+        [action] = [action for action in menu.actions() if action.text().replace("&", "") == text]
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        self.settle()
+
+    def tick(self, ticks, name, marked=False):
+        model = ticks.view.model()
+        line = [model.index(line, 0).data() for line in range(model.rowCount())].index(name)
+        ticks.view.scrollTo(model.index(line, 0))
+        self.click_line(ticks.view, line, int(marked))
 
     def click_plot(self, plot, x, y):
         QTest.mouseMove(plot.viewport(), place_in(plot, x, y))

@@ -4,8 +4,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.prepare.settings import ROLES
 from gui.plots.scatter import ScatterPlot
 from gui.shell import actions
+from gui.tabs.column_model import ROLE
 from tests.gui.user import LEFT, NO_KEYS, sample_path
 
 SMALL = "name,x,y\na,1,2\nb,2,1\nc,1.5,1\nd,50,60\ne,51,61\nf,52,59\n"
@@ -53,7 +55,7 @@ def test_a_file_that_cannot_be_read_leaves_the_work_as_it_was(customers):
 
 def test_unticking_a_column_changes_the_features_and_marks_the_result(customers):
     run = customers.run("kmeans", k=4)
-    columns = customers.workspace.data.columns
+    columns = customers.go_to("Columns").view
     line = [column.name for column in customers.state.table.columns].index("age")
     box = columns.visualRect(columns.model().index(line, 0))
     QTest.mouseClick(columns.viewport(), LEFT, pos=QPoint(box.left() + 13, box.center().y()))
@@ -61,15 +63,17 @@ def test_unticking_a_column_changes_the_features_and_marks_the_result(customers)
     assert set(run.dataset.feature_names) - set(customers.state.dataset.feature_names) == {"age"}
     assert "data settings" in customers.workspace.result.stale.text()
 
+    customers.go_to("Overview")
     customers.click_line(customers.workspace.runs.view, 0)
     assert customers.state.dataset is run.dataset and not customers.workspace.result.stale.isVisible()
 
 
 def test_many_columns_get_a_role_at_once_and_no_feature_is_explained(customers):
     panel = customers.workspace.data
-    panel.columns.selectAll()
-    next(action for action in panel.columns.role_menu.actions() if action.text() == "Ignored").trigger()
-    customers.settle()
+    view = customers.click_column("age")
+    QTest.keySequence(view, "Ctrl+A")
+    customers.click_column("age", ROLE)
+    customers.pick_action(ROLES["ignored"])
     assert set(customers.state.preparation.roles) == {"ignored"}
     assert panel.problem.isVisible() and "feature" in panel.problem.text()
 
@@ -84,7 +88,7 @@ def test_scaling_and_missing_values_are_chosen_from_lists(customers):
 def test_the_import_dialog_previews_and_applies_a_missing_code(user):
     user.open_text("x;y\n1,5;2\n2,5;-777\n3,5;4\n4,5;9\n")
     user.pick(user.workspace.data.scale, "Robust")
-    user.controls.data.set_role([0], "ignored")
+    user.controls.data.set_columns(["x"], role="ignored")
     user.choose("kmeans", k=2)
     user.press("Ctrl+I")
     [dialog] = user.dialogs()
@@ -103,11 +107,11 @@ def test_a_table_with_thousands_of_columns_can_be_searched(user):
     values = np.random.default_rng(0).normal(size=(6, 3000)).round(3)
     lines = [[f"gene {at}" for at in range(3000)], *values.astype(str)]
     user.open_text("\n".join(map(",".join, lines)))
-    panel = user.workspace.data
-    user.type(panel.filter, "gene 299")
-    assert panel.columns.model().rowCount() == 11
-    panel.columns.selectAll()
-    QTest.keyClick(panel.columns, Qt.Key.Key_Space)
+    page = user.go_to("Columns")
+    user.type(page.search, "gene 299")
+    assert page.view.model().rowCount() == 11
+    page.view.selectAll()
+    QTest.keyClick(page.view, Qt.Key.Key_Space)
     user.settle()
     assert len(user.state.dataset.feature_names) == 2989
 

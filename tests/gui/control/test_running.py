@@ -27,7 +27,7 @@ from tests.gui.user import LEFT, pause
 def test_each_method_gives_the_engines_result_on_the_first_click(user, method):
     user.open_sample("iris")
     run = user.run(method)
-    expected = engine.cluster(user.state.dataset.matrix, method)
+    expected = engine.cluster(user.state.dataset.space, method)
     assert np.array_equal(run.result.labels, expected.labels) and run.result.cluster_count >= 2
     assert bool(user.visible(MembershipPlot)) == (expected.memberships is not None)
     assert bool(user.visible(DendrogramPlot)) == (expected.linkage is not None)
@@ -197,8 +197,8 @@ def test_the_users_own_partitions_are_picked_from_the_columns(user):
     user.click(user.workspace.method.form.advanced.toggle)
     user.click(user.workspace.method.form.editors["members"])
     [picker] = user.dialogs()
-    for line in (1, 2):
-        user.click_line(picker.columns, line)
+    for name in "pq":
+        user.tick(picker.ticks, name)
     user.click(picker.accept_button)
     user.press("Ctrl+R")
     assert user.state.run.result.labels.tolist() == [0, 1] * 6

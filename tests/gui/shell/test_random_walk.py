@@ -171,6 +171,6 @@ def test_what_is_removed_or_replaced_is_let_go(customers):
     for _ in range(5):
         results.append(weakref.ref(customers.run("kmeans").result))
         customers.click(customers.workspace.runs.remove_button)
-    customers.state.update(notice=None)
+    customers.controls.history.stack.clear()
     gc.collect()
     assert table() is None and [result() for result in results] == [None] * 5
