@@ -13,9 +13,14 @@ _Role = QMessageBox.ButtonRole
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:
-    patterns = " ".join(f"*{suffix}" for suffix in kinds)
-    folder = str(preferences.last_folder())
-    name, _ = QFileDialog.getOpenFileName(parent, title, folder, f"Known files ({patterns});;All files (*)")
+    patterns: dict[str, list[str]] = {"Known files": []}
+    for suffix, kind in kinds.items():
+        for each in ("Known files", kind):
+            patterns.setdefault(each, []).append(f"*{suffix}")
+    filters = [f"{kind} ({' '.join(endings)})" for kind, endings in patterns.items()]
+    name, _ = QFileDialog.getOpenFileName(
+        parent, title, str(preferences.last_folder()), ";;".join([*filters, "All files (*)"])
+    )
     return Path(name) if name else None
 
 

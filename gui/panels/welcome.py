@@ -8,7 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from gui.system import preferences
-from gui.widgets.basic import GAP, Paragraph, button, label, menu_text, quiet_button, row, stack, styled
+from gui.widgets.basic import (
+    GAP,
+    Paragraph,
+    button,
+    label,
+    menu_text,
+    quiet_button,
+    row,
+    scrolling,
+    stack,
+    styled,
+)
 from resources import SAMPLES, Sample
 
 _WIDTH = 760
@@ -36,7 +47,7 @@ class Welcome(QWidget):
             layout.addSpacing(14)
             layout.addLayout(row(label("Recent", "title"), *links, None))
         layout.addStretch(1)
-        stack(QHBoxLayout(self), None, column, None)
+        stack(QHBoxLayout(self), scrolling(row(None, column, None)))
 
     def _drop_zone(self, browse: Callable[[], None]) -> QFrame:
         mark = QLabel()
@@ -48,7 +59,7 @@ class Welcome(QWidget):
             mark,
             label("Drop a table here to find its groups", "headline"),
             label(
-                "CSV, Excel, ODS, Parquet, ARFF, MATLAB and more, or paste cells from a spreadsheet", "muted"
+                "CSV, Excel, SPSS, Stata, SAS, Parquet and more, or paste cells from a spreadsheet", "muted"
             ),
             self.open_button,
         ):

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
     QIcon,
     QKeyEvent,
     QKeySequence,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -67,6 +68,7 @@ class Window(QMainWindow):
         self._build_menus()
         self._build_toolbar()
         self._show_icons()
+        self._toolbar_width = self.toolbar.sizeHint().width()
         self.setStatusBar(StatusBar(self.state, self.worker.stop))
         self.notice = NoticeBar(
             self.state, lambda remedy: self.commands.controls.remedies.apply(remedy), self._dismiss
@@ -127,6 +129,14 @@ class Window(QMainWindow):
             if entry.icon:
                 action.setIcon(icon(entry.icon, self.state.theme))
         self.submenus[actions.SAMPLES].setIcon(icon("samples", self.state.theme))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the toolbar keeps every button, without the words."""
+        styles = Qt.ToolButtonStyle
+        is_wide = self.width() >= self._toolbar_width
+        self.toolbar.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if is_wide else styles.ToolButtonIconOnly
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
