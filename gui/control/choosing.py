@@ -11,7 +11,7 @@ from engine.methods.switching import switched
 from engine.prepare.dataset import Dataset
 from engine.prepare.partitions import with_partitions
 from engine.results import NOISE
-from engine.running import run_method
+from engine.running import measured_for, run_method
 from engine.support.arrays import Floats
 from engine.support.wording import counted
 from gui.control.history import Document, Editing, History
@@ -89,7 +89,11 @@ class ChoiceControl(Editing):
             result = run_method(dataset.space, method.name, given)
             noise, epsilon = int((result.labels == NOISE).sum()), result.settings["epsilon"]
             counts = f"{counted(result.cluster_count, 'cluster')} and {counted(noise, 'row')} of noise"
-            shown = distances(dataset.space, method.checked(given)) if curve is None else curve
+            shown = (
+                distances(measured_for(dataset.space, result), method.checked(given))
+                if curve is None
+                else curve
+            )
             return shown, epsilon, f"Epsilon {epsilon:.3g} gives {counts}."
 
         def finish(answer: tuple[Floats, float, str]) -> None:

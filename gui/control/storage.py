@@ -112,10 +112,15 @@ class StorageControl(Editing):
 
     def save_recipe(self, path: Path) -> None:
         state, project = self.state, project_of(self.state)
-        recipe = recipe_of(
-            project.table, project.preparation, state.method, state.settings, state.read_options
-        )
         differs = state.run is not None and state.mismatch(state.run)
+        recipe = recipe_of(
+            state.working or project.table,
+            project.preparation,
+            state.method,
+            state.settings,
+            state.read_options,
+            None if differs else state.run,
+        )
 
         def work() -> tuple[str, ...]:
             save_recipe(path, recipe)
@@ -125,18 +130,21 @@ class StorageControl(Editing):
 
         self.write(path, work)
 
-    def export_table(self, path: Path, only_selected: bool = False) -> None:
+    def export_table(self, path: Path, only_selected: bool = False, onto_source: bool = False) -> None:
         run, selection = self.state.run, self.state.selection
-        table = self.state.table if run is None else run.dataset.table
-        assert table is not None
+        assert self.state.working is not None
+        table = self.state.working.table
         rows = np.flatnonzero(selection) if only_selected and selection is not None else None
-        self.write(path, lambda: export_run(path, run, rows) if run else export_table(path, table, {}, rows))
+        self.write(
+            path,
+            lambda: export_run(path, run, rows, onto_source) if run else export_table(path, table, {}, rows),
+        )
 
     def assign(self, source: Path, path: Path) -> None:
         """Label the rows of `source` with the clusters of the current run, and write them to `path`."""
         run = self.state.run
         assert run is not None
-        found = run.dataset.table.options
+        found = run.dataset.source.options
         options = self.state.read_options or ReadOptions(
             missing_codes=found.missing_codes, transpose=found.transpose
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from engine.prepare.choices import chips
@@ -108,7 +109,7 @@ class DataPanel(Card):
 
     def _show_chips(self, steps: Preparation) -> None:
         self.chips, before = {}, self.checks
-        for text, fields in chips(steps):
+        for text, fields in chips(replace(steps, matrix="")):
             short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_CHIP)
             remove = partial(self._controls.data.change, f"removing “{short}”", **fields)
             chip = quiet_button(f"{left_to_right(menu_text(short))}  ×", f"{text}\nClick to remove", remove)

@@ -129,8 +129,10 @@ class Commands:
                 self._after_saving_work(partial(opening.apply_recipe, recipe))
 
     def export_table(self) -> None:
-        if path := self._target("Export the labelled table", "-clusters", EXPORT_SUFFIXES):
-            self.controls.storage.export_table(path)
+        per = self._state.run and self._state.run.dataset.preparation.per
+        rows = asking.about_grouped_export(self._window, per.column) if per else "grouped"
+        if rows and (path := self._target("Export the labelled table", "-clusters", self._table_kinds())):
+            self.controls.storage.export_table(path, onto_source=rows == "source")
 
     def export_selection(self) -> None:
         if path := self._target("Export the selected rows", "-selection", EXPORT_SUFFIXES):
@@ -259,6 +261,11 @@ class Commands:
         read = partial(opening.open, source) if options is None else opening.read_again
         dialog.accepted.connect(lambda: self._after_saving_work(partial(read, dialog.options)))
         dialog.open()
+
+    def _table_kinds(self) -> dict[str, str]:
+        """The kind that was opened comes first."""
+        own = Path(self._state.table.name).suffix.lower() if self._state.table else ""
+        return dict(sorted(EXPORT_SUFFIXES.items(), key=lambda kind: kind[0] != own))
 
     def _ask_and_write(
         self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]
