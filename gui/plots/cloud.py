@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.support.arrays import Floats, Labels
-from gui.plots.painting import Viewport, image_of, paint_markers
+from gui.plots.painting import Viewport, image_of, paint_image, paint_markers
 from gui.scene.markers import Marker, marker_opacity, marker_radius
 from gui.scene.plane import RASTER_FROM
 
@@ -26,7 +26,7 @@ class Cloud:
     def paint(self, painter: QPainter, view: Viewport, codes: Labels, markers: Sequence[Marker]) -> None:
         if len(self.x) > (_SHAPES_IN_FILES if view.exporting else RASTER_FROM):
             pixels = self._raster(view).pixels(codes, markers, view.pixel_ratio)
-            painter.drawImage(QRectF(0, 0, view.width, view.height), image_of(pixels))
+            paint_image(painter, QRectF(0, 0, view.width, view.height), image_of(pixels))
             return
         x, y = view.x(self.x), view.y(self.y)
         visible = (x > -5) & (x < view.width + 5) & (y > -5) & (y < view.height + 5)

@@ -13,6 +13,9 @@ from gui.scene.colouring import blend
 from gui.scene.markers import POLYGONS, Marker, Shape
 
 Values = TypeVar("Values", float, Floats)
+_PIXELS_A_BAND = 80_000
+_BAND_OVERLAP = 2
+"""Without it, viewers show a seam."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,20 @@ def paint_cells(painter: QPainter, box: QRectF, pixels: Array, ratio: float) -> 
     """The image is enlarged here, since a PDF or SVG viewer would blur it."""
     size = (box.size() * ratio).toSize()
     if not size.isEmpty():
-        painter.drawImage(box, image_of(pixels).scaled(size))
+        paint_image(painter, box, image_of(pixels).scaled(size))
+
+
+def paint_image(painter: QPainter, box: QRectF, image: QImage) -> None:
+    """Qt holds every other thread up while it packs an image into PDF or SVG, so it gets a band at a time."""
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+        painter.drawImage(box, image)
+        return
+    width, height = image.width(), image.height()
+    step, scale = max(8, _PIXELS_A_BAND // width), box.height() / height
+    for top in range(0, height, step):
+        lines = min(step + _BAND_OVERLAP, height - top)
+        band = QRectF(box.left(), box.top() + top * scale, box.width(), lines * scale)
+        painter.drawImage(band, image.copy(0, top, width, lines))
 
 
 def image_of(pixels: Array) -> QImage:

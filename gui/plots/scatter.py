@@ -196,7 +196,7 @@ class ScatterPlot(Plot):
                 namer.write(point, dataset.row_name(row), radius + 1.5)
 
     def _points_of(self, rows: Ints) -> tuple[Cloud, Labels]:
-        return Cloud(self.plane.x[rows], self.plane.y[rows]), self.colouring.codes[rows]
+        return Cloud(self.plane.x.take(rows), self.plane.y.take(rows)), self.colouring.codes.take(rows)
 
     def _row_at(self, point: QPointF, view: Viewport) -> Ints:
         """The nearest row within reach, or none."""

@@ -57,7 +57,7 @@ def table_file(user, rows, columns, clusters):
     return path
 
 
-def live(user):
+def live(user, methods=("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", "auto")):
     user.open(table_file(user, MILLION, 2, 10))
     user.run("kmeans", k=10)
     [plot], painted = user.visible(ScatterPlot), {}
@@ -87,7 +87,7 @@ def live(user):
         dataset = user.state.dataset
         make_run(dataset, engine.cluster(dataset.matrix, method, **user.state.settings), {})
 
-    for method in ("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", "auto"):
+    for method in methods:
         user.choose(method)
         works = (partial(run_to_the_end, user), partial(unwatched, method))
         seen, unseen = np.min([[timeit.timeit(work, number=1) for work in works] for _ in range(7)], axis=0)

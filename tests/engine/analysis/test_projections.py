@@ -13,6 +13,7 @@ from engine.analysis.umap import neighbour_graph
 from engine.distances.space import Space
 from engine.errors import Cancelled, InputError
 from engine.jobs import job
+from tests.benchmarks.umap_peer import trustworthiness
 from tests.engine.runs import blobs
 
 
@@ -75,13 +76,8 @@ def test_other_distances_get_their_principal_coordinates():
     assert plane.axis_names[0].startswith("Principal coordinate 1") and "Bray-Curtis" in plane.note
 
 
-def trustworthiness(distances, points, k=10):
-    """Venna and Kaski's measure."""
-    count, ranks = len(points), distances.argsort(axis=1).argsort(axis=1)
-    near = cdist(points, points).argsort(axis=1)[:, 1 : k + 1]
-    return 1 - 2 * (np.take_along_axis(ranks, near, 1) - k).clip(0).sum() / (
-        count * k * (2 * count - 3 * k - 1)
-    )
+def kept(distances, plane):
+    return trustworthiness(distances, cdist(plane.points, plane.points), k=10)
 
 
 @pytest.mark.parametrize(("metric", "scipy_name"), [("euclidean", "euclidean"), ("braycurtis", "braycurtis")])
@@ -89,8 +85,8 @@ def test_umap_unrolls_what_a_flat_picture_folds(metric, scipy_name):
     turn = np.linspace(0, 1, 400)[:, None]
     matrix = 2 + np.sin(turn * np.arange(7, 40, 4)) + np.random.default_rng(0).normal(0, 0.02, (400, 9))
     space, distances = Space(matrix).with_metric(metric), cdist(matrix, matrix, scipy_name)
-    assert trustworthiness(distances, umap_plane(space).points) > 0.99
-    assert trustworthiness(distances, principal_plane(space).points) < 0.95
+    assert kept(distances, umap_plane(space)) > 0.99
+    assert kept(distances, principal_plane(space)) < 0.95
 
 
 def test_each_rows_weights_add_to_the_logarithm_of_its_neighbours():
