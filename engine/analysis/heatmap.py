@@ -51,7 +51,7 @@ def heat_values(run: Run, scaling: Scaling | None = None) -> HeatValues:
     count = min(MOST_ROWS, MOST_CELLS // max(1, len(dataset.feature_names)))
     rows = sample_rows(len(result.labels), count)
     names, values = feature_values(dataset, rows)
-    is_square = bool(getattr(dataset.preparation, "matrix", ""))
+    is_square = bool(dataset.preparation.matrix)
     scaling = scaling or ("none" if is_square else "features")
     if scaling != "none":
         _standardise(values, 0 if scaling == "features" else 1)

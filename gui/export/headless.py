@@ -8,7 +8,8 @@ from pathlib import Path
 from engine.analysis.run import Run
 from engine.errors import InputError
 from gui.export.figures import FIGURE_SUFFIXES, Figure
-from gui.export.report import REPORT_SUFFIXES, Report
+from gui.export.report import Report
+from gui.export.writers import REPORT_SUFFIXES
 from gui.plots.plot import kind_of
 from gui.scene.picture import run_picture
 from gui.scene.plane import run_plane
@@ -16,6 +17,9 @@ from gui.scene.registry import VIEWS, run_views
 from gui.scene.view import Worked
 from gui.state import State
 from gui.system.toolkit import application
+
+_WIDE = 50
+"""The report on a table with this many features holds the heatmap."""
 
 
 def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> None:
@@ -28,7 +32,9 @@ def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> N
                 f"A figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}, unlike {path.name}."
             )
     if report is not None and report.suffix.lower() not in REPORT_SUFFIXES:
-        raise InputError(f"A report's name must end in {' or '.join(REPORT_SUFFIXES)}, unlike {report.name}.")
+        raise InputError(
+            f"A report's name must end in one of {', '.join(REPORT_SUFFIXES)}, unlike {report.name}."
+        )
 
 
 def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | None) -> None:
@@ -37,7 +43,8 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
     application()
     state, picture = State(), run_picture(run)
     state.update(run=run, picture=picture, run_picture=picture, plane=run_plane(run))
-    for view in (VIEWS[name] for name in dict(figures)):
+    is_wide = report is not None and len(run.dataset.value_names) >= _WIDE
+    for view in (VIEWS[name] for name in dict.fromkeys([*dict(figures), *["heatmap"] * is_wide])):
         if view.work is not None:
             state.update(worked={**state.worked, view.name: Worked(run, None, view.work(run, None))})
         if not kind_of(view).applies(state):

@@ -7,12 +7,13 @@ import numpy as np
 
 from engine.analysis.palette import PALETTE
 from engine.prepare.dataset import Dataset
+from engine.prepare.specs import typed
 from engine.results import NOISE
 from engine.support.arrays import Array, Floats, Labels
 from gui.scene.colours import GREY_SHADES, NOISE_COLOUR, ORDERED_COLOURS, PENDING_COLOUR
 from gui.scene.markers import Marker, Shape, grey_marker, outline_of
 from gui.scene.picture import Picture
-from gui.scene.plane import LEVELLED, column_values, typed, value_range
+from gui.scene.plane import LEVELLED, column_values, value_range
 
 ColourBy: TypeAlias = Literal["cluster", "confidence"] | int
 """A number is a column of the table."""

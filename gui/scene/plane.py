@@ -11,9 +11,9 @@ from engine.analysis.run import Run
 from engine.distances.pca import Components
 from engine.distances.space import Space
 from engine.prepare.dataset import Dataset
+from engine.prepare.specs import typed
 from engine.support.arrays import Floats
 from engine.support.sampling import sample_rows
-from engine.tables.retyping import as_type
 from gui.scene.globe import narrowing, ring, unbroken
 
 Axes: TypeAlias = Literal["components", "biplot", "umap", "map"] | tuple[int, int]
@@ -68,10 +68,6 @@ class Plane:
         if self.metric == "manhattan":
             steps /= np.abs(steps).sum(axis=1, keepdims=True)
         return self.cut.place(self.dataset.matrix[row] + radius * steps)
-
-
-def typed(column, spec):  # type: ignore[no-untyped-def]
-    return as_type(column, spec.type, spec.levels)
 
 
 def metric_of(run: Run) -> str:

@@ -1,7 +1,7 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from engine.analysis import latent_numbers
-from gui.scene import heat, latent_grids, numbers, run_grids, stability
+from engine.analysis import frames, latent_numbers
+from gui.scene import heat, latent_grids, numbers, profile_grids, run_grids, stability
 from gui.scene.plane import run_plane
 from gui.scene.view import View
 
@@ -51,20 +51,46 @@ _ALL = (
     View("clusters", "Clusters", table=run_grids.cluster_grid),
     View(
         "profiles",
-        "Profile heatmap",
+        "What sets the clusters apart",
         "Profiles",
         plot="gui.plots.profiles:ProfilePlot",
+        table=profile_grids.profile_grid,
+        numbers=frames.profile_frame,
         lacking=_NO_CLUSTERS,
-        caption="The mean of each cluster, shaded by its distance from the overall mean.",
     ),
     View(
         "distribution",
-        "Distribution",
+        "One column by cluster",
         "Profiles",
         plot="gui.plots.profiles:DistributionPlot",
         lacking=_NO_CLUSTERS,
-        caption="Boxes hold the middle half, and whiskers 5% to 95%. The dashes mark the overall mean.",
+        caption="One column by cluster.",
         height_mm=60,
+    ),
+    View(
+        "rules",
+        "Rules",
+        "Profiles",
+        table=profile_grids.rule_grid,
+        numbers=frames.rule_frame,
+        lacking="it needs 2 to 30 clusters that columns tell apart",
+        caption="A short rule for each cluster.",
+    ),
+    View(
+        "markers",
+        "Columns that mark each cluster",
+        "Heatmap",
+        table=profile_grids.marker_grid,
+        numbers=frames.marker_frame,
+        lacking="it needs a table with 50 columns of numbers or more",
+        caption="The columns that mark each cluster.",
+    ),
+    View(
+        "examples",
+        "Typical and borderline rows",
+        table=profile_grids.example_grid,
+        lacking=_NO_CLUSTERS,
+        caption="Typical and borderline rows.",
     ),
     View(
         "classes",
@@ -121,12 +147,13 @@ _ALL = (
         table=stability.stability_grid,
         lacking=_ONE_CLUSTER,
     ),
-    View("scores", "Scores", "Quality", table=run_grids.score_grid),
+    View("scores", "Scores", "Quality", table=run_grids.score_grid, caption="Scores."),
     View(
         "known",
         "Known groups against clusters",
         "Quality",
         table=run_grids.known_grid,
+        caption="Known groups against clusters.",
         lacking="it needs a column of known groups",
     ),
     View(

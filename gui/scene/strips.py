@@ -64,7 +64,7 @@ def column_strip(column: Column, rows: Ints, place: int, grey: bool) -> Strip:
     codes = codes[rows]
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     shown = np.sort(np.argsort(-sizes, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(sizes))])
-    if column.numbers is not None or getattr(column, "levels", ()) or len(shown) <= 2:
+    if column.numbers is not None or column.levels or len(shown) <= 2:
         colours = _steps(ramp, len(shown))
     else:
         colours = [

@@ -12,9 +12,10 @@ from gui.control import Controls
 from gui.plots.heatmap import CHOICES, HeatmapPlot, heat_choices
 from gui.plots.plot import worked
 from gui.scene.heat import SCALINGS, Side, heat_frame
+from gui.scene.registry import VIEWS
 from gui.scene.strips import MOST_STRIPS, default_strips, strip_choices
 from gui.scene.view import View
-from gui.tabs.cards import CardPage, Line, PlotCard
+from gui.tabs.cards import CardPage, Line, PlotCard, table_card
 from gui.widgets.basic import menu_text, quiet_button
 from gui.widgets.choice import Choice
 
@@ -23,7 +24,10 @@ _MOST_OFFERED = 200
 
 def heatmap_page(controls: Controls) -> CardPage:
     state, heatmap = controls.state, HeatmapCard(controls)
-    lines: list[Line] = [(620, [(heatmap, 800)])]
+    markers = table_card(
+        controls, VIEWS["markers"], lambda line: heatmap.go_to_name(markers.view.grid.cell(line, 1))
+    )
+    lines: list[Line] = [(620, [(heatmap, 800)]), (130, [(markers, 800)])]
     return CardPage("heatmap", controls, lines, lambda: "" if state.run else "Press Run to see this.")
 
 

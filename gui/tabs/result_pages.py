@@ -1,26 +1,18 @@
-"""The pages that show one run: Overview, Profiles, Quality and Ensemble."""
+"""The pages that show one run: Overview, Classes, Quality and Ensemble."""
 
-from collections.abc import Callable
-
-import numpy as np
-
-from engine.analysis.run import Run
 from gui.control import Controls
 from gui.plots.dendrogram import DendrogramPlot
 from gui.plots.ensemble import CoassociationPlot, LifetimePlot, MemberPlot, WeightPlot
 from gui.plots.membership import MembershipPlot
-from gui.plots.profiles import DistributionPlot, ProfilePlot, shown_feature
 from gui.plots.scatter import ScatterPlot
 from gui.plots.silhouette import FirmnessPlot, SilhouettePlot
 from gui.scene import run_grids
 from gui.scene.grid import Grid
 from gui.scene.numbers import loading_grid
 from gui.scene.registry import VIEWS
-from gui.state import State
 from gui.tabs.cards import CardPage, Line, PlotCard, table_card
 from gui.tabs.scatter_card import ScatterCard
 from gui.widgets.basic import styled
-from gui.widgets.choice import Choice
 from gui.widgets.grid_view import GridCard
 
 _NO_RUN = "Press Run to see this."
@@ -42,40 +34,6 @@ def overview_page(controls: Controls) -> CardPage:
     )
     return CardPage(
         "overview", controls, [(460, [(ScatterCard(controls), 800)]), below], lambda: state.data_problem
-    )
-
-
-def profiles_page(controls: Controls) -> CardPage:
-    state = controls.state
-    distribution = PlotCard(controls, DistributionPlot)
-    feature = Choice("Feature", {}, controls.views.show_feature, "quiet")
-    distribution.header.addWidget(feature)
-
-    def offer_features() -> None:
-        if (run := state.run) is not None and run.profiles.means.size:
-            feature.offer({at: run.profiles.feature_names[at] for at in run.profiles.feature_order.tolist()})
-            feature.show_value(shown_feature(run, state.feature))
-
-    def show_feature(line: int) -> None:
-        if state.run is not None and line < len(order := state.run.profiles.feature_order):
-            controls.views.show_feature(int(order[line]))
-
-    def select_example(line: int) -> None:
-        if (run := state.run) is not None:
-            row = run.dataset.rows[run_grids.example_rows(run)[line][1]]
-            controls.views.select(np.arange(run.dataset.table.row_count) == row)
-
-    state.watch_while_shown(distribution, offer_features, "run", "feature")
-    centres = _run_card("Centre and spread", state, run_grids.centre_grid, show_feature)
-    examples = _run_card("Typical and doubtful rows", state, run_grids.example_grid, select_example)
-    heatmap = PlotCard(controls, ProfilePlot, "click a feature")
-    lines: list[Line] = [
-        (290, [(heatmap, 440), (distribution, 360)]),
-        (240, [(centres, 800)]),
-        (210, [(_run_card("Categories", state, run_grids.category_grid), 400), (examples, 400)]),
-    ]
-    return CardPage(
-        "profiles", controls, lines, lambda: "There is no cluster to describe." if state.run else _NO_RUN
     )
 
 
@@ -130,23 +88,6 @@ def ensemble_page(controls: Controls) -> CardPage:
         (200, [(_candidates(controls), 800)]),
     ]
     return CardPage("ensemble", controls, lines, lambda: _NO_RUN)
-
-
-def _run_card(
-    title: str,
-    state: State,
-    make: Callable[[Run], Grid | None],
-    chosen: Callable[[int], None] | None = None,
-    stretched: int | None = None,
-) -> GridCard:
-    return GridCard(
-        title,
-        state,
-        lambda: make(state.run) if state.run else None,
-        "run",
-        chosen=chosen,
-        stretched=stretched,
-    )
 
 
 def _candidates(controls: Controls) -> GridCard:

@@ -84,7 +84,7 @@ def test_the_names_on_an_axis_stand_beside_what_they_name(customers):
     profiles = customers.run("kmeans", k=4).profiles
     drawing = ElementTree.fromstring(Figure(customers.state, ProfilePlot).svg())
     heights = {text.text: float(text.get("y")) for text in drawing.iter(f"{SVG}text")}
-    ranked = [profiles.feature_names[feature] for feature in profiles.feature_order]
+    ranked = [each.name for each in profiles.features]
     assert sorted(ranked, key=heights.get) == ranked
 
 
