@@ -24,9 +24,6 @@ from engine.support.threads import serial_blas
 from engine.support.wording import counted
 from engine.tables.table import Table
 
-ASSIGNED = "These rows were assigned to the clusters of"
-"""How the first note of an assigned result begins."""
-
 _FAR = 2.0
 
 
@@ -39,7 +36,11 @@ def assign_rows(run: Run, other_table: Table) -> Run:
     dataset = transform(run.dataset, other_table)
     result, rule = _placed_by_rule(run.dataset.space, run.result, dataset.space)
     name = run.dataset.table.name
-    notes = [Note(f"{ASSIGNED} {name}: {rule}.", "assigned", values={"table": name})]
+    notes = [
+        Note(
+            f"These rows were assigned to the clusters of {name}: {rule}.", "assigned", values={"table": name}
+        )
+    ]
     if far := _far_rows(run.dataset.matrix, run.result, dataset.matrix, result.labels):
         text = (
             f"The cluster may not suit {counted(far, 'row')}: over twice as far from its centre as any of "

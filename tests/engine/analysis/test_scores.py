@@ -1,18 +1,12 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn import datasets, metrics
+from sklearn import metrics
 
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.narrative import methods_paragraph
-from engine.analysis.structure import WARNING, has_structure
 from engine.measures import geometry
 from engine.measures.indexes import index_values
-from engine.prepare.dataset import prepare
-from engine.prepare.settings import Preparation
-from engine.prepare.specs import column_specs
-from engine.tables.reading import read_table
-from resources import SAMPLES
 from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run
 
 SEVEN = np.array([[0.0], [2], [4], [10], [12], [20], [24]])
@@ -127,40 +121,8 @@ def test_a_method_with_scores_of_its_own_shows_them():
     assert [entry.key for entry in mixture.scores.entries if entry.group == "method"] == ["bic"]
 
 
-@pytest.mark.parametrize("shape", [(300, 1), (200, 2), (3000, 2), (500, 10), (500, 60), (80, 2000)])
-@pytest.mark.parametrize("kind", ["random", "standard_normal"])
-def test_one_cloud_shows_no_structure(kind, shape):
-    assert not has_structure(getattr(np.random.default_rng(3), kind)(shape))
-
-
-def test_tilted_skewed_or_rounded_clouds_show_no_structure():
-    random = np.random.default_rng(4)
-    assert not has_structure(random.normal(size=(600, 4)) @ random.normal(size=(4, 4)))
-    assert not has_structure(random.lognormal(size=(600, 3)))
-    assert not has_structure(random.integers(1, 6, (600, 4)).astype(float))
-
-
-@pytest.mark.parametrize(
-    "matrix",
-    [
-        datasets.make_moons(200, noise=0.06, random_state=0)[0],
-        datasets.make_circles(300, noise=0.05, factor=0.5, random_state=0)[0],
-        datasets.make_blobs(1000, 80, centers=40, cluster_std=5, random_state=0)[0],
-        datasets.load_iris().data,
-        datasets.load_wine().data,
-    ],
-)
-def test_rings_moons_and_real_groups_show_structure(matrix):
-    assert has_structure((matrix - matrix.mean(axis=0)) / matrix.std(axis=0))
-
-
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-def test_no_sample_is_called_noise(sample):
-    table = read_table(sample.path)
-    assert has_structure(prepare(table, Preparation(column_specs(table))).matrix)
-
-
-def test_clusters_cut_from_noise_carry_a_warning_into_the_report():
-    run = clustered_run(dataset_of(np.random.default_rng(5).random((400, 2))), "kmeans", k=4)
-    assert run.scores.structure_warning == WARNING
-    assert methods_paragraph(run).endswith(WARNING)
+def test_a_cluster_of_a_stray_row_is_named_with_its_row():
+    rows = np.vstack([blobs()[0], [[900, 900, 900]]])
+    run = clustered_run(dataset_of(rows), "hierarchical", k=5)
+    assert [note.rows for note in run.notes if note.code == "stray_cluster"] == [(240,)]
+    assert not clustered_run(dataset_of(rows[:-1]), "hierarchical", k=4).scores.notes

@@ -7,7 +7,6 @@ from sklearn import datasets, metrics
 import engine
 from engine.analysis import sweep
 from engine.analysis.recommendation import Curve, recommend
-from engine.analysis.structure import WARNING
 from engine.analysis.sweep import sweep_k
 from engine.errors import Cancelled, InputError
 from engine.jobs import job
@@ -67,7 +66,7 @@ def test_two_rings_are_not_cut_into_the_arcs_that_the_silhouette_prefers():
 
 
 def test_a_sweep_of_noise_says_that_there_is_no_structure():
-    assert WARNING in sweep_k(np.random.default_rng(0).random((300, 2)), "kmeans", {}).notes
+    assert sweep_k(np.random.default_rng(0).random((300, 2)), "kmeans", {}).notes[0].code == "structure"
 
 
 def test_a_large_table_is_sampled_together_with_the_users_own_partitions(monkeypatch):

@@ -67,4 +67,4 @@ def test_a_code_for_missing_is_not_counted_as_a_number(name, tmp_path):
     labelled = columns_of(tmp_path / "out.csv")
     assert summary["rows_used"] == 6 and any("left out" in note for note in summary["notes"])
     assert (labelled["x"][3], labelled["cluster"]) == ("-777", ["1", "1", "1", "", "2", "2", "2"])
-    assert load_project("p.cstudio").runs[0].profiles.means.ravel() == pytest.approx([2, 22])
+    assert load_project("p.cstudio").runs[0].profiles.features[0].means[:-1] == pytest.approx([2, 22])

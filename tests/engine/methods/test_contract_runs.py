@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from engine.analysis.assign import assign_rows
+from engine.analysis.run import make_run
 from engine.methods import get_method
 from engine.methods.assigning import by_neighbours
 from engine.methods.switching import switched
 from engine.project import Project, load_project, save_project
-from engine.running import measured_for
+from engine.running import measured_for, run_method
 from tests.engine.methods.contract import asking_for, assert_plain_line, every_method, three_groups
-from tests.engine.runs import clustered_run, dataset_of, table_of
+from tests.engine.runs import dataset_of, table_of
 
 
 def columns_of(kind):
@@ -26,8 +27,8 @@ def columns_of(kind):
 
 
 def run_on(columns, name):
-    dataset = dataset_of(columns, ["feature"] * len(columns), scale="zscore")
-    return clustered_run(dataset, name, **asking_for(name, 3))
+    dataset, settings = dataset_of(columns, scale="zscore"), asking_for(name, 3)
+    return make_run(dataset, run_method(dataset.space, name, settings), settings)
 
 
 @every_method
