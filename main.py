@@ -6,7 +6,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,8 +15,9 @@ INTERRUPTED = 130
 
 _OTHER_COMMANDS = """\
 without a window:
-  cluster-studio run FILE ...    cluster a table; "cluster-studio run --help" lists the options
-  cluster-studio methods [NAME]  list the methods, or the settings of one
+  cluster-studio run FILE ...         cluster a table; "cluster-studio run --help" lists the options
+  cluster-studio experiment FILE ...  compare methods on several tables
+  cluster-studio methods [NAME]       list the methods, or the settings of one
 """
 
 
@@ -31,10 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # they are None under the windowed launcher
             stream.reconfigure(errors="backslashreplace")
     try:
-        if words[:1] == ["run"]:
+        if words[:1] in (["run"], ["experiment"]):
             if arguments is None:
                 _collect_less()
-            return _run(words[1:])
+            return _in_terminal(_run if words[0] == "run" else _experiment, words[1:])
         if words[:1] == ["methods"]:
             return _list_methods(words[1:])
         return _open_window(words)
@@ -70,32 +71,62 @@ def _list_methods(words: list[str]) -> int:
     return _show(describe_method(name) if name else list_methods())
 
 
-def _run(words: list[str]) -> int:
-    _require_processor()
+def _run(words: list[str]) -> str:
     from engine.cli.arguments import DESCRIPTION, EXAMPLES, add_arguments, request_from
-    from engine.cli.terminal import terminal_job
-    from engine.errors import Cancelled, InputError
 
     parser = _parser("run", DESCRIPTION, EXAMPLES)
     add_arguments(parser)
     request = request_from(parser.parse_args(words))
+    from engine.cli.execute import analyse, write_files
+    from engine.cli.paths import check_paths
+    from engine.cli.summary import as_json, as_text
+
+    check_paths(request)
+    if request.data:
+        from gui.export.data import check_data, write_data
+
+        check_data(request.data)
+    if draws := bool(request.figures or request.report):
+        _require_libraries(needs_display=False)
+        from gui.export.headless import check_outputs, write_outputs
+
+        check_outputs(request.figures, request.report)
+    outcome = analyse(request)
+    if request.data:  # these first, so that a view that does not apply leaves no table
+        write_data(outcome.run, request.data)
+    if draws:
+        write_outputs(outcome.run, request.figures, request.report)
+    notes = write_files(request, outcome)
+    return (as_json if request.as_json else as_text)(request, outcome, notes)
+
+
+def _experiment(words: list[str]) -> str:
+    from engine.cli.experiment_arguments import DESCRIPTION, EXAMPLES, add_arguments
+
+    parser = _parser("experiment", DESCRIPTION, EXAMPLES)
+    add_arguments(parser)
+    options = parser.parse_args(words)
+    from engine.cli.experiment import REPORT_SUFFIXES, as_json, as_text, carry_out
+
+    if reports := [path for path in options.out if path.suffix.lower() in REPORT_SUFFIXES]:
+        _require_libraries(needs_display=False)
+    summary, outcomes = carry_out(options)
+    if reports:
+        from gui.experiment.report import write_reports
+
+        write_reports(summary, reports)
+    return as_json(summary, outcomes, options.out) if options.json else as_text(summary, options.out)
+
+
+def _in_terminal(command: Callable[[list[str]], str], words: list[str]) -> int:
+    """Print what `command` gives, or one line on why it could not."""
+    from engine.cli.terminal import terminal_job
+    from engine.errors import Cancelled, InputError
+
+    _require_processor()
     try:
         with terminal_job():
-            from engine.cli.execute import analyse, write_files
-            from engine.cli.paths import check_paths
-            from engine.cli.summary import as_json, as_text
-
-            check_paths(request)
-            if draws := bool(request.figures or request.report):
-                _require_libraries(needs_display=False)
-                from gui.export.headless import check_outputs, write_outputs
-
-                check_outputs(request.figures, request.report)
-            outcome = analyse(request)
-            if draws:  # first, so that a view that does not apply leaves no files
-                write_outputs(outcome.run, request.figures, request.report)
-            notes = write_files(request, outcome)
-            summary = (as_json if request.as_json else as_text)(request, outcome, notes)
+            text = command(words)
     except InputError as error:
         _fail(str(error))
     except MemoryError:
@@ -104,7 +135,7 @@ def _run(words: list[str]) -> int:
         _fail(f"The system refused a file that the run needs: {error}.")
     except Cancelled:
         raise KeyboardInterrupt from None
-    return _show(summary)
+    return _show(text)
 
 
 def _collect_less() -> None:

@@ -38,3 +38,13 @@ def report_progress(message: str, fraction: float) -> None:
     listener = _listener.get()
     if listener is not None:
         listener(message, fraction)
+
+
+@contextmanager
+def unreported() -> Iterator[None]:
+    """The work inside obeys Stop, but leaves the telling of progress to the larger job round it."""
+    token = _listener.set(None)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,17 +1,14 @@
 """Laying what was typed on the command line over a recipe."""
 
-import csv
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from engine.cli.request import Request
+from engine.cli.request import Request, split_names
 from engine.declaration import Parameter
 from engine.errors import InputError
 from engine.methods import get_method
-from engine.prepare.settings import Role
 from engine.recipe import Recipe, checked_settings
 from engine.tables.column_names import find_columns
 from engine.tables.table import Table
@@ -22,22 +19,27 @@ _WAYS_TO_CUT = frozenset({"k", "height"})  # typing one sets the recipe's other 
 def with_options(recipe: Recipe, request: Request) -> Recipe:
     """All but the columns, so that a mistake is found before a large file is read."""
     method = get_method(request.method or recipe.method)
-    typed = {key: _typed_setting(method.parameter(key), text) for key, text in request.settings.items()}
+    typed = {key: typed_setting(method.parameter(key), text) for key, text in request.settings.items()}
     carried = _carried_settings(recipe, method.name)
     if _WAYS_TO_CUT & typed.keys():
         carried = {key: value for key, value in carried.items() if key not in _WAYS_TO_CUT}
     return replace(
         recipe,
         read_options=replace(recipe.read_options, **request.reading),
-        steps=replace(recipe.steps, **request.steps),
+        steps=replace(
+            recipe.steps,
+            filters=tuple(dict.fromkeys((*recipe.steps.filters, *request.filters))),
+            derived=tuple((dict(recipe.steps.derived) | dict(request.derived)).items()),
+            **request.steps,
+        ),
         method=method.name,
         settings=checked_settings(method.name, carried | typed),
     )
 
 
-def with_columns(recipe: Recipe, typed: Mapping[Role, list[str]], table: Table) -> Recipe:
+def with_columns(recipe: Recipe, request: Request, table: Table) -> Recipe:
     """A column named on the command line must exist, and loses any role that the recipe gave it."""
-    positions = {role: _typed_columns(texts, table) for role, texts in typed.items()}
+    positions = {role: _typed_columns(texts, table) for role, texts in request.columns.items()}
     names = {role: tuple(table.columns[index].name for index in found) for role, found in positions.items()}
     taken = {name.casefold() for role_names in names.values() for name in role_names}
     kept = {
@@ -46,7 +48,12 @@ def with_columns(recipe: Recipe, typed: Mapping[Role, list[str]], table: Table) 
     }
     if "ignored" in names:
         names["ignored"] += kept.get("ignored", ())
-    return replace(recipe, columns=kept | names)
+    details = {name: dict(fields) for name, fields in recipe.details.items()}
+    for text, field, value in request.details:
+        for index in _typed_columns([text], table):
+            fields = details.setdefault(table.columns[index].name, {})
+            fields |= {field: value} | ({"type": "order"} if field == "levels" else {})
+    return replace(recipe, columns=kept | names, details=details)
 
 
 def _carried_settings(recipe: Recipe, method_name: str) -> dict[str, Any]:
@@ -62,9 +69,9 @@ def _carried_settings(recipe: Recipe, method_name: str) -> dict[str, Any]:
     return carried
 
 
-def _typed_setting(parameter: Parameter | None, text: str) -> object:
+def typed_setting(parameter: Parameter | None, text: str) -> object:
     if parameter is not None and parameter.kind == "partitions":
-        return _split_names(text)
+        return split_names(text)
     if parameter is not None and parameter.accepts_array and text.startswith("["):
         try:
             return json.loads(text)
@@ -78,10 +85,5 @@ def _typed_columns(texts: list[str], table: Table) -> list[int]:
     return [
         index
         for text in texts
-        for index in find_columns(table, [text], required=False) or find_columns(table, _split_names(text))
+        for index in find_columns(table, [text], required=False) or find_columns(table, split_names(text))
     ]
-
-
-def _split_names(text: str) -> list[str]:
-    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
-    return [name.strip() for name in names if name.strip()]

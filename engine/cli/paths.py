@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from itertools import combinations, product
 from pathlib import Path
 
@@ -15,22 +16,27 @@ from engine.tables.export import EXPORT_SUFFIXES
 def check_paths(request: Request) -> None:
     if request.assign_out and not request.assign:
         raise InputError("--assign-out needs --assign, which names the table whose rows to assign.")
-    for source, (option, target) in product(request.inputs, request.outputs):
+    check_targets(request.inputs, request.outputs)
+    require_suffix("--out", request.out, tuple(EXPORT_SUFFIXES))
+    require_suffix("--assign-out", request.assign_out, tuple(EXPORT_SUFFIXES))
+    require_suffix("--save-project", request.save_project, (SUFFIX,))
+
+
+def check_targets(inputs: Sequence[Path], outputs: Sequence[tuple[str, Path]]) -> None:
+    """Each output comes with the option that names it."""
+    for source, (option, target) in product(inputs, outputs):
         if _same_file(source, target):
             raise InputError(f"{option} would write over the input {source.name}. Choose another name.")
-    for (option, target), (other_option, other) in combinations(request.outputs, 2):
+    for (option, target), (other_option, other) in combinations(outputs, 2):
         if _same_file(target, other):
             raise InputError(
                 f"{option} and {other_option} would both write {target.name}. Give each its own file."
             )
-    for _, target in request.outputs:
+    for _, target in outputs:
         check_writable(target)
-    _require_suffix("--out", request.out, tuple(EXPORT_SUFFIXES))
-    _require_suffix("--assign-out", request.assign_out, tuple(EXPORT_SUFFIXES))
-    _require_suffix("--save-project", request.save_project, (SUFFIX,))
 
 
-def _require_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
+def require_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
     if path is not None and path.suffix.lower() not in suffixes:
         raise InputError(f"{option} cannot write {path.name}. End the name with {' or '.join(suffixes)}.")
 

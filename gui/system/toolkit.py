@@ -1,11 +1,18 @@
 """Setting up Qt, for the window and for figures without one."""
 
 import ctypes
+import os
 import sys
 
 from PySide6.QtWidgets import QApplication
 
 _NAME = "Cluster Studio"
+
+
+def windowless_application() -> QApplication:
+    if sys.platform == "linux":  # elsewhere Qt needs no display, and finds the fonts only natively
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return application()
 
 
 def application() -> QApplication:

@@ -1,0 +1,1 @@
+"""Several methods on several data sets, repeated, with tests of the differences."""

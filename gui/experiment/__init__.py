@@ -1,0 +1,1 @@
+"""The Experiment window: several methods on several data sets."""
