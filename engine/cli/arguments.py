@@ -65,6 +65,7 @@ def request_from(options: Namespace) -> Request:
         "keep_codes",
         "keep_rows",
         "day_first",
+        "dash_is_zero",
     )
     if options.na is not None:
         reading["missing_codes"] = tuple(options.na)
@@ -155,7 +156,7 @@ def _add_rows(add: Any) -> None:
 def _add_preparation(add: Any) -> None:
     default = Preparation()
     add("--scale", type=str.lower, choices=SCALES, help=f"how to scale features (default: {default.scale})")
-    missing = f"fill empty cells from the nearest rows, with the median or with 0, or drop the row (default: {default.missing})"
+    missing = f"what fills an empty cell, or drop its row (default: {default.missing})"
     add("--missing", type=str.lower, choices=MISSING_RULES, help=missing)
     add(
         "--log", dest="log_skewed", action=BooleanOptionalAction, help="take the logarithm of skewed features"
@@ -192,6 +193,7 @@ def _add_reading(add: Any) -> None:
     add("--transpose", action=BooleanOptionalAction, help="swap rows and columns")
     add("--keep-codes", action=BooleanOptionalAction, help="take codes such as 999 as real values")
     add("--keep-rows", action=BooleanOptionalAction, help="take rows of annotations or aggregates as data")
+    add("--dash-is-zero", action=BooleanOptionalAction, help="read a lone dash as 0, not as missing")
     add("--day-first", action=BooleanOptionalAction, help="read 01/02/2024 as the first of February")
 
 

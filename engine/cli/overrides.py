@@ -1,28 +1,32 @@
 """Laying what was typed on the command line over a recipe."""
 
 import json
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from engine.cli.request import Request, split_names
 from engine.declaration import Parameter
 from engine.errors import InputError
 from engine.methods import get_method
+from engine.methods.switching import switched
 from engine.recipe import Recipe, checked_settings
 from engine.tables.column_names import find_columns
 from engine.tables.table import Table
-
-_WAYS_TO_CUT = frozenset({"k", "height"})  # typing one sets the recipe's other aside
 
 
 def with_options(recipe: Recipe, request: Request) -> Recipe:
     """All but the columns, so that a mistake is found before a large file is read."""
     method = get_method(request.method or recipe.method)
     typed = {key: typed_setting(method.parameter(key), text) for key, text in request.settings.items()}
-    carried = _carried_settings(recipe, method.name)
-    if _WAYS_TO_CUT & typed.keys():
-        carried = {key: value for key, value in carried.items() if key not in _WAYS_TO_CUT}
+    carried = dict(recipe.settings)
+    if method.name != recipe.method:
+        carried = switched(get_method(recipe.method), carried, method)[0]
+    for parameter in method.parameters:  # typing one of two rivals sets the recipe's other aside
+        if {parameter.name, parameter.instead_of} & typed.keys():
+            carried = {
+                key: value
+                for key, value in carried.items()
+                if key not in (parameter.name, parameter.instead_of)
+            }
     return replace(
         recipe,
         read_options=replace(recipe.read_options, **request.reading),
@@ -54,19 +58,6 @@ def with_columns(recipe: Recipe, request: Request, table: Table) -> Recipe:
             fields = details.setdefault(table.columns[index].name, {})
             fields |= {field: value} | ({"type": "order"} if field == "levels" else {})
     return replace(recipe, columns=kept | names, details=details)
-
-
-def _carried_settings(recipe: Recipe, method_name: str) -> dict[str, Any]:
-    """Another method takes over those of the recipe's choices that it understands, such as k."""
-    if method_name == recipe.method or not recipe.settings:
-        return dict(recipe.settings)
-    carried = {}
-    for old in get_method(recipe.method).parameters:
-        new, value = get_method(method_name).parameter(old.name), recipe.settings.get(old.name, old.default)
-        if new is not None and value != old.default:
-            with suppress(InputError):
-                carried[old.name] = new.checked(value)
-    return carried
 
 
 def typed_setting(parameter: Parameter | None, text: str) -> object:

@@ -79,11 +79,12 @@ def _blocks(boards: Sequence[Board]) -> Iterator[Block]:
 
 def _design(plan: Plan) -> str:
     k = "the number of known groups" if plan.known_k else "chosen by each method"
+    names, times = listed([entrant.label for entrant in plan.entrants]), counted(plan.repeats, "time")
     text = (
-        f"{listed([entrant.label for entrant in plan.entrants])} were each run {counted(plan.repeats, 'time')} on "
-        f"each data set in Cluster Studio {VERSION}, with seeds from 0 upward. Unless it was set, k was {k}; all other "
-        "settings had their defaults. Ensembles with the same seed and the same settings for their members "
-        "combined the same members. Ranks and tests use each data set's mean, as Demšar (2006) advises."
+        f"{names} were each run {times} on each data set in Cluster Studio {VERSION}, with seeds from 0 "
+        f"upward. Unless it was set, k was {k}; all other settings had their defaults. Ensembles with the "
+        "same seed and the same settings for their members combined the same members. Ranks and tests use "
+        "each data set's mean, as Demšar (2006) advises."
     )
     if plan.varied:
         varied = plan.variable[plan.varied]
