@@ -103,7 +103,9 @@ def _planned(options: Namespace) -> tuple[Plan, dict[Trial, Outcome]]:
     if len(saved) > 1:
         raise InputError("Only one saved experiment can be taken up at a time.")
     plan, outcomes = load_experiment(saved[0]) if saved else (Plan(), {})
-    plan = replace(plan, entrants=plan.entrants + entrants)
+    plan = replace(
+        plan, entrants=plan.entrants + entrants, same_members=plan.same_members or options.same_members
+    )
     if not plan.entrants:
         raise InputError("Name at least one method, such as --method kmeans.")
     if options.repeats is not None:

@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=pair_type,
         help="a setting; or noise or missing, as shares of the cells",
     )
+    add("--same-members", action="store_true", help="every ensemble combines the members of the first")
     add("--known", metavar="COLUMN", help="the column of known groups (suggested unless given)")
     add(
         "--score",

@@ -58,6 +58,7 @@ def load_experiment(path: Path | str) -> tuple[Plan, dict[Trial, Outcome]]:
             ),
             index.whole("repeats", 1, MOST_TRIALS),
             known_k=index.flag("known_k"),
+            same_members=index.flag("same_members"),
         )
         if (
             (varied := index.text("varied", ""))

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QMenu, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QMenu,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.analysis.experiments.plan import value_text
 from engine.methods import METHOD_GROUPS, get_method
@@ -23,6 +32,7 @@ from gui.widgets.basic import (
     scrolling,
     stack,
     styled,
+    tooltip,
 )
 from gui.widgets.choice import Choice
 from resources import SAMPLES
@@ -101,8 +111,14 @@ class PlanPanel(QWidget):
             field.setAccessibleName(name)
             self._form.addRow(name, field)
         card.body.addLayout(self._form)
+        self.same_members = QCheckBox("Same members for all ensembles")
+        self.same_members.setToolTip(
+            tooltip("Each makes its members as the first does, so that only the consensus differs")
+        )
+        self.same_members.clicked.connect(lambda ticked: control.change(same_members=ticked))
         card.body.addWidget(self._hint)
         card.body.addWidget(self._problem)
+        card.body.addWidget(self.same_members)
         return card
 
     def _vary(self) -> None:
@@ -136,6 +152,8 @@ class PlanPanel(QWidget):
             )
         self._shown = (plan.sources, plan.entrants)
         self.k_rule.show_value(plan.known_k)
+        self.same_members.setChecked(plan.same_members)
+        self.same_members.setVisible(len(plan.ensembles) > 1)
         self.repeats.setValue(plan.repeats)
         self.varied.offer(
             {"": "Nothing"} | {name: parameter.label for name, parameter in plan.variable.items()}

@@ -82,10 +82,11 @@ def _design(plan: Plan) -> str:
     names, times = listed([entrant.label for entrant in plan.entrants]), counted(plan.repeats, "time")
     text = (
         f"{names} were each run {times} on each data set in Cluster Studio {VERSION}, with seeds from 0 "
-        f"upward. Unless it was set, k was {k}; all other settings had their defaults. Ensembles with the "
-        "same seed and the same settings for their members combined the same members. Ranks and tests use "
-        "each data set's mean, as Demšar (2006) advises."
+        f"upward. Unless it was set, k was {k}; all other settings had their defaults. Ranks and tests "
+        "use each data set's mean, as Demšar (2006) advises."
     )
+    if plan.same_members and len(plan.ensembles) > 1:
+        text += f" In each repeat, all ensembles drew on the members of {plan.ensembles[0].label}."
     if plan.varied:
         varied = plan.variable[plan.varied]
         text += f" {varied.label} took the values {listed([value_text(value) for value in plan.values])}."

@@ -13,6 +13,7 @@ from engine.analysis.experiments.damage import DAMAGES
 from engine.declaration import Parameter, Settings
 from engine.errors import InputError
 from engine.methods import get_method
+from engine.methods.ensemble_parameters import MEMBER_SETTINGS
 from engine.prepare.settings import Preparation
 from engine.tables.table import Table
 
@@ -78,6 +79,12 @@ class Plan:
     values: tuple[Any, ...] = ()
     known_k: bool = True
     """k is the number of known groups unless it is set. Otherwise each method chooses."""
+    same_members: bool = False
+    """Every ensemble makes its members as the first does, and so combines the very same ones."""
+
+    @property
+    def ensembles(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if get_method(entrant.method).parameter("members")]
 
     @property
     def variable(self) -> dict[str, Parameter]:
@@ -137,6 +144,9 @@ class Plan:
 
     def _settings(self, source: Source, entrant: Entrant, value: object) -> dict[str, Any]:
         method, given = get_method(entrant.method), dict(entrant.settings)
+        if self.same_members and entrant in (ensembles := self.ensembles):
+            first = get_method(ensembles[0].method).checked(ensembles[0].settings)
+            given |= {key: first[key] for key in MEMBER_SETTINGS if key in first and method.parameter(key)}
         if self.values and method.parameter(self.varied) is not None:
             given[self.varied] = value
         rivals = {p.name for p in method.parameters if p.instead_of == "k"} | {"k"}
