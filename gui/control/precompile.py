@@ -1,65 +1,107 @@
-"""Going through the program's work on a tiny table, in the order of need, which compiles every kernel."""
+"""Going through the program's work on tiny tables, in the order of need, which compiles every kernel.
+
+`python -m gui.control.precompile [PARENT PART PARTS]` does all of it, or one share for as long as the process
+PARENT lives. It prints how far it has come.
+"""
 
 import os
 import sys
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from threading import Thread
 
 import numpy as np
+import psutil
+from engine.prepare.choices import suggested
 
 from engine.analysis.pipeline import analyse_table
-from engine.compiling.cache import warmed_marker
+from engine.analysis.run import Run
+from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.prepare.dataset import Dataset, prepare
-from engine.prepare.settings import Preparation
-from engine.prepare.specs import column_specs
 from engine.tables.reading import read_pasted
 from gui.scene.picture import run_picture
 from gui.scene.raster import compile_raster
+from gui.scene.registry import run_views
 
-_SHAPES = ((120, 4), (5000, 2), (3000, 40))
-"""Rows and columns that between them take each path through the kernels."""
+Shape = tuple[int, int, int]
+"""Rows, columns of numbers, and columns of categories."""
+
+_SMALL, _MIXED = (120, 4, 0), (120, 2, 5)
+_SHAPES = (_SMALL, _MIXED, (5000, 2, 0), (3000, 40, 0), (3000, 3, 5))
+"""Between them they take each path through the kernels."""
 
 
 def rehearse_default() -> None:
-    _rehearse(DEFAULT_METHOD, _SHAPES[0], {})
+    _rehearse(DEFAULT_METHOD, _SMALL)
 
 
-def rehearse_from_the_other_end() -> None:
-    """The parts that the default method comes to last, for a second core to compile meanwhile."""
-    for name in reversed(METHOD_GROUPS["Single methods"]):
-        _rehearse(name, _SHAPES[0], {})
+def _first_steps(part: int) -> Iterator[Callable[[], object]]:
+    """The first part starts on the default method. The others start on the pieces that it comes to last."""
+    if part:
+        for name in METHOD_GROUPS["Single methods"][::-1][part - 1 :: part]:
+            yield partial(_rehearse, name, _SMALL, described=False)
+    yield rehearse_default
 
 
-def rehearse_everything() -> None:
-    steps: list[tuple[str, tuple[int, int], dict[str, str]]] = []
+def _shared_steps() -> Iterator[Callable[[], object]]:
+    yield compile_raster
     for shape in _SHAPES:
-        steps += [(name, shape, {}) for name in METHOD_NAMES]
+        yield from (partial(_rehearse, name, shape) for name in METHOD_NAMES)
+        yield partial(_rehearse_views, shape)
     for name in METHOD_NAMES:
-        choices = (p for p in get_method(name).parameters if p.kind == "choice" and not p.advanced)
-        steps += [(name, _SHAPES[0], {p.name: value}) for p in choices for value in p.choices]
-    rehearse_default()
-    compile_raster()
-    for step in steps[1:]:
-        _rehearse(*step)
-    if (marker := warmed_marker()) is not None:
-        marker.touch()
+        for parameter in get_method(name).parameters:
+            for value in parameter.choices if parameter.kind == "choice" else ():
+                yield partial(_rehearse, name, _SMALL, {parameter.name: value})
 
 
-def _rehearse(method: str, shape: tuple[int, int], settings: dict[str, str]) -> None:
+def _rehearse(
+    method: str, shape: Shape, settings: dict[str, str] | None = None, described: bool = True
+) -> Run:
     dataset = _dataset(*shape)
-    run = analyse_table(dataset.table, dataset.preparation, method, settings, prepared=dataset)
-    run_picture(run.worked_out())
+    run = analyse_table(dataset.source, dataset.preparation, method, settings or {}, prepared=dataset)
+    if described:
+        run_picture(run.worked_out())
+    return run
+
+
+def _rehearse_views(shape: Shape) -> None:
+    run = _rehearse(METHOD_GROUPS["Single methods"][0], shape)
+    for view in run_views().values():
+        if view.work is not None and shape[0] <= 3000:
+            with suppress(InputError):
+                view.work(run, None)
 
 
 @cache
-def _dataset(rows: int, columns: int) -> Dataset:
+def _dataset(rows: int, numbers: int, categories: int) -> Dataset:
     random = np.random.default_rng(0)
-    values = random.normal(size=(rows, columns)) + 6 * random.integers(3, size=(rows, 1))
-    table = read_pasted("\n".join("\t".join(f"{value:.2f}" for value in row) for row in values))
-    return prepare(table, Preparation(column_specs(table, ["feature"] * columns)))
+    groups = random.integers(3, size=(rows, 1))
+    values = np.char.mod("%.2f", random.normal(size=(rows, numbers)) + 6 * groups + 10)
+    values[::50, 0] = ""
+    words = np.array(["red", "green", "blue", "grey"])[groups + random.integers(2, size=(rows, categories))]
+    headings = [f"x{at}" for at in range(numbers + categories)]
+    table = read_pasted("\n".join(map("\t".join, [headings, *np.hstack([values, words]).tolist()])))
+    return prepare(table, suggested(table))
+
+
+def _end_with(parent: psutil.Process) -> None:
+    parent.wait()
+    os._exit(1)
+
+
+def main(parent: int = 0, part: int = 0, parts: int = 1) -> None:
+    if parent:
+        Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
+        # The user's own job comes first.
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+    steps = [*_first_steps(part), *list(_shared_steps())[part::parts]]
+    for done, step in enumerate(steps, 1):
+        with suppress(InputError):  # not every choice suits these tables
+            step()
+        os.write(1, f"{done / len(steps):.3f}\n".encode())
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(5)  # the user's own job comes first
-    (rehearse_from_the_other_end if sys.argv[1:] else rehearse_everything)()
+    main(*map(int, sys.argv[1:]))

@@ -1,6 +1,10 @@
 """Compiling the kernels ahead of need. Other processes do it, so that the window stays fluid."""
 
+import os
 import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QProcess
 
@@ -9,35 +13,47 @@ from engine.support.threads import core_count
 from gui.control.base import Control
 from gui.system.theme import RESOURCES
 
-_MESSAGE = "Preparing fast code for this computer; the first runs take longer"
+_MOST_PROCESSES = 4
 
 
 class WarmUp(Control):
     def start(self) -> None:
         marker = warmed_marker()
-        if marker is not None and not marker.exists():
-            self.state.update(compiling=_MESSAGE)
-            if core_count() > 1:
-                self._rehearse("from-the-other-end")
-            process = self._rehearse()
-            process.finished.connect(self._done)
-            process.errorOccurred.connect(self._done)
-        elif marker is not None:
+        if marker is not None and marker.exists():
             self.worker.start("rehearsal", _load_default_method, lambda _: None)
+        elif marker is not None:
+            parts = min(core_count(), _MOST_PROCESSES)
+            self._shares = {QProcess(self): 0.0 for _ in range(parts)}
+            self._show_progress()
+            for part, process in enumerate(self._shares):
+                process.readyReadStandardOutput.connect(partial(self._read, process))
+                process.stateChanged.connect(partial(self._check_for_the_end, marker))
+                process.setWorkingDirectory(str(RESOURCES.parent))
+                process.start(
+                    sys.executable, ["-m", "gui.control.precompile", *map(str, (os.getpid(), part, parts))]
+                )
 
     def stop(self) -> None:
         for process in self.findChildren(QProcess):
+            process.blockSignals(True)
             process.kill()
             process.waitForFinished()
 
-    def _rehearse(self, *arguments: str) -> QProcess:
-        process = QProcess(self)
-        process.setWorkingDirectory(str(RESOURCES.parent))
-        process.start(sys.executable, ["-m", "gui.control.precompile", *arguments])
-        return process
+    def _read(self, process: QProcess) -> None:
+        while process.canReadLine():
+            self._shares[process] = float(bytes(process.readLine().data()))
+        self._show_progress()
 
-    def _done(self) -> None:
-        self.state.update(compiling="")
+    def _show_progress(self) -> None:
+        share = sum(self._shares.values()) / len(self._shares)
+        self.state.update(compiling=f"Preparing fast code for this computer, once: {share:.0%}")
+
+    def _check_for_the_end(self, marker: Path, _: object) -> None:
+        if all(process.state() == QProcess.ProcessState.NotRunning for process in self._shares):
+            self.state.update(compiling="")
+            if min(self._shares.values()) == 1:
+                with suppress(OSError):
+                    marker.touch()
 
 
 def _load_default_method(job: object) -> None:
