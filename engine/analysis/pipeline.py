@@ -8,6 +8,7 @@ from engine.jobs import report_progress
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.partitions import with_partitions
 from engine.prepare.settings import Preparation
+from engine.prepare.working import Working
 from engine.results import Frame
 from engine.running import run_method
 from engine.tables.table import Table
@@ -16,7 +17,7 @@ Watcher = Callable[[Frame], None]
 
 
 def analyse_table(
-    table: Table,
+    table: Table | Working,
     preparation: Preparation,
     method: str,
     settings: Settings,

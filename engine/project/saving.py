@@ -33,7 +33,7 @@ def save_project(path: Path | str, project: Project) -> None:
 
 def _project_entries(project: Project, archive: ArchiveWriter) -> dict[str, Any]:
     datasets = list(dict.fromkeys(run.base.dataset for run in project.runs))
-    tables = list(dict.fromkeys([project.table, *(dataset.table for dataset in datasets)]))
+    tables = list(dict.fromkeys([project.table, *(dataset.source for dataset in datasets)]))
     return {
         "saved_by": VERSION,
         "preparation": preparation_entries(project.preparation),
@@ -43,7 +43,7 @@ def _project_entries(project: Project, archive: ArchiveWriter) -> dict[str, Any]
         "tables": [table_entries(table, number, archive) for number, table in enumerate(tables)],
         "datasets": [
             {
-                "table": tables.index(dataset.table),
+                "table": tables.index(dataset.source),
                 "preparation": preparation_entries(dataset.preparation),
                 **_value_entry(dataset_entries(dataset), archive),
             }

@@ -13,12 +13,12 @@ from threading import Thread
 
 import numpy as np
 import psutil
-from engine.prepare.choices import suggested
 
 from engine.analysis.pipeline import analyse_table
 from engine.analysis.run import Run
 from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
+from engine.prepare.choices import suggested
 from engine.prepare.dataset import Dataset, prepare
 from engine.tables.reading import read_pasted
 from gui.scene.picture import run_picture

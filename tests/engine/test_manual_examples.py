@@ -52,7 +52,9 @@ def test_the_command_that_draws_needs_no_display(tmp_path):
 
 
 def test_the_manual_lists_every_option_and_json_key():
-    options = set(re.findall(r"--[a-z-]+", call("run", "--help")[1] + call("experiment", "--help")[1])) - {"--help"}
+    options = set(re.findall(r"--[a-z-]+", call("run", "--help")[1] + call("experiment", "--help")[1])) - {
+        "--help"
+    }
     assert options <= set(re.findall(r"`(--[a-z-]+)", page("command-line.md")))
     assert all(f"`{key}`" in page("command-line.md") for key in summary_of("iris.csv", "--method", "kmeans"))
 

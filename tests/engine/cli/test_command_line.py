@@ -11,6 +11,7 @@ import pytest
 from sklearn.metrics import silhouette_score
 
 from engine.analysis import pipeline
+from engine.cli import execute
 from engine.methods import METHOD_NAMES, get_method
 from engine.project import load_project, save_project
 from tests.engine.cli.command_line import (
@@ -35,7 +36,7 @@ def source(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_reading(monkeypatch):
-    monkeypatch.setattr(pipeline, "read_table", lambda *_: pytest.fail("The table was read first."))
+    monkeypatch.setattr(execute, "read_table", lambda *_: pytest.fail("The table was read first."))
 
 
 def test_a_script_gets_one_json_object(source):

@@ -6,12 +6,12 @@ import signal
 
 import numpy as np
 import pytest
-from engine.prepare.choices import suggested
 
 from engine import InputError
 from engine.analysis.experiments import trials
 from engine.analysis.experiments.damage import damaged
 from engine.analysis.experiments.summary import summarise
+from engine.prepare.choices import suggested
 from engine.project.experiments import load_experiment
 from engine.tables.reading import read_table
 from resources import SAMPLES
