@@ -5,31 +5,45 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.ensemble.crowd import Thresholds, gather_crowd, sift_partitions
-from engine.algorithms.ensemble.member_set import assemble_panel, reused
-from engine.algorithms.ensemble.members import plan_members
-from engine.algorithms.ensemble.result import after_cut, equally, guided_consensus
+from engine.algorithms.ensemble.member_set import assemble_panel, reused_for
+from engine.algorithms.ensemble.members import member_space, plan_members
+from engine.algorithms.ensemble.result import equally, guided_consensus
 from engine.algorithms.kmeans.quick_k import quick_k
-from engine.declaration import Method, Parameter
-from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.declaration import Parameter, Settings
+from engine.distances.space import Space
+from engine.methods import citations
+from engine.methods.ensemble_parameters import ensemble_method
 from engine.results import Frames
-from engine.support.arrays import Floats
 
 
-def run(matrix: Floats, *, independence: float, diversity: float, **settings: Any) -> Frames:
+def run(space: Space, *, independence: float, diversity: float, **settings: Any) -> Frames:
     k, thresholds = settings["k"], Thresholds(independence, diversity)
     if settings["members"] is None:
-        expected = k or quick_k(matrix, settings["seed"])
-        plan = plan_members(len(matrix), settings, (expected, 2 * expected))
-        panel = yield from reused(
-            [matrix], (plan, thresholds), lambda: gather_crowd(matrix, plan, thresholds, k)
+        space = member_space(space)
+        expected = k or quick_k(space.vectors, settings["seed"])
+        plan = plan_members(space, settings, (expected, 2 * expected))
+        panel = yield from reused_for(
+            space, plan, thresholds, lambda: gather_crowd(space, plan, thresholds, k)
         )
     else:
-        panel = sift_partitions((yield from assemble_panel(matrix, settings)), thresholds)
+        panel = sift_partitions((yield from assemble_panel(space, settings)), thresholds)
     ensemble = panel.ensemble(panel.admitted)
-    return (yield from guided_consensus(panel, ensemble, equally, k, np.asarray(ensemble.cluster_kept)))
+    return (
+        yield from guided_consensus(panel, ensemble, equally, settings, np.asarray(ensemble.cluster_kept))
+    )
 
 
-_PARAMETERS = ensemble_parameters(
+def _consensus(settings: Settings) -> str:
+    return (
+        "After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015), a member was admitted only with an "
+        f"independence of {settings['independence']:g} and a diversity of "
+        f"{settings['diversity']:g}, and those "
+        "admitted were combined by evidence accumulation (Fred and Jain 2005). The formulas for independence "
+        "and diversity are this program's reconstruction."
+    )
+
+
+METHOD = ensemble_method(
     Parameter(
         name="independence",
         label="Least independence",
@@ -46,20 +60,18 @@ _PARAMETERS = ensemble_parameters(
         default=0.05,
         maximum=1,
     ),
-    algorithms="mixed",
-)
-
-METHOD = Method(
     name="crowd",
     label="Wisdom of crowds",
     summary="Combines several different methods, admitting only those that add a new opinion.",
     explanation="It tries clusterings by several methods, and admits one to the crowd only if it was made "
     "independently and differs from those already there. The crowd then votes on which rows "
     "belong together.",
-    citation="After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015)",
-    parameters=_PARAMETERS,
+    citation=citations.cited(
+        citations.ALIZADEH_CROWDS, citations.FRED, "The formulas are reconstructed from the paper's outline."
+    ),
     run=run,
-    memory=lambda rows, columns, settings: 3 * ensemble_memory(rows, columns, settings) // 2,
-    lighter=LIGHTER,
-    after_cut=after_cut(equally),
+    consensus=_consensus,
+    weighing=equally,
+    varied=True,
+    heavy=True,
 )

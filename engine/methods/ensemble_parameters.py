@@ -1,18 +1,23 @@
-"""The settings and the memory estimate that every ensemble method shares."""
+"""What the declarations of all ensemble methods share."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from engine.algorithms.ensemble import base_methods
 from engine.algorithms.ensemble.consensus import THETA_DEFAULT
 from engine.algorithms.ensemble.members import FITTED_ROWS
 from engine.algorithms.ensemble.own_partitions import MOST_GROUPS, MOST_MEMBERS
+from engine.algorithms.ensemble.result import Weighing, after_cut, by_weight
 from engine.algorithms.ensemble.votes import EXACT_PATTERNS
-from engine.declaration import Parameter, Settings
-from engine.methods.parameters import CLUSTER_COUNT, SEED
-
-LIGHTER = "Use fewer members, fewer clusters or fewer rows."
+from engine.declaration import Method, Parameter, Settings
+from engine.distances.space import Space
+from engine.methods.parameters import CLUSTER_COUNT, METRIC, SEED
+from engine.results import Frames, Result
+from engine.support.wording import counted, listed
 
 K = replace(
     CLUSTER_COUNT,
@@ -33,10 +38,21 @@ SIZE = Parameter(
 ALGORITHMS = Parameter(
     name="algorithms",
     label="Members made by",
-    help="K-means with a random k each time, or a mix of k-means, mixtures, trees and spectral clustering.",
-    kind="choice",
-    default="kmeans",
-    choices={"kmeans": "K-means", "mixed": "A mix of methods"},
+    help="The methods that take turns to make the members, each time with a random k. Left automatic, they "
+    "are those that suit the columns and the distance.",
+    kind="choices",
+    choices={name: algorithm.label for name, algorithm in base_methods.ALGORITHMS.items()},
+    aliases={"mixed": ",".join(base_methods.MIXED)},
+    unset="Automatic",
+    advanced=True,
+)
+
+KEEP_STRAYS = Parameter(
+    name="keep_strays",
+    label="Let stray rows be a cluster",
+    help="Otherwise a few stray rows join another cluster, so that all k clusters are real ones.",
+    kind="flag",
+    default=False,
     advanced=True,
 )
 
@@ -100,8 +116,55 @@ MEMBER_OPTIONS = (
 )
 
 
-def ensemble_parameters(*own: Parameter, algorithms: str = "kmeans") -> tuple[Parameter, ...]:
-    return (K, SIZE, *own, replace(ALGORITHMS, default=algorithms), *MEMBER_OPTIONS)
+MEMBER_SETTINGS = ("size", "algorithms", "metric", "min_k", "max_k", "row_share", "feature_share")
+"""With k and the seed, these decide the members."""
+
+
+def ensemble_method(
+    *own: Parameter,
+    run: Callable[..., Frames],
+    consensus: Callable[[Settings], str],
+    weighing: Weighing | None = None,
+    varied: bool = False,
+    heavy: bool = False,
+    **texts: Any,
+) -> Method:
+    """`consensus` words that step for a report. A method with a `weighing` has a tree to cut again."""
+
+    def with_members(space: Space, **settings: Any) -> Frames:
+        made_by = None
+        if settings["members"] is None:
+            made_by = settings["algorithms"] or ",".join(base_methods.usual_algorithms(space, varied))
+        result = yield from run(space, **settings | {"algorithms": made_by})
+        return replace(result, settings={**result.settings, "algorithms": made_by})
+
+    weights = ("ensemble.cluster_weights",) * (weighing is by_weight)
+    return Method(
+        parameters=(K, SIZE, *own, ALGORITHMS, METRIC, KEEP_STRAYS, *MEMBER_OPTIONS),
+        run=with_members,
+        needs="space",
+        holds=("ensemble", "ensemble.cluster_kept", *weights) if weighing else ("ensemble",),
+        model_fits=lambda result, rows, columns: all(
+            each.dtype == np.int64 for each in result.model.values()
+        ),
+        account=lambda result: f"{_members_in_words(result)} {consensus(result.settings)}",
+        memory=lambda *size: (2 + heavy) * ensemble_memory(*size) // 2,
+        lighter="Use fewer members, fewer clusters or fewer rows.",
+        after_cut=weighing and after_cut(weighing),
+        **texts,
+    )
+
+
+def _members_in_words(result: Result) -> str:
+    assert result.ensemble is not None
+    names, counts = result.ensemble.member_names, result.ensemble.members.max(axis=1) + 1
+    if not all(", k = " in name for name in names):
+        return f"The members were {counted(len(names), 'partition')} that the user gave."
+    methods = listed(list(dict.fromkeys(name.split(",")[0] for name in names)))
+    return (
+        f"{counted(len(names), 'member')} were made by {methods}, with k from {counts.min()} to "
+        f"{counts.max()}."
+    )
 
 
 def ensemble_memory(rows: int, columns: int, settings: Settings) -> int:

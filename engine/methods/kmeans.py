@@ -1,10 +1,12 @@
 """K-means, and what fuzzy c-means shares with it: starts, and frames of moving centres."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine.algorithms.kmeans.notes import fewer_clusters, unsettled
 from engine.algorithms.kmeans.restarts import Position, as_frames
 from engine.algorithms.kmeans.search import search_kmeans
+from engine.algorithms.kmeans.true_steps import shows_true_steps, true_steps
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.centres import nearest_centre
 from engine.distances.space import Space
@@ -107,7 +109,14 @@ def search_notes(found: int, k: int, converged: bool, max_iter: int) -> list[Not
 
 
 def _run(
-    matrix: Floats, k: int | None, restarts: int, init: str | Floats, max_iter: int, tol: float, seed: int
+    matrix: Floats,
+    k: int | None,
+    restarts: int,
+    init: str | Floats,
+    max_iter: int,
+    tol: float,
+    seed: int,
+    watched: bool = False,
 ) -> Frames:
     k, init = checked_start(matrix, k, init)
 
@@ -115,7 +124,9 @@ def _run(
         labels = nearest_centre(matrix, step.centers)[0] if step.labels is None else step.labels.copy()
         return Snapshot(labels=labels, centers=step.centers)
 
-    fit = yield from as_frames(search_kmeans(matrix, k, seed, restarts, max_iter, tol, init), picture)
+    steps = search_kmeans(matrix, k, seed, restarts, max_iter, tol, init)
+    is_taught = watched and shows_true_steps(matrix, k)
+    fit = yield from true_steps(matrix, steps) if is_taught else as_frames(steps, picture)
     return Result(
         labels=fit.labels,
         centers=fit.centers,
@@ -164,6 +175,7 @@ METHOD = Method(
     citation=citations.cited(citations.LLOYD, citations.ARTHUR, citations.HARTIGAN),
     parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),
     run=_run,
+    watched=partial(_run, watched=True),
     assign=_assign,
     holds=("centers",),
     account=_account,

@@ -33,7 +33,8 @@ from engine.support.threads import map_tasks
 
 SEARCH_ROWS = 5_000
 """On a table over twice as long, models are compared on this many rows, or on 100 for each cluster."""
-LARGEST_AUTOMATIC_K = 30
+LARGEST_AUTOMATIC_K = 100
+_USUAL_K = 30
 PATIENCE = 3
 """The search for k ends after this many values in a row that do not lower BIC."""
 MOST_TILTED_COLUMNS = 500
@@ -243,7 +244,7 @@ def _account(result: Result) -> str:
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
-    k = settings["k"] or LARGEST_AUTOMATIC_K
+    k = settings["k"] or _USUAL_K
     tilted = settings["covariance"] in (None, *_TILTED) and columns <= MOST_TILTED_COLUMNS
     return int(8 * (2 * rows * (k + 2) + 16 * k * columns * (columns if tilted else 1)))
 

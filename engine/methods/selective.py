@@ -11,9 +11,11 @@ from engine.algorithms.ensemble.member_set import assemble_panel
 from engine.algorithms.ensemble.overlaps import diversity_of
 from engine.algorithms.ensemble.own_partitions import MOST_MEMBERS
 from engine.algorithms.ensemble.selection import best, best_first
-from engine.declaration import Method, Parameter
+from engine.declaration import Parameter, Settings
+from engine.distances.space import Space
 from engine.measures.geometry import Geometry
-from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
+from engine.methods import citations
+from engine.methods.ensemble_parameters import ensemble_method
 from engine.results import Frames
 from engine.support.arrays import Array, Floats
 from engine.support.notes import Note
@@ -23,8 +25,9 @@ from engine.support.threads import map_tasks
 _SCORED_ROWS = 100_000
 
 
-def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) -> Frames:
-    panel = yield from assemble_panel(matrix, settings)
+def run(space: Space, *, keep: int | None, balance: float, **settings: Any) -> Frames:
+    panel = yield from assemble_panel(space, settings)
+    matrix = space.vectors
     agreement = panel.overlaps.member_nmi()
     diversity = diversity_of(agreement)
     if matrix.shape[1]:
@@ -41,9 +44,7 @@ def run(matrix: Floats, *, keep: int | None, balance: float, **settings: Any) ->
     ensemble = panel.ensemble(kept)
     shares = fitness[panel.votes.member_of_cluster] / fitness[kept].sum() * np.asarray(ensemble.cluster_kept)
     ensemble = replace(ensemble, cluster_weights=shares, weight_name="Member's weight")
-    result = yield from graph_consensus(
-        panel, ensemble, shares, similarity_cut, settings["k"], settings["seed"]
-    )
+    result = yield from graph_consensus(panel, ensemble, shares, similarity_cut, settings)
     assert result.ensemble is not None
     note = (
         f"{kept.sum()} of {len(kept)} members were kept. The reference is member {reference + 1}: {reason}."
@@ -59,35 +60,43 @@ def _looseness(matrix: Floats, labels: Array) -> float:
     return geometry.within / geometry.row_count / gap / gap if gap > 0 else math.inf
 
 
-METHOD = Method(
+def _consensus(settings: Settings) -> str:
+    return (
+        "Following the steps of Liu and Fan (2012), members were selected and weighted by their agreement "
+        f"with a reference and their diversity (lambda = {settings['balance']:g}), and combined by "
+        "a spectral "
+        "form of CSPA (Strehl and Ghosh 2002). The formulas are this program's reconstruction."
+    )
+
+
+METHOD = ensemble_method(
+    Parameter(
+        name="keep",
+        label="Members to keep",
+        help="How many of the members take part in the consensus.",
+        kind="int",
+        minimum=1,
+        maximum=MOST_MEMBERS,
+        unset="Half",
+    ),
+    Parameter(
+        name="balance",
+        label="Quality against diversity (lambda)",
+        help="At 1 members are chosen only for quality, and at 0 only for being unlike the others.",
+        kind="float",
+        default=0.5,
+        maximum=1,
+        advanced=True,
+    ),
     name="selective",
     label="Selective ensemble",
     summary="Combines only the clusterings that are both good and varied; for when many of them are poor.",
     explanation="It clusters the rows many times and takes the most compact result as a reference. Results "
     "that are close to the reference, yet unlike the rest, are kept and weighted. The graph of "
     "their votes is then cut into clusters.",
-    citation="After Liu and Fan (2012)",
-    parameters=ensemble_parameters(
-        Parameter(
-            name="keep",
-            label="Members to keep",
-            help="How many of the members take part in the consensus.",
-            kind="int",
-            minimum=1,
-            maximum=MOST_MEMBERS,
-            unset="Half",
-        ),
-        Parameter(
-            name="balance",
-            label="Quality against diversity (lambda)",
-            help="At 1 members are chosen only for quality, and at 0 only for being unlike the others.",
-            kind="float",
-            default=0.5,
-            maximum=1,
-            advanced=True,
-        ),
+    citation=citations.cited(
+        citations.LIU, citations.STREHL, "The formulas are reconstructed from the paper's outline."
     ),
     run=run,
-    memory=ensemble_memory,
-    lighter=LIGHTER,
+    consensus=_consensus,
 )

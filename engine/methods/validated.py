@@ -11,14 +11,17 @@ from engine.algorithms.ensemble.consensus import THETA_DEFAULT, ConsensusTree, b
 from engine.algorithms.ensemble.frames import sketched
 from engine.algorithms.ensemble.member_set import Panel, assemble_panel
 from engine.algorithms.ensemble.overlaps import diversity_of
-from engine.algorithms.ensemble.result import after_cut, by_weight, dependable_count, tree_result
+from engine.algorithms.ensemble.result import by_weight, dependable_count, tree_result
 from engine.algorithms.ensemble.selection import best, ranks
+from engine.algorithms.ensemble.strays import cut_past_strays
 from engine.algorithms.ensemble.votes import MEMBERS_DONE
-from engine.declaration import Method, Parameter
+from engine.declaration import Parameter, Settings
+from engine.distances.space import Space
 from engine.errors import InputError
 from engine.measures.indexes import INDEXES, index_values
-from engine.methods.ensemble_parameters import LIGHTER, ensemble_memory, ensemble_parameters
-from engine.results import Candidate, Ensemble, Frame, Frames, Snapshot
+from engine.methods import citations
+from engine.methods.ensemble_parameters import ensemble_method
+from engine.results import Candidate, Ensemble, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Array, Flags, Floats, Ints
 from engine.support.notes import Note
 from engine.support.sampling import sample_rows
@@ -42,15 +45,15 @@ _PARTS = {
 _SCORED_ROWS = 5_000
 
 
-def run(matrix: Floats, *, part: str, **settings: Any) -> Frames:
-    if not matrix.shape[1]:
+def run(space: Space, *, part: str, **settings: Any) -> Frames:
+    if not space.vectors.shape[1]:
         raise InputError("The validated ensemble needs features to judge by. Give it the data as well.")
-    panel = yield from assemble_panel(matrix, settings)
+    panel = yield from assemble_panel(space, settings)
     k, lifetimes, notes = settings["k"], None, tuple[str, ...]()
     if k is None:  # the indexes compare candidates fairly only at one k
-        k, lifetimes, notes = yield from dependable_count(panel, panel.labelled)
-    rows = sample_rows(len(matrix), _SCORED_ROWS)
-    scored, weights = matrix[rows], panel.overlaps.exponential_weights(THETA_DEFAULT)
+        k, lifetimes, notes = yield from dependable_count(panel, panel.labelled, settings)
+    rows = sample_rows(len(space), _SCORED_ROWS)
+    scored, weights = space.take(rows), panel.overlaps.exponential_weights(THETA_DEFAULT)
     yield Frame("Scoring the members", MEMBERS_DONE)
     parts = {
         name: replace(
@@ -59,13 +62,13 @@ def run(matrix: Floats, *, part: str, **settings: Any) -> Frames:
         for name, kept in _parts(panel, ranks(_upward(_scores(scored, panel.labels(rows))))).items()
     }
     trees = yield from _consensus_trees(panel, parts, k)
-    candidates = _ranked(trees, scored, rows, k)
+    candidates = _ranked(trees, scored, rows, k, settings["keep_strays"])
     chosen = next(iter(candidates)) if part == "best" else part
     candidates[chosen] = replace(candidates[chosen], chosen=True)
     tree = replace(trees[chosen], lifetime_power=lifetime_power(THETA_DEFAULT))
-    result = tree_result(panel, parts[chosen], tree, settings["k"] or min(k, tree.leaf_count))
+    result = tree_result(panel, parts[chosen], tree, settings["k"] or min(k, tree.leaf_count), settings)
     note = f'The result is the candidate "{_PARTS[chosen]}".'
-    if len(rows) < len(matrix):
+    if len(rows) < len(space):
         note += f" The candidates were scored on a sample of {len(rows):,} rows."
     note = Note(note, "chosen_part", values={"part": chosen})
     return replace(result, candidates=tuple(candidates.values()), notes=(*notes, *result.notes, note))
@@ -88,10 +91,17 @@ def _picture(tree: ConsensusTree, ensemble: Ensemble, k: int) -> Snapshot:
     return Snapshot(labels=tree.cut(k), ensemble=sketched(ensemble, k))
 
 
-def _ranked(trees: dict[str, ConsensusTree], scored: Floats, rows: Ints, k: int) -> dict[str, Candidate]:
+def _ranked(
+    trees: dict[str, ConsensusTree], scored: Space, rows: Ints, k: int, keep_strays: bool
+) -> dict[str, Candidate]:
     """Best first. A part whose members make fewer than `k` groups comes last, and cannot be asked for."""
     names, counts = list(trees), np.array([min(k, tree.leaf_count) for tree in trees.values()])
-    scores = _scores(scored, map_tasks(lambda tree: tree.cut(k)[rows], trees.values()))
+
+    def labels_of(tree: ConsensusTree) -> Array:
+        cut = Result(labels=tree.cut(k), linkage=tree.linkage, leaf_of_row=tree.leaf_of_row)
+        return (cut if keep_strays else cut_past_strays(cut, tree.votes)).labels[rows]
+
+    scores = _scores(scored, map_tasks(labels_of, trees.values()))
     scores[counts < k] = np.nan
     totals = ranks(_upward(scores)).sum(axis=1)
     return {
@@ -105,10 +115,10 @@ def _ranked(trees: dict[str, ConsensusTree], scored: Floats, rows: Ints, k: int)
     }
 
 
-def _scores(matrix: Floats, partitions: list[Array]) -> Floats:
+def _scores(space: Space, partitions: list[Array]) -> Floats:
     """Partitions x indexes, with NaN where one is not defined."""
     return np.array(
-        map_tasks(lambda labels: list(index_values(matrix, labels, _KEYS).values()), partitions), float
+        map_tasks(lambda labels: list(index_values(space, labels, _KEYS).values()), partitions), float
     )
 
 
@@ -131,27 +141,35 @@ def _parts(panel: Panel, member_ranks: Floats) -> dict[str, Flags]:
     return dict(zip(_PARTS, [np.ones(len(total), bool), *(best(-cost, size) for cost in costs)], strict=True))
 
 
-METHOD = Method(
+def _consensus(settings: Settings) -> str:
+    return (
+        "After Naldi, Carvalho and Campello (2013), the whole ensemble and nine selections of it each gave a "
+        "consensus, by the weights of Huang, Wang and Lai (2018), and six validity indexes ranked them. "
+        "The rules are this program's reconstruction."
+    )
+
+
+METHOD = ensemble_method(
+    Parameter(
+        name="part",
+        label="Candidate",
+        help="Which consensus to return: the one with the best ranks, or that of a named set of members.",
+        kind="choice",
+        default="best",
+        choices={"best": "The best ranked", **_PARTS},
+        advanced=True,
+    ),
     name="validated",
     label="Validated ensemble",
     summary="Builds ten consensus results and returns the one that scores best; for roughly round clusters.",
     explanation="It clusters the rows many times, and combines all the results and nine selections of them. "
     "Six indexes of cluster quality rank these ten candidates, and the best is returned. The "
     "indexes all prefer round clusters.",
-    citation="After Naldi, Carvalho and Campello (2013)",
-    parameters=ensemble_parameters(
-        Parameter(
-            name="part",
-            label="Candidate",
-            help="Which consensus to return: the one with the best ranks, or that of a named set of members.",
-            kind="choice",
-            default="best",
-            choices={"best": "The best ranked", **_PARTS},
-            advanced=True,
-        )
+    citation=citations.cited(
+        citations.NALDI, citations.HUANG, "The rules are reconstructed from the paper's outline."
     ),
     run=run,
-    memory=lambda rows, columns, settings: 3 * ensemble_memory(rows, columns, settings) // 2,
-    lighter=LIGHTER,
-    after_cut=after_cut(by_weight),
+    consensus=_consensus,
+    weighing=by_weight,
+    heavy=True,
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 import engine
 from engine.algorithms.ensemble.members import draw_drafts, make_members, plan_members
+from engine.distances.space import Space
 from engine.methods import get_method
 from tests.benchmarks.harness import Job, blobs, same_partition
 
@@ -12,11 +13,18 @@ SIZE = 20
 
 
 def plan_for(matrix, seed=0):
-    return plan_members(len(matrix), get_method("dependability").checked({"size": SIZE, "seed": seed}))
+    return plan_members(
+        Space(matrix),
+        get_method("dependability").checked(
+            {"k": GROUPS, "size": SIZE, "algorithms": "kmeans", "seed": seed}
+        ),
+    )
 
 
 def members_of(matrix, seed=0):
-    return np.array([labels for batch in make_members(matrix, plan_for(matrix, seed)) for _, labels in batch])
+    return np.array(
+        [labels for batch in make_members(Space(matrix), plan_for(matrix, seed)) for _, labels in batch]
+    )
 
 
 def sparse_consensus(members):

@@ -3,24 +3,32 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from engine.algorithms.hierarchy.linkage import build_linkage
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.medoids.search import fit_medoids
 from engine.algorithms.mixture.em import fit_mixture
-from engine.algorithms.spectral.graph import fit_spectral, nearest_labels
+from engine.algorithms.mixture.latent import fit_latent
+from engine.algorithms.spectral.graph import fit_spectral
 from engine.distances.centres import nearest_centre
+from engine.distances.columns import plain_columns
+from engine.distances.space import Space
 from engine.support.arrays import Array, Floats, Labels
 from engine.support.checks import distinct_rows
 from engine.support.threads import map_chunks
+
+_MOST_ROUNDS = 30
+_SHARES_PER_CHUNK = 2**19
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     labels: Array
-    assign: Callable[[Floats], Array]
+    assign: Callable[[Space], Array]
     """Labels rows that it was not fitted to."""
     start: Floats | None = None
 
@@ -28,52 +36,88 @@ class Fit:
 @dataclass(frozen=True)
 class Algorithm:
     label: str
-    fit: Callable[[Floats, int, int], Fit]
+    fit: Callable[[Space, int, int], Fit]
     """Takes the rows, k and a seed."""
+    reads: Literal["vectors", "distances", "columns"]
     most_rows: int = 2_000
     """A larger table is sampled."""
     random_start: bool = False
     """Whether a second run on the same rows is likely to give other clusters."""
 
 
-def _kmeans(matrix: Floats, k: int, seed: int) -> Fit:
-    fit = fit_kmeans(matrix, k, seed=seed)
-    return Fit(fit.labels, lambda rows: nearest_centre(rows, fit.centers)[0], fit.start)
+def _kmeans(space: Space, k: int, seed: int) -> Fit:
+    fit = fit_kmeans(space.vectors, k, seed=seed)
+    return Fit(fit.labels, lambda rows: nearest_centre(rows.vectors, fit.centers)[0], fit.start)
 
 
-def _mixture(matrix: Floats, k: int, seed: int) -> Fit:
+def _mixture(space: Space, k: int, seed: int) -> Fit:
+    matrix = space.vectors
     start = fit_kmeans(matrix, k, seed=seed)
     enough_rows = len(matrix) >= 4 * k * matrix.shape[1] and matrix.shape[1] <= 50
     covariance = "full" if enough_rows else "diagonal"
-    fit = fit_mixture(matrix, len(start.centers), covariance=covariance, start=start.labels, max_iter=30)
+    fit = fit_mixture(
+        matrix, len(start.centers), covariance=covariance, start=start.labels, max_iter=_MOST_ROUNDS
+    )
 
-    def assign(rows: Floats) -> Array:
-        def likeliest(first: int, stop: int) -> Array:
-            return fit.share_out(rows[first:stop])[1]
+    def assign(rows: Space) -> Array:
+        return _in_chunks(lambda first, stop: fit.share_out(rows.vectors[first:stop])[1], len(rows), k)
 
-        return np.concatenate(map_chunks(likeliest, len(rows), 1 + 2**19 // k))
-
-    return Fit(assign(matrix), assign, start.start)
-
-
-def _tree(linkage: str, matrix: Floats, k: int, seed: int) -> Fit:
-    k = distinct_rows(matrix, k)
-    return _by_nearest_row(matrix, cut_tree(build_linkage(matrix, linkage), len(matrix), k))
+    return Fit(assign(space), assign, start.start)
 
 
-def _spectral(matrix: Floats, k: int, seed: int) -> Fit:
-    return _by_nearest_row(matrix, fit_spectral(matrix, k, seed=seed))
+def _latent(space: Space, k: int, seed: int) -> Fit:
+    columns = space.columns or plain_columns(space.vectors)
+    fit = fit_latent(columns, k, seed=seed, starts=1, tol=1e-3, max_iter=_MOST_ROUNDS)
+
+    def assign(rows: Space) -> Array:
+        new = rows.columns or plain_columns(rows.vectors)
+        return _in_chunks(
+            lambda first, stop: fit.share_out(new.take(np.arange(first, stop)))[1], len(rows), k
+        )
+
+    return Fit(fit.labels, assign)
 
 
-def _by_nearest_row(matrix: Floats, labels: Labels) -> Fit:
-    return Fit(labels, partial(nearest_labels, matrix, labels))
+def _medoids(space: Space, k: int, seed: int) -> Fit:
+    fit = fit_medoids(space, k, seed, restarts=1)
+    medoids = np.asarray(fit.medoids, np.int64)
+    return Fit(fit.labels, _by_nearest_row(space.take(medoids), fit.labels[medoids]).assign)
+
+
+def _tree(linkage: str, space: Space, k: int, seed: int) -> Fit:
+    k = distinct_rows(space.points, k)
+    return _by_nearest_row(space, cut_tree(build_linkage(space, linkage), len(space), k))
+
+
+def _spectral(space: Space, k: int, seed: int) -> Fit:
+    return _by_nearest_row(space, fit_spectral(space, k, seed=seed))
+
+
+def _by_nearest_row(space: Space, labels: Labels) -> Fit:
+    return Fit(labels, lambda rows: labels[space.neighbours(1, rows)[0][:, 0]])
+
+
+def _in_chunks(label: Callable[[int, int], Array], rows: int, k: int) -> Array:
+    return np.concatenate(map_chunks(label, rows, 1 + _SHARES_PER_CHUNK // k))
 
 
 ALGORITHMS = {
-    "kmeans": Algorithm("K-means", _kmeans, 100_000, random_start=True),
-    "mixture": Algorithm("Gaussian mixture", _mixture, random_start=True),
-    "ward": Algorithm("Ward", partial(_tree, "ward")),
-    "spectral": Algorithm("Spectral", _spectral),
-    "genie": Algorithm("Genie", partial(_tree, "genie")),
-    "average": Algorithm("Average linkage", partial(_tree, "average")),
+    "kmeans": Algorithm("K-means", _kmeans, "vectors", 100_000, random_start=True),
+    "mixture": Algorithm("Gaussian mixture", _mixture, "vectors", random_start=True),
+    "ward": Algorithm("Ward", partial(_tree, "ward"), "vectors"),
+    "spectral": Algorithm("Spectral", _spectral, "distances"),
+    "genie": Algorithm("Genie", partial(_tree, "genie"), "distances"),
+    "average": Algorithm("Average linkage", partial(_tree, "average"), "distances"),
+    "medoids": Algorithm("K-medoids", _medoids, "distances", random_start=True),
+    "latent": Algorithm("Latent classes", _latent, "columns", random_start=True),
 }
+MIXED = ("kmeans", "mixture", "ward", "spectral", "genie", "average")
+
+
+def usual_algorithms(space: Space, varied: bool) -> tuple[str, ...]:
+    """Those that suit the columns and the distance: the fewest that do, or a `varied` mix."""
+    if space.metric in ("euclidean", "haversine", "cosine", "correlation"):
+        return MIXED if varied else ("kmeans",)
+    if space.metric == "gower":
+        return ("kmeans", "ward", "medoids", "latent") if varied else ("kmeans", "medoids", "latent")
+    return ("spectral", "genie", "average", "medoids") if varied else ("medoids",)

@@ -67,8 +67,12 @@ class ConsensusTree:
         return cut_tree(self.linkage, self.leaf_count, k)[self.leaf_of_row]
 
     def lifetimes(self) -> Floats:
-        """At index k, the range of cut heights that gives k clusters, for k from 2 to the rows' root."""
-        most = max(2, min(math.isqrt(len(self.votes.pattern_of_row)), MOST_CLUSTERS_BY_LIFETIME))
+        """At index k, the range of cut heights that gives k clusters, from k = 2.
+
+        It goes up to the rows' root, or to the most clusters that any member has.
+        """
+        finest = max(math.isqrt(len(self.votes.pattern_of_row)), int(np.diff(self.votes.first_cluster).max()))
+        most = max(2, min(finest, MOST_CLUSTERS_BY_LIFETIME))
         from_top = self.merges.similarity[::-1][:most]
         if len(from_top) < most:  # the leaves themselves last until their own rows part
             from_top = np.append(

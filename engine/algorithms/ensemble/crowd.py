@@ -14,6 +14,7 @@ from engine.algorithms.ensemble.member_set import Panel, PanelFrames
 from engine.algorithms.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member
 from engine.algorithms.ensemble.overlaps import Overlaps, measure_overlaps
 from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
+from engine.distances.space import Space
 from engine.jobs import check_cancelled
 from engine.results import Frame
 from engine.support.arrays import Array, Flags, Floats
@@ -40,24 +41,24 @@ class _Applicant:
     """Of the rows on which candidates are compared."""
 
 
-def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | None) -> PanelFrames:
+def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None) -> PanelFrames:
     """The crowd, followed by the first few candidates that were turned away."""
-    compared = matrix if len(matrix) <= _COMPARED_ROWS else matrix[sample_rows(len(matrix), _COMPARED_ROWS)]
+    compared = None if len(space) <= _COMPARED_ROWS else sample_rows(len(space), _COMPARED_ROWS)
     drafts = islice(draw_drafts(plan), TRIES_PER_PLACE * plan.size)
-    members = np.empty((plan.size + plan.size // 2, len(matrix)), np.int16)
+    members = np.empty((plan.size + plan.size // 2, len(space)), np.int16)
     crowd: list[_Applicant] = []
     refused: list[_Applicant] = []
     tried = 0
 
     def fitted(draft: Draft) -> _Applicant:
-        member = fit_member(matrix, plan, draft)
+        member = fit_member(space, plan, draft)
         return _Applicant(member, member.start(), member.labels(compared))
 
     fitted_once = cache(fitted)
 
     def applicant(draft: Draft) -> _Applicant:
         algorithm = ALGORITHMS[draft.algorithm]
-        sees_all = plan.row_share == plan.feature_share == 1 and len(matrix) <= algorithm.most_rows
+        sees_all = plan.row_share == plan.feature_share == 1 and len(space) <= algorithm.most_rows
         return (
             fitted_once(replace(draft, seed=plan.seed))
             if sees_all and not algorithm.random_start
@@ -75,9 +76,9 @@ def gather_crowd(matrix: Floats, plan: Plan, thresholds: Thresholds, k: int | No
         crowd = [each for each, admitted in zip(everyone, verdicts, strict=False) if admitted]
         refused += [each for each, admitted in zip(everyone, verdicts, strict=False) if not admitted]
         del refused[plan.size // 2 :]
-        _fill(members[before:], crowd[before:], matrix)
+        _fill(members[before:], crowd[before:])
         yield from member_frames(members[: len(crowd)], _names(crowd), before, plan.size, k)
-    _fill(members[len(crowd) :], refused, matrix)
+    _fill(members[len(crowd) :], refused)
     count = len(crowd) + len(refused)
     note = f"{len(crowd)} of {tried:,} candidates were admitted to the crowd."
     if len(crowd) < plan.size:
@@ -124,8 +125,13 @@ def _admit(
     already_in: int,
     size: int,
 ) -> Flags:
-    """A verdict on each member in turn, until the crowd has `size`."""
+    """A verdict on each member in turn, until the crowd has `size`.
+
+    A candidate must differ from the crowd on average, and from its nearest member: that which holds its
+    clusters whole, and whose clusters it holds whole. A repeat is refused under any threshold.
+    """
     likeness = overlaps.member_means(overlaps.apmm())
+    apart = 1 - np.minimum(likeness, likeness.T)
     verdicts = [True] * already_in
     for candidate in range(already_in, len(likeness)):
         check_cancelled()
@@ -136,16 +142,17 @@ def _admit(
             not len(crowd)
             or bool(
                 1 - likeness[candidate, crowd].mean() >= least.diversity - 1e-12
+                and apart[candidate, crowd].min() >= max(least.diversity - 1e-12, 1e-9)
                 and np.mean([independence(candidate, int(other)) for other in crowd]) >= least.independence
             )
         )
     return np.array(verdicts)
 
 
-def _fill(members: Array, applicants: list[_Applicant], matrix: Floats) -> None:
+def _fill(members: Array, applicants: list[_Applicant]) -> None:
     def label(index: int) -> None:
         each = applicants[index]
-        members[index] = each.labels if len(each.labels) == len(matrix) else each.member.labels(matrix)
+        members[index] = each.labels if len(each.labels) == members.shape[1] else each.member.labels(None)
 
     map_tasks(label, range(len(applicants)))
 

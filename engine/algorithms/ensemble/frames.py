@@ -12,7 +12,7 @@ from engine.algorithms.ensemble.overlaps import diversity_of, measure_overlaps
 from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.algorithms.hierarchy.linkage_matrix import tree_layout
 from engine.measures.agreement import nmi
-from engine.results import Ensemble, Frame, Snapshot
+from engine.results import Ensemble, Frame, Result, Snapshot
 from engine.support.arrays import Array, Floats, Ints, Labels
 from engine.support.labels import by_falling_size
 from engine.support.sampling import order_by_label, sample_rows
@@ -38,17 +38,22 @@ def member_frames(
 
 
 def coassociation_image(association: Association, patterns: Array) -> Floats:
-    """The mean co-association between stretches of rows, given the pattern of each row in turn.
-
-    It is scaled so that the highest that any row can reach is 1.
-    """
+    """The mean co-association between stretches of rows, given the pattern of each row in turn."""
     shown = association.among(patterns[sample_rows(len(patterns), _IMAGE_ROWS)])
     count = shown.indicator.shape[0]
     pixel = np.arange(count) * min(count, _PIXELS) // count
     means = grouping(pixel, 1 / np.bincount(pixel)[pixel]) @ shown.indicator
-    image = (means @ shown.coupling @ means.T).toarray()
-    highest = shown.with_itself().max()
-    return np.asarray(np.clip(image / highest, 0, 1) if highest > 0 else image)
+    return np.asarray(np.clip((means @ shown.coupling @ means.T).toarray(), 0, 1))
+
+
+def rows_in_image(result: Result) -> Ints:
+    """By cluster, and within one as the tree has them, or else by falling membership."""
+    labels = result.labels
+    if result.linkage is not None:
+        return rows_by_cluster(labels, rows_by_leaf(result.linkage, result.leaf_of_row))
+    if result.memberships is None:
+        return rows_by_cluster(labels, np.arange(len(labels)))
+    return rows_by_cluster(labels, np.argsort(-result.memberships[np.arange(len(labels)), labels]))
 
 
 def rows_by_cluster(labels: Labels, within: Ints) -> Ints:

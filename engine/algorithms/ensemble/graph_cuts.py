@@ -14,13 +14,15 @@ from engine.algorithms.ensemble.result import (
     panel_notes,
     require_distinct_patterns,
 )
+from engine.algorithms.ensemble.strays import homes_of, real_clusters, with_strays_noted
 from engine.algorithms.ensemble.votes import Votes
 from engine.algorithms.kmeans.notes import fewer_clusters
 from engine.algorithms.spectral.eigenvectors import Graph
 from engine.algorithms.spectral.graph import spectral_labels, spectrum
+from engine.declaration import Settings
 from engine.measures.agreement import compact
 from engine.results import Ensemble, Frame, Frames, Result
-from engine.support.arrays import Floats, Labels
+from engine.support.arrays import Flags, Floats, Labels
 from engine.support.threads import map_chunks, map_tasks
 
 Cut = Callable[[Votes, Floats, int, int], Labels]
@@ -28,25 +30,50 @@ Cut = Callable[[Votes, Floats, int, int], Labels]
 
 _RESTARTS = 10
 _MOST_ROUNDS = 30
+_MOST_RECUTS = 4
 _KMEANS_ROWS = 100_000
 
 
 def graph_consensus(
-    panel: Panel, ensemble: Ensemble, weights: Floats, cut: Cut, k: int | None, seed: int
+    panel: Panel, ensemble: Ensemble, weights: Floats, cut: Cut, settings: Settings
 ) -> Frames:
-    votes, notes = panel.votes, tuple[str, ...]()
+    votes, k, notes = panel.votes, settings["k"], tuple[str, ...]()
     if k is None:
-        k, lifetimes, notes = yield from dependable_count(panel, weights > 0)
+        k, lifetimes, notes = yield from dependable_count(panel, weights > 0, settings)
         ensemble = replace(ensemble, lifetimes=lifetimes)
     require_distinct_patterns(len(votes.counts), k)
     yield Frame("Cutting the graph", 0.95)
-    labels = compact(cut(votes, weights, k, seed))[1].astype(np.int32)
+    labels, strays = _cut_past_strays(
+        votes, lambda count: cut(votes, weights, count, settings["seed"]), k, settings
+    )
     if (found := int(labels.max()) + 1) < k:
         notes += (fewer_clusters(found, k),)
     association = votes.association(weights)
     notes += panel_notes(panel, association)
-    result = Result(labels=labels[votes.pattern_of_row], ensemble=ensemble, notes=notes, settings={"k": k})
-    return described(result, votes, association)
+    model = {"blanks": panel.blanks} if len(panel.blanks) else {}
+    result = Result(labels=labels, ensemble=ensemble, model=model, notes=notes, settings={"k": k})
+    return described(result if strays is None else with_strays_noted(result, strays), votes, association)
+
+
+def _cut_past_strays(
+    votes: Votes, cut: Callable[[int], Labels], k: int, settings: Settings
+) -> tuple[Labels, Flags | None]:
+    """Each row's cluster, and the stray rows if the graph had to be cut into more parts to pass them."""
+
+    def parts(count: int) -> Labels:
+        return np.asarray(compact(cut(count))[1], np.int32)[votes.pattern_of_row]
+
+    first, count = parts(k), k
+    if settings["keep_strays"] or (is_real := real_clusters(first, k)).all():
+        return first, None
+    for _ in range(_MOST_RECUTS):
+        count += k - int(is_real.sum())
+        if is_real.sum() > k or count > len(votes.counts):
+            break
+        is_real = real_clusters(labels := parts(count), k)
+        if is_real.sum() == k and not is_real.all():
+            return compact(homes_of(votes, labels, is_real)[labels])[1].astype(np.int32), ~is_real[labels]
+    return first, None
 
 
 def transfer_cut(votes: Votes, weights: Floats, k: int, seed: int) -> Labels:

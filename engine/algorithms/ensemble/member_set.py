@@ -10,16 +10,17 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.algorithms.ensemble.frames import member_frames
-from engine.algorithms.ensemble.members import Plan, make_members, plan_members
+from engine.algorithms.ensemble.members import Plan, make_members, member_space, plan_members
 from engine.algorithms.ensemble.overlaps import Overlaps, diversity_of, measure_overlaps
 from engine.algorithms.ensemble.own_partitions import given_members
 from engine.algorithms.ensemble.pool import current_pool
 from engine.algorithms.ensemble.selection import covering
 from engine.algorithms.ensemble.votes import Votes, gather_votes
 from engine.declaration import Settings
+from engine.distances.space import Space
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame
-from engine.support.arrays import Array, Flags, Floats, Ints
+from engine.support.arrays import Array, Flags, Ints
 from engine.support.notes import Note
 
 _MOST_ROWS_SHOWN_AGAIN = 5000
@@ -68,13 +69,23 @@ class Panel:
 PanelFrames: TypeAlias = Generator[Frame, None, Panel]
 
 
-def assemble_panel(matrix: Floats, settings: Settings) -> PanelFrames:
+def assemble_panel(space: Space, settings: Settings) -> PanelFrames:
     """The user's own partitions, or members made as the settings say."""
     if settings["members"] is not None:
-        members, labelled = given_members(settings["members"], len(matrix))
+        members, labelled = given_members(settings["members"], len(space))
         return (yield from reused([members, labelled], None, lambda: _given_panel(members, labelled)))
-    plan = plan_members(len(matrix), settings)
-    return (yield from reused([matrix], plan, lambda: _made_panel(matrix, plan, settings["k"])))
+    space = member_space(space)
+    plan = plan_members(space, settings)
+    return (yield from reused_for(space, plan, None, lambda: _made_panel(space, plan, settings["k"])))
+
+
+def reused_for(space: Space, plan: Plan, choices: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
+    """As `reused`, for members that are made from `space`."""
+    tables, types = [space.vectors, space.lines, space.ruler.table], None
+    if space.columns is not None and (space.metric != "euclidean" or "latent" in plan.algorithms):
+        columns = space.columns
+        tables, types = [*tables, columns.values, columns.weights, columns.limits], columns.types
+    return reused([each for each in tables if each is not None], (plan, space.metric, types, choices), make)
 
 
 def reused(tables: list[Array], choices: Hashable, make: Callable[[], PanelFrames]) -> PanelFrames:
@@ -109,7 +120,7 @@ def forget_panels() -> None:
 
 
 def _fingerprint(table: Array) -> Hashable:
-    digest, cells = hashlib.sha256(), table.reshape(-1)
+    digest, cells = hashlib.sha256(), np.ascontiguousarray(table).reshape(-1)
     for start in range(0, len(cells), 2**20):
         check_cancelled()
         digest.update(cells[start : start + 2**20].data)
@@ -127,11 +138,11 @@ def _given_panel(members: Array, labelled: Flags) -> PanelFrames:
     )
 
 
-def _made_panel(matrix: Floats, plan: Plan, k: int | None) -> PanelFrames:
-    members = np.empty((plan.size, len(matrix)), np.int16)
+def _made_panel(space: Space, plan: Plan, k: int | None) -> PanelFrames:
+    members = np.empty((plan.size, len(space)), np.int16)
     names: list[str] = []
     yield Frame("Making the members", 0.0)
-    for batch in make_members(matrix, plan):
+    for batch in make_members(space, plan):
         before = len(names)
         for name, labels in batch:
             members[len(names)] = labels

@@ -7,9 +7,13 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from engine.algorithms.ensemble.base_methods import ALGORITHMS
+from engine.algorithms.ensemble.base_methods import ALGORITHMS, Algorithm
+from engine.algorithms.kmeans.quick_k import guess_k
 from engine.declaration import Settings
 from engine.distances.centres import cluster_means
+from engine.distances.columns import TypedColumns
+from engine.distances.metrics import ANGULAR_METRICS
+from engine.distances.space import Space
 from engine.errors import InputError
 from engine.measures.agreement import compact
 from engine.support.arrays import Array, Floats, Ints
@@ -17,6 +21,8 @@ from engine.support.sampling import sample_rows
 from engine.support.threads import core_count, map_tasks
 
 FITTED_ROWS = ALGORITHMS["kmeans"].most_rows
+_MANY_CLUSTERS = 10
+_ALWAYS_FINE = 150
 
 
 @dataclass(frozen=True)
@@ -45,27 +51,43 @@ class Member:
     algorithm: str
     start: Callable[[], Floats]
     """Its starting centres, or its final ones if it had no random start in the whole feature space."""
-    labels: Callable[[Floats], Array]
-    """Labels any rows, from 0 and without gaps."""
+    labels: Callable[[Ints | None], Array]
+    """Labels some rows, or all for None, from 0 and without gaps."""
 
 
-def plan_members(row_count: int, settings: Settings, usual: tuple[int, int] | None = None) -> Plan:
-    """The members' k runs over `usual` unless the user says otherwise: by default, 2 to the rows' root."""
-    low, high = settings["min_k"], settings["max_k"]
+def plan_members(space: Space, settings: Settings, usual: tuple[int, int] | None = None) -> Plan:
+    """The members' k runs over `usual` unless the user says otherwise."""
+    low, high, algorithms = settings["min_k"], settings["max_k"], tuple(settings["algorithms"].split(","))
     if low and high and low > high:
         raise InputError(f"The members' fewest clusters ({low:,}) is above their most ({high:,}).")
-    usual = usual or (2, max(math.isqrt(min(row_count, FITTED_ROWS)), 2 * (settings["k"] or 1)))
+    if space.metric == "precomputed" and "latent" in algorithms:
+        raise InputError("Latent classes need columns, and this table holds only distances. Untick them.")
+    usual = usual or (2, high or _usual_most(space, settings))
     low = low or usual[0]
     high = high or max(usual[1], low)
     return Plan(
         size=settings["size"],
-        algorithms=tuple(ALGORITHMS) if settings["algorithms"] == "mixed" else ("kmeans",),
-        min_k=min(low, high, row_count),
-        max_k=min(high, row_count),
+        algorithms=algorithms,
+        min_k=min(low, high, len(space)),
+        max_k=min(high, len(space)),
         row_share=settings["row_share"],
         feature_share=settings["feature_share"],
         seed=settings["seed"],
     )
+
+
+def _usual_most(space: Space, settings: Settings) -> int:
+    """The root of the rows; but members that cannot tell the clusters apart cannot vote for them."""
+    root, expected = math.isqrt(min(len(space), FITTED_ROWS)), settings["k"]
+    if not expected and root < _ALWAYS_FINE:
+        guess = guess_k(space.vectors, settings["seed"])
+        expected = guess.k if guess.is_clear and guess.k >= _MANY_CLUSTERS else 1
+    return max(root, 2 * (expected or 1))
+
+
+def member_space(space: Space) -> Space:
+    """Under cosine and correlation, methods that need coordinates get those that the distance compares."""
+    return Space(space.points, space.columns) if space.metric in ANGULAR_METRICS else space
 
 
 def draw_drafts(plan: Plan) -> Iterator[Draft]:
@@ -77,41 +99,61 @@ def draw_drafts(plan: Plan) -> Iterator[Draft]:
             yield Draft(next(algorithms), int(k), int(random.integers(2**31)))
 
 
-def make_members(matrix: Floats, plan: Plan) -> Iterator[list[tuple[str, Array]]]:
+def make_members(space: Space, plan: Plan) -> Iterator[list[tuple[str, Array]]]:
     """Names and labels, a batch at a time. Sorted by k, a batch's members take about equally long."""
 
     def make(draft: Draft) -> tuple[str, Array]:
-        member = fit_member(matrix, plan, draft)
-        return member.name, member.labels(matrix)
+        member = fit_member(space, plan, draft)
+        return member.name, member.labels(None)
 
     drafts = sorted(islice(draw_drafts(plan), plan.size), key=lambda draft: draft.k)
-    batch = max(2 * core_count(), plan.size // 4 if matrix.size < 50_000 else 0)
+    batch = max(2 * core_count(), plan.size // 4 if space.vectors.size < 50_000 else 0)
     for start in range(0, len(drafts), batch):
         yield map_tasks(make, drafts[start : start + batch])
 
 
-def fit_member(matrix: Floats, plan: Plan, draft: Draft) -> Member:
-    algorithm, (row_count, column_count) = ALGORITHMS[draft.algorithm], matrix.shape
-    wanted = min(math.ceil(plan.row_share * row_count), max(algorithm.most_rows, 4 * draft.k))
-    part = matrix
-    if max(wanted, draft.k) < row_count:
-        part = matrix.take(sample_rows(row_count, max(wanted, draft.k), draft.seed), axis=0)
-    columns: Ints | None = None
-    if (width := math.ceil(plan.feature_share * column_count)) < column_count:
-        columns = np.sort(np.random.default_rng(draft.seed).choice(column_count, width, replace=False))
+def fit_member(space: Space, plan: Plan, draft: Draft) -> Member:
+    algorithm, row_count = ALGORITHMS[draft.algorithm], len(space)
+    wanted = max(min(math.ceil(plan.row_share * row_count), max(algorithm.most_rows, 4 * draft.k)), draft.k)
+    sample = sample_rows(row_count, wanted, draft.seed) if wanted < row_count else None
 
-    def seen(rows: Floats) -> Floats:
-        return rows if columns is None else rows.take(columns, axis=1)
+    def seen(rows: Ints | None) -> Space:
+        return _as_seen(space, rows, algorithm, plan.feature_share, draft.seed)
 
-    fit = algorithm.fit(seen(part), draft.k, draft.seed)
+    fit = algorithm.fit(seen(sample), draft.k, draft.seed)
     _, own_labels, sizes = compact(fit.labels)
 
     def start() -> Floats:
-        if fit.start is not None and columns is None:
+        if fit.start is not None and plan.feature_share == 1:
             return fit.start
+        part = space.vectors if sample is None else space.vectors[sample]
         return cluster_means(part, own_labels.astype(np.int32), len(sizes))
 
-    def labels(rows: Floats) -> Array:
-        return own_labels if rows is part else compact(fit.assign(seen(rows)))[1]
+    def labels(rows: Ints | None) -> Array:
+        return own_labels if rows is None and sample is None else compact(fit.assign(seen(rows)))[1]
 
     return Member(f"{algorithm.label}, k = {len(sizes)}", draft.algorithm, start, labels)
+
+
+def _as_seen(space: Space, rows: Ints | None, algorithm: Algorithm, share: float, seed: int) -> Space:
+    """Some rows, with only what `algorithm` reads of them, and a random `share` of their features."""
+
+    def chosen(count: int) -> Ints:
+        return np.sort(np.random.default_rng(seed).choice(count, math.ceil(share * count), replace=False))
+
+    if algorithm.reads == "vectors" or (algorithm.reads == "distances" and space.metric == "euclidean"):
+        vectors = space.vectors if rows is None else space.vectors.take(rows, axis=0)
+        return Space(vectors if share == 1 else vectors.take(chosen(vectors.shape[1]), axis=1))
+    if share < 1 and space.metric not in ("precomputed", "haversine"):
+        vectors, columns = space.vectors.take(chosen(space.vectors.shape[1]), axis=1), space.columns
+        if columns is not None:
+            columns = _some_columns(columns, chosen(len(columns.names)))
+        space = Space(vectors, columns).with_metric(space.metric)
+    return space if rows is None else space.take(rows)
+
+
+def _some_columns(columns: TypedColumns, places: Ints) -> TypedColumns:
+    names, types, levels = (
+        tuple(each[at] for at in places) for each in (columns.names, columns.types, columns.levels)
+    )
+    return TypedColumns(columns.held.take(places, axis=1), names, types, levels, columns.weights[places])

@@ -19,18 +19,19 @@ from engine.algorithms.ensemble.consensus import (
 from engine.algorithms.ensemble.frames import (
     coassociation_image,
     member_quality,
-    rows_by_cluster,
-    rows_by_leaf,
+    rows_in_image,
     sketched,
 )
 from engine.algorithms.ensemble.member_set import Panel, votes_of
+from engine.algorithms.ensemble.strays import cut_past_strays, real_clusters
 from engine.algorithms.ensemble.votes import EXACT_PATTERNS, MEMBERS_DONE, Votes
 from engine.algorithms.hierarchy.linkage_matrix import partition_so_far
+from engine.declaration import Settings
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Flags, Floats, Labels
-from engine.support.chosen import chosen_k
+from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.memory import require_memory
 from engine.support.notes import Note
 
@@ -57,24 +58,24 @@ def tree_consensus(
     panel: Panel,
     ensemble: Ensemble,
     weighing: Weighing,
-    k: int | None,
+    settings: Settings,
     link: str = "average",
     power: float = 1.0,
 ) -> Frames:
     tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble), link)
-    return tree_result(panel, ensemble, replace(tree, lifetime_power=power), k)
+    return tree_result(panel, ensemble, replace(tree, lifetime_power=power), settings["k"], settings)
 
 
 def guided_consensus(
-    panel: Panel, ensemble: Ensemble, weighing: Weighing, k: int | None, used: Flags
+    panel: Panel, ensemble: Ensemble, weighing: Weighing, settings: Settings, used: Flags
 ) -> Frames:
     """As `tree_consensus`, but an unset `k` comes from the dependability tree of the `used` clusters."""
-    if k is not None:
-        return (yield from tree_consensus(panel, ensemble, weighing, k))
-    k, lifetimes, notes = yield from dependable_count(panel, used)
+    if settings["k"] is not None:
+        return (yield from tree_consensus(panel, ensemble, weighing, settings))
+    k, lifetimes, notes = yield from dependable_count(panel, used, settings)
     ensemble = replace(ensemble, lifetimes=lifetimes)
     tree = yield from tree_frames(panel.votes, ensemble, weighing(panel.votes, ensemble))
-    result = tree_result(panel, ensemble, tree, min(k, tree.leaf_count))
+    result = tree_result(panel, ensemble, tree, min(k, tree.leaf_count), settings)
     return replace(result, notes=(*notes, *result.notes))
 
 
@@ -94,10 +95,11 @@ def tree_frames(
     return tree
 
 
-def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | None) -> Result:
-    chosen = k or tree.longest_lived()
+def tree_result(
+    panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | None, settings: Settings
+) -> Result:
+    chosen, notes = (k, ()) if k else _lasting_count(tree, "consensus", settings)
     require_distinct_patterns(tree.leaf_count, chosen)
-    notes: tuple[str, ...] = () if k else (_chosen_note(chosen, "consensus"),)
     if 1 < chosen < tree.leaf_count and tree.merges.similarity[-chosen] == tree.merges.similarity[1 - chosen]:
         text = f"The tree has a tie at this cut, so other sets of {chosen:,} clusters fit equally well."
         notes += (Note(text, "tied_cut", values={"k": chosen}),)
@@ -108,30 +110,35 @@ def tree_result(panel: Panel, ensemble: Ensemble, tree: ConsensusTree, k: int | 
         leaf_of_row=None if on_rows else tree.leaf_of_row,
         ensemble=replace(ensemble, lifetimes=tree.lifetimes()) if ensemble.lifetimes is None else ensemble,
         notes=(*notes, *panel_notes(panel, tree.association)),
+        model={"blanks": panel.blanks} if len(panel.blanks) else {},
         settings={"k": chosen},
     )
+    if not settings["keep_strays"]:
+        result = cut_past_strays(result, panel.votes)
     return described(result, panel.votes, tree.association)
 
 
 def dependable_count(
-    panel: Panel, used: Flags
+    panel: Panel, used: Flags, settings: Settings
 ) -> Generator[Frame, None, tuple[int, Floats, tuple[str, ...]]]:
     """For a consensus without useful lifetimes of its own: k, the lifetimes behind it, and a note."""
     weights = panel.overlaps.exponential_weights(THETA_DEFAULT) * used
     yield Frame("Choosing the number of clusters", MEMBERS_DONE)
     tree = build_tree(panel.votes, panel.votes.association(weights))
     tree = replace(tree, lifetime_power=lifetime_power(THETA_DEFAULT))
+    k, notes = _lasting_count(tree, "dependability", settings)
+    return k, tree.lifetimes(), notes
+
+
+def _lasting_count(tree: ConsensusTree, name: str, settings: Settings) -> tuple[int, tuple[str, ...]]:
+    """The number of clusters that lasts longest, not counting stray ones, and notes that say so."""
     k = tree.longest_lived()
-    return k, tree.lifetimes(), (_chosen_note(k, "dependability"),)
-
-
-def _chosen_note(k: int, tree_name: str) -> Note:
-    reason = (
-        f"the number that lasts longest in the {tree_name} tree"
-        if k > 1
-        else "as no member tells the rows apart"
-    )
-    return chosen_k(k, reason)
+    if k == 1:
+        return k, (chosen_k(k, "as no member tells the rows apart"),)
+    at_limit = k == len(tree.lifetimes()) - 1 and 2 < k < tree.leaf_count
+    if not settings["keep_strays"]:
+        k = max(2, int(real_clusters(tree.cut(k), k).sum()))
+    return k, (chosen_k(k, f"the number that lasts longest in the {name} tree"), *[k_at_limit(k)] * at_limit)
 
 
 def require_distinct_patterns(found: int, k: int) -> None:
@@ -159,26 +166,32 @@ def panel_notes(panel: Panel, association: Association) -> tuple[str, ...]:
 
 def described(result: Result, votes: Votes, association: Association) -> Result:
     """The result with all that follows from its labels: memberships, the image and the members' quality."""
-    assert result.ensemble is not None
     labels = result.labels
     needed = 24 * len(labels) * result.cluster_count
     require_memory(needed, "The table of memberships", "Choose a smaller k.")
-    shares = memberships(votes, association, labels)
-    if result.linkage is None:
-        within = np.argsort(-shares[np.arange(len(labels)), labels])
-    else:
-        within = rows_by_leaf(result.linkage, result.leaf_of_row)
+    result = replace(result, memberships=memberships(votes, association, labels))
     check_cancelled()
-    image = coassociation_image(association, votes.pattern_of_row[rows_by_cluster(labels, within)])
-    ensemble = replace(result.ensemble, coassociation=image, quality=member_quality(votes.members, labels))
-    return replace(result, memberships=shares, ensemble=ensemble)
+    # The image shows plain shares of the members in use, however the consensus weighed their clusters.
+    ensemble, counted = result.ensemble, np.ones(len(votes.member_of_cluster), bool)
+    assert ensemble is not None
+    if ensemble.kept is not None:
+        counted = ensemble.kept[votes.member_of_cluster]
+    counted &= ~np.isin(np.arange(len(counted)), result.model.get("blanks", []))
+    image = coassociation_image(votes.association(counted), votes.pattern_of_row[rows_in_image(result)])
+    quality = member_quality(votes.members, labels)
+    return replace(result, ensemble=replace(ensemble, coassociation=image, quality=quality))
 
 
 def after_cut(weighing: Weighing) -> Callable[[Result, Labels, Floats], Result]:
     def rebuild(result: Result, labels: Labels, matrix: Floats) -> Result:
         assert result.ensemble is not None
         votes = votes_of(result.ensemble.members)
-        return described(result, votes, weighing(votes, result.ensemble))
+        association = weighing(votes, result.ensemble)
+        return described(
+            result if result.settings.get("keep_strays") else cut_past_strays(result, votes),
+            votes,
+            association,
+        )
 
     return rebuild
 

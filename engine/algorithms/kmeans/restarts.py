@@ -18,6 +18,7 @@ _LIVE_WORK = 30_000_000
 """From this work a step, a search lasts long enough to watch, and each step can use every core."""
 _USUAL_RUNS = 15
 _TIE = 1e-9
+_BEST_START = "Best start"
 
 
 class Descent(Protocol):
@@ -42,6 +43,8 @@ class Position:
     """Centres worth showing."""
 
     stage: str
+    iteration: int
+    """The steps since the centres were placed or made to jump."""
     progress: float
     centers: Floats
     labels: Labels | None = None
@@ -49,6 +52,7 @@ class Position:
 
 
 Steps: TypeAlias = Generator[Position, None, Answer]
+_Path: TypeAlias = list[tuple[str, int, Floats]]
 
 
 class Search(Generic[Run]):
@@ -60,7 +64,7 @@ class Search(Generic[Run]):
         self._work = step_work
         self._is_live = step_work * max(1, planned_runs / _USUAL_RUNS) >= _LIVE_WORK or planned_runs == 1
         self._begin, self._planned_runs, self._runs = begin, planned_runs, 0
-        self._path: list[Floats] = []
+        self._path: _Path = []
         self._progress, self._earlier_iterations = 0.0, 0
 
     @property
@@ -78,48 +82,46 @@ class Search(Generic[Run]):
             return
         for number, start in enumerate(starts, 1):
             run = self._begin(_in_order_of(start, self.best.centers) if self._runs else start)
-            yield from self._follow(
-                run, f"Start {number} of {len(starts)}, step" if len(starts) > 1 else "Step"
-            )
+            yield from self._follow(run, f"Start {number} of {len(starts)}" if len(starts) > 1 else "Start")
             self._offer(run)
             del run
 
     def try_change(self, centers: Floats, stage: str) -> Steps[None]:
         """Run on from a changed copy of the best centres."""
-        run, path = self._begin(centers), list[Floats]()
-        yield from self._follow(run, f"{stage}, step", path)
+        run, path = self._begin(centers), _Path()
+        yield from self._follow(run, stage, path)
         iterations = self.iterations
         if self._offer(run):
             self._path += path
             self._earlier_iterations = iterations
 
     def continue_best(self, stage: str) -> Steps[None]:
-        path: list[Floats] = []
-        yield from self._follow(self.best, f"{stage}, step", path)
+        path: _Path = []
+        yield from self._follow(self.best, stage, path)
         self._path += path[1:]
 
     def replay(self) -> Steps[None]:
         """The path to the best centres, unless it has been shown."""
-        for number, centers in enumerate(self._path):
-            yield Position(f"Best start, step {number}", (number + 1) / len(self._path), centers)
+        for number, (stage, iteration, centers) in enumerate(self._path, 1):
+            yield Position(stage, iteration, number / len(self._path), centers)
 
-    def _descend(self, start: Floats) -> tuple[Run, list[Floats]]:
-        run, path = self._begin(start), [start]
+    def _descend(self, start: Floats) -> tuple[Run, _Path]:
+        run, path = self._begin(start), [(_BEST_START, 0, start)]
         while not run.finished:
             run.step()
-            path.append(run.centers)
+            path.append((_BEST_START, run.iterations, run.centers))
         return run, path
 
-    def _follow(self, run: Run, stage: str, path: list[Floats] | None = None) -> Steps[None]:
+    def _follow(self, run: Run, stage: str, path: _Path | None = None) -> Steps[None]:
         while True:
             if self._is_live:
                 done = self._runs + run.iterations / (run.iterations + 20)
                 self._progress = max(self._progress, done / max(self._planned_runs, self._runs + 1))
                 yield Position(
-                    f"{stage} {run.iterations}", self._progress, run.centers, getattr(run, "labels", None)
+                    stage, run.iterations, self._progress, run.centers, getattr(run, "labels", None)
                 )
             elif path is not None:
-                path.append(run.centers)
+                path.append((stage, run.iterations, run.centers))
             if run.finished:
                 return
             run.step()
@@ -138,7 +140,7 @@ def as_frames(
     try:
         while True:
             step = next(steps)
-            yield Frame(step.stage, step.progress, partial(picture, step))
+            yield Frame(f"{step.stage}, step {step.iteration}", step.progress, partial(picture, step))
     except StopIteration as end:
         answer: Answer = end.value
         return answer

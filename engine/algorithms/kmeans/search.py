@@ -16,6 +16,8 @@ from engine.support.generators import outcome
 _FAILED_SWAPS = 3
 _WORTHWHILE_GAIN = 1e-3
 _SETTLING = "Settling the best"
+SWAP = "Moving a spare centre"
+ROW_MOVES = "Moving single rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,13 @@ def fit_kmeans(
 ) -> KMeansFit:
     """No cluster is empty, so there are fewer than k where there are fewer distinct rows."""
     return outcome(search_kmeans(as_floats(matrix), k, seed, restarts, max_iter, tol, init))
+
+
+def best_of_starts(matrix: Floats, k: int, seed: int, starts: int) -> LloydRun:
+    """Without the swaps and moves of `fit_kmeans`, for callers that fit many small tables."""
+    search = Search(lambda start: LloydRun(matrix, start, 100, 1e-4), starts, 0)
+    outcome(search.try_starts(Seeder(matrix, k, "kmeans++", np.random.default_rng(seed)).draw(starts)))
+    return search.best
 
 
 def search_kmeans(
@@ -80,7 +89,7 @@ def _swap_centres(search: Search[LloydRun], seeder: Seeder, most_swaps: int) -> 
         centers = best.centers.copy()
         for newcomer in seeder.add_centre(centers):
             centers[least_useful[failures % len(centers)]] = newcomer
-        yield from search.try_change(centers, "Moving a spare centre")
+        yield from search.try_change(centers, SWAP)
         is_gain = search.best.cost < best.cost * (1 - _WORTHWHILE_GAIN)
         failures = 0 if is_gain else failures + 1
 
@@ -91,7 +100,7 @@ def _settle(search: Search[LloydRun]) -> Steps[None]:
     best.tighten()
     yield from search.continue_best(_SETTLING)
     if best.converged and (centers := after_row_moves(best.matrix, best.centers, best.labels)) is not None:
-        yield from search.try_change(centers, _SETTLING)
+        yield from search.try_change(centers, ROW_MOVES)
         search.best.tighten()
         yield from search.continue_best(_SETTLING)
 

@@ -1,3 +1,4 @@
+import itertools
 from threading import Event
 
 import numpy as np
@@ -143,7 +144,7 @@ def test_the_number_of_cores_changes_nothing(method, rows, monkeypatch):
 
 
 @BOTH_METHODS
-@pytest.mark.parametrize("rows", [300, 250_000])
+@pytest.mark.parametrize("rows", [1200, 250_000])
 def test_frames_show_moving_centres_and_stay_as_they_were(method, rows):
     matrix, seen = blobs(rows, 2, 5), []
     settings = {"k": 5, "restarts": 2, "max_iter": 4}
@@ -153,7 +154,7 @@ def test_frames_show_moving_centres_and_stay_as_they_were(method, rows):
     progress, snapshots = zip(*seen, strict=True)
     assert list(progress) == sorted(progress)
     assert 0 <= progress[0] < progress[-1] <= 1
-    assert not np.array_equal(snapshots[0].centers, snapshots[1].centers)
+    assert not np.array_equal(snapshots[0].centers, snapshots[2].centers)
     for snapshot in snapshots:
         assert np.array_equal(snapshot.labels[:300], cdist(matrix[:300], snapshot.centers).argmin(axis=1))
     assert np.array_equal(result.labels, engine.cluster(matrix, method, **settings).labels)
@@ -175,3 +176,29 @@ def test_without_k_clear_groups_are_counted(rows, k):
 def test_without_k_one_outlier_does_not_hide_the_groups():
     matrix = np.random.default_rng(0).normal(size=(200, 1)) + 8 * (np.arange(200) % 2)[:, None]
     assert quick_k(np.vstack([matrix, [500]]), 0) == 3
+
+
+def test_an_automatic_k_goes_past_twenty_for_clear_groups():
+    grid = np.indices((5, 6)).reshape(2, -1).T * 20.0
+    assert quick_k(grid.repeat(20, axis=0) + np.random.default_rng(0).normal(size=(600, 2)), 0) == 30
+
+
+def test_a_cloud_is_divided_into_a_few_parts():
+    assert quick_k(np.random.default_rng(0).uniform(size=(400, 8)), 0) <= 8
+
+
+@pytest.mark.parametrize("settings", [{"k": 6}, {"init": [[0, 0], [0.1, 0], [0, 0.1]]}])
+def test_each_step_on_a_small_table_is_what_its_sentence_says(settings):
+    matrix, seen = blobs(200, 2, 5), []
+    result = run_method(matrix, "kmeans", settings, lambda frame: seen.append((frame, frame.snapshot())))
+    for (_, before), (frame, now) in itertools.pairwise(seen):
+        if frame.step.assigned:
+            assert (now.centers == before.centers).all()
+            assert (now.labels == ((matrix[:, None] - now.centers) ** 2).sum(axis=2).argmin(axis=1)).all()
+        else:
+            assert (now.labels == before.labels).all() and (frame.step.moved_from == before.centers).all()
+        if frame.message == "Each centre moves to the mean of its rows.":
+            means = [matrix[now.labels == label].mean(axis=0) for label in range(len(now.centers))]
+            np.testing.assert_allclose(now.centers, means)
+    assert len(seen) > 4 and (now.centers[now.labels] == result.centers[result.labels]).all()
+    assert (result.labels == run_method(matrix, "kmeans", settings).labels).all()
