@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from engine.analysis.run import Run, make_run
 from engine.declaration import Settings
-from engine.jobs import report_progress
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.partitions import with_partitions
 from engine.prepare.settings import Preparation
@@ -27,13 +26,6 @@ def analyse_table(
 ) -> Run:
     """`prepared` saves preparing again. `watcher_for` sees the dataset first, and may watch the frames."""
     dataset = prepared or prepare(table, preparation)
-    watcher = watcher_for and watcher_for(dataset)
-
-    def watch(frame: Frame) -> None:
-        report_progress(frame.message, frame.progress)
-        if watcher is not None:
-            watcher(frame)
-
-    return make_run(
-        dataset, run_method(dataset.space, method, with_partitions(dataset, settings), watch), settings
-    )
+    watcher = watcher_for(dataset) if watcher_for else None
+    result = run_method(dataset.space, method, with_partitions(dataset, settings), watcher, reporting=True)
+    return make_run(dataset, result, settings)

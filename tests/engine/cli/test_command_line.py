@@ -232,17 +232,17 @@ def test_a_new_run_on_a_project_keeps_the_earlier_ones(source):
 
 
 def test_a_second_table_without_the_features_is_refused_before_clustering(source, monkeypatch):
-    monkeypatch.setattr(pipeline, "run_method", lambda *_: pytest.fail("It clustered first."))
+    monkeypatch.setattr(pipeline, "run_method", lambda *_, **__: pytest.fail("It clustered first."))
     other = write_groups(Path("other.csv"), heading="width,height,mass,kind")
     assert "weight" in refusal_of(source, "--assign", other)
 
 
 @pytest.mark.parametrize("presses", [1, 2])
 def test_ctrl_c_stops_cleanly(source, monkeypatch, presses):
-    def interrupted(*arguments, run_method=pipeline.run_method):
+    def interrupted(*arguments, run_method=pipeline.run_method, **named):
         for _ in range(presses):
             signal.raise_signal(signal.SIGINT)
-        return run_method(*arguments)
+        return run_method(*arguments, **named)
 
     monkeypatch.setattr(pipeline, "run_method", interrupted)
     assert call("run", source, *KMEANS, "--out", "out.csv") == (130, "", "Stopped.\n")
