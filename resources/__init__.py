@@ -33,6 +33,12 @@ SAMPLES = (
         "1,200 customers of a shop in four segments, with IDs and some empty cells.",
         _GENERATED,
     ),
+    _sample(
+        "members",
+        "Gym members",
+        "900 members of a gym: numbers, categories, a rating, and who left.",
+        _GENERATED,
+    ),
     _sample("shapes", "Shapes", "1,500 points in a ring, two crescents and two blobs.", _GENERATED),
     _sample(
         "iris",

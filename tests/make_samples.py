@@ -41,6 +41,97 @@ def customers(count=1200):
     )
 
 
+PLANS = ["Basic", "Standard", "Premium"]
+SATISFACTION = ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]
+# Share of members; typical months, visits and extras; the odds of each answer; and the chance of leaving.
+MEMBERS = [
+    (
+        0.34,
+        (34, 13, 14),
+        {
+            "plan": (1, 17, 2),
+            "contract": (1, 15),
+            "usual_time": (16, 1, 3),
+            "classes": (12, 1),
+            "pool": (3, 1),
+        },
+        3.9,
+        0.06,
+    ),
+    (
+        0.27,
+        (5, 2.5, 5),
+        {
+            "plan": (18, 2, 0),
+            "contract": (16, 1),
+            "usual_time": (1, 1, 14),
+            "classes": (9, 1),
+            "pool": (12, 1),
+        },
+        2.4,
+        0.46,
+    ),
+    (
+        0.22,
+        (18, 9, 55),
+        {
+            "plan": (0, 2, 18),
+            "contract": (3, 2),
+            "usual_time": (1, 1, 12),
+            "classes": (1, 19),
+            "pool": (3, 2),
+        },
+        4.2,
+        0.12,
+    ),
+    (
+        0.17,
+        (58, 7, 9),
+        {
+            "plan": (16, 3, 1),
+            "contract": (1, 12),
+            "usual_time": (1, 18, 1),
+            "classes": (1, 3),
+            "pool": (1, 19),
+        },
+        4.4,
+        0.04,
+    ),
+]
+ANSWERS = {
+    "plan": PLANS,
+    "contract": ["Monthly", "Yearly"],
+    "usual_time": ["Morning", "Daytime", "Evening"],
+    "classes": ["No", "Yes"],
+    "pool": ["No", "Yes"],
+}
+
+
+def members(count=900):
+    """A gym's members: early regulars, new and doubtful ones, class-goers and daytime swimmers."""
+    rng = np.random.default_rng(3)
+    kinds = [MEMBERS[at] for at in rng.choice(len(MEMBERS), count, p=[kind[0] for kind in MEMBERS])]
+    months, visits, extras = (np.array([kind[1] for kind in kinds]) * rng.lognormal(0, 0.3, (count, 3))).T
+    answers = {
+        name: [rng.choice(values, p=np.divide(kind[2][name], sum(kind[2][name]))) for kind in kinds]
+        for name, values in ANSWERS.items()
+    }
+    content = np.clip(rng.normal([kind[3] for kind in kinds], 0.7).round(), 1, 5).astype(int)
+    return pl.DataFrame(
+        {
+            "member_id": [f"M{number:04}" for number in range(1, count + 1)],
+            **answers,
+            "months": np.ceil(months).astype(int),
+            "visits_per_month": visits.round(1),
+            "extras_spend": pl.Series(
+                np.where(rng.random(count) < 0.012, np.nan, extras.round(2)), nan_to_null=True
+            ),
+            "satisfaction": np.array(SATISFACTION)[content - 1],
+            "churn": np.where(rng.random(count) < [kind[4] for kind in kinds], "Yes", "No"),
+        }
+    )
+
+
 def shapes():
     rng = np.random.default_rng(2)
 
@@ -70,6 +161,7 @@ def main():
     tables = {
         "penguins": pl.read_csv(penguins, infer_schema=False),
         "customers": customers(),
+        "members": members(),
         "shapes": shapes(),
         "iris": from_scikit_learn(datasets.load_iris(), "species"),
         "wine": from_scikit_learn(datasets.load_wine(), "cultivar", ["A", "B", "C"]),

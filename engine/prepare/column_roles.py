@@ -13,6 +13,7 @@ from engine.prepare.settings import Role
 from engine.support.arrays import Floats
 from engine.tables.cells import as_text
 from engine.tables.numerals import is_missing_mark, is_number
+from engine.tables.retyping import is_yes_no
 from engine.tables.source import excerpt
 from engine.tables.table import Column, Table
 
@@ -99,7 +100,8 @@ def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
     if column.kind == "category":
         if len(set(texts)) == 1 and len(column.categories()[1]) == 1:
             return CONSTANT
-        if _names_groups(words) and not vocabulary.is_phrase(words):
+        is_answer = (len(words) > 1 or words == ["classes"]) and is_yes_no(column)  # as "attends classes" is
+        if _names_groups(words) and not vocabulary.is_phrase(words) and not is_answer:
             return _NAMED_GROUPS
         return _LIKELY_GROUPS if column.heading is None and column is filled[-1] else CATEGORIES
     differ = len(set(texts)) >= 0.9 * len(texts)
