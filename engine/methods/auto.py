@@ -57,8 +57,6 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     evidence = Evidence(drawn, list(outcome.views.values()) if outcome.samples else None)
     if rare and not k and not evidence.has_groups:
         outcome = outcome.with_undivided_first()
-    if not outcome.entries:
-        raise InputError("That view and method give no such grouping of this table. Set both to “The best”.")
     if rank > len(outcome.entries):
         raise InputError(
             f"Rank must be at most {len(outcome.entries)}: no more distinct groupings were found."
@@ -68,13 +66,17 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     labels, memberships = place(model, space.vectors)
     model["order"] = by_falling_size(labels, chosen.k + rare)
     verdict = evidence.structure(labels).sentence
+    notes = [verdict, *_notes(drawn, outcome, rank, k)]
+    if not is_wanted(chosen):
+        text = "The view and method that were set give no grouping of this table, so Auto chose for itself."
+        notes.append(Note(text, "choice_ignored", "check"))
     return Result(
         labels=labels,
         memberships=memberships,
         unusual=drawn.far.unusual if drawn.far.unusual.any() else None,
         candidates=_candidates(outcome.entries, rare, rank),
         verdict=verdict,
-        notes=(verdict, *_notes(drawn, outcome, rank, k)),
+        notes=tuple(notes),
         model=model,
     )
 

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.spaces import Sample
 from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
-from engine.algorithms.hierarchy.linkage import build_linkage
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.algorithms.hierarchy.spanning import SpanningTree, spanning_edges, spanning_tree
-from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import fit_mixture
 from engine.algorithms.spectral.cut_weights import leaks, merged_groups
-from engine.algorithms.spectral.graph import nearest_labels, spectral_labels, spectrum
+from engine.algorithms.spectral.graph import nearest_labels, spectrum
 from engine.distances.centres import centre_distances, cluster_means
-from engine.support.arrays import Floats, Labels
+from engine.support.arrays import Array, Floats, Labels
 from engine.support.threads import map_tasks
 
 GROUPINGS = {
@@ -74,15 +73,18 @@ class Proposer:
         return min(self._most, -(-(k + 2) // _SPECTRUM_STEP) * _SPECTRUM_STEP)
 
     def propose(self, k: int) -> dict[str, Labels]:
-        kmeans = fit_kmeans(self._sample.rows, k, seed=self._seed, restarts=_STARTS).labels
+        kmeans = self._kmeans(k)
         plain, local = self._spectra[self._spectrum_size(k)]
         return {
             "kmeans": kmeans,
             "mixture": self._mixture(kmeans),
             "tied": self._mixture(kmeans, "tied"),
-            "spectral": spectral_labels(plain, k, self._seed, _STARTS),
-            "rescaled": spectral_labels(local, k, self._seed, _STARTS),
+            "spectral": by_direction(plain, k, self._seed, _STARTS),
+            "rescaled": by_direction(local, k, self._seed, _STARTS),
         }
+
+    def _kmeans(self, k: int) -> Labels:
+        return small_kmeans(self._sample.rows, k, self._seed, _STARTS).labels
 
     def _mixture(self, start: Labels, covariance: str = "full") -> Labels:
         rows, floor, k = self._sample.reduced, self._sample.floor, int(start.max()) + 1
@@ -108,7 +110,18 @@ class ThoroughProposer(Proposer):
         map_tasks(lambda build: build(), [self._build_ward, self._build_spanning])
 
     def _build_ward(self) -> None:
-        self._ward = build_linkage(self._sample.reduced, "ward")
+        rows = self._sample.reduced
+        cells = small_kmeans(rows, max(self._most, min(_PIECES, len(rows) // 2)), self._seed, 1, rounds=3)
+        self._cells, self._ward = cells.labels, _ward_cuts(cells.centres, np.bincount(cells.labels))
+
+    def _ward_labels(self, k: int) -> Labels:
+        return renumbered(self._ward[min(k, len(self._ward) - 1)][self._cells])
+
+    def _kmeans(self, k: int) -> Labels:
+        rows, ward = self._sample.rows, self._ward_labels(k)
+        return small_kmeans(
+            rows, k, self._seed, _STARTS - 1, cluster_means(rows, ward, ward.max() + 1)
+        ).labels
 
     def _build_spanning(self) -> None:
         plain = self._sample.plain
@@ -123,8 +136,8 @@ class ThoroughProposer(Proposer):
         rows, counts = self._sample.reduced, range(2, self._most + 1)
         roundness, leak = [], []
         for k in counts:
-            labels = cut_tree(self._ward, len(rows), k)
-            own, other = centre_distances(rows, cluster_means(rows, labels, k), labels)
+            labels = self._ward_labels(k)
+            own, other = centre_distances(rows, cluster_means(rows, labels, labels.max() + 1), labels)
             roundness.append(np.mean(1 - own / np.maximum(np.maximum(own, other), 1e-300)))
             leak.append(leaks(self._sample.plain.graph, self._merged[k][self._pieces]).max())
         jumps = np.diff(np.sqrt(leak), append=0)
@@ -141,9 +154,9 @@ class ThoroughProposer(Proposer):
 
     def propose(self, k: int) -> dict[str, Labels]:
         found, count = super().propose(k), len(self._sample.rows)
-        whitened = fit_kmeans(self._whitened, k, seed=self._seed, restarts=_STARTS).labels
+        whitened = small_kmeans(self._whitened, k, self._seed, _STARTS).labels
         return found | {
-            "mixture-ward": self._mixture(cut_tree(self._ward, count, k)),
+            "mixture-ward": self._mixture(self._ward_labels(k)),
             "mixture-whitened": self._mixture(whitened),
             "mixture-spectral": self._mixture(found["rescaled"]),
             **{name: cut_tree(tree, count, k) for name, tree in self._genies.items()},
@@ -157,6 +170,26 @@ def renumbered(labels: Labels) -> Labels:
     first = np.full(labels.max() + 1, len(labels))
     first[labels[::-1]] = np.arange(len(labels))[::-1]
     return np.argsort(np.argsort(first)).astype(np.int32)[labels]
+
+
+def _ward_cuts(centres: Floats, counts: Array) -> Labels:
+    """Line k gives each small cell's cluster when Ward's merging has left k."""
+    sizes, groups = counts.astype(np.float64), np.arange(len(centres), dtype=np.int32)
+    centres, cuts = centres.copy(), np.tile(groups, (len(centres) + 1, 1))
+
+    def costs_of(group: int) -> Floats:
+        costs = ((centres - centres[group]) ** 2).sum(axis=1) * sizes * sizes[group] / (sizes + sizes[group])
+        return np.where((sizes > 0) & (groups != group), costs, np.inf)
+
+    costs = np.array([costs_of(group) for group in groups])
+    for left in range(len(centres) - 1, 0, -1):
+        kept, gone = divmod(int(costs.argmin()), len(centres))
+        centres[kept] += (centres[gone] - centres[kept]) * sizes[gone] / (sizes[kept] + sizes[gone])
+        sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
+        costs[gone] = costs[:, gone] = np.inf
+        costs[kept] = costs[:, kept] = costs_of(kept)
+        cuts[left] = np.where(cuts[left + 1] == gone, kept, cuts[left + 1])
+    return cuts
 
 
 def _whitened(rows: Floats) -> Floats:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.algorithms.auto.candidates import Proposal
+from engine.algorithms.auto.partitions import indicators, rand_indexes
 from engine.algorithms.auto.spaces import Sample
 from engine.algorithms.mixture.em import gaussians_of
 from engine.algorithms.mixture.gaussians import gather_moments
 from engine.algorithms.spectral.cut_weights import leaks
-from engine.support.arrays import Array, Floats, Ints, Labels
-from engine.support.sampling import sample_rows, starts_of
+from engine.support.arrays import Floats, Ints, Labels
+from engine.support.sampling import sample_rows
 
 _COMPARED_ROWS = 1_000
 _BINS = 5
@@ -46,7 +47,7 @@ class Judge:
         self._clouds, self._view_weights = clouds, view_weights / view_weights.sum()
         self._columns = numbers.shape[1] + codes.shape[1]
         self._category_share = codes.shape[1] / self._columns
-        self._answers = _indicators(np.vstack([_bins(numbers).T, codes.T]))
+        self._answers = indicators(np.vstack([_bins(numbers).T, codes.T]))
         self._compared = sample_rows(len(numbers), _COMPARED_ROWS)
 
     def judge(self, proposals: list[Proposal]) -> list[Judged]:
@@ -88,30 +89,12 @@ class Judge:
         That is how much of the dependence between the columns the clusters explain.
         """
         count, sizes = len(labels), np.bincount(labels)
-        cells = (_indicators(labels[None]).T @ self._answers).astype(np.float64)
+        cells = (indicators(labels[None]).T @ self._answers).astype(np.float64)
         expected = np.outer(sizes / count, cells.sum(axis=0))
         information = (cells * np.log((cells + 1e-9) / (expected + 1e-9))).sum()
         entropy = -(sizes * np.log(sizes / count)).sum()
         charge = (len(sizes) - 1) * (cells.shape[1] - self._columns) * math.log(count) / 2
         return float(information - entropy - charge) / count / math.sqrt(self._columns)
-
-
-def rand_indexes(partitions: Array) -> Floats:
-    """The adjusted Rand index of each two lines, all from one product."""
-    indicators, count = _indicators(partitions), partitions.shape[1]
-    cells, starts = (indicators.T @ indicators).astype(np.float64), starts_of(partitions.max(axis=1) + 1)
-    pairs = np.add.reduceat(np.add.reduceat(cells * (cells - 1), starts), starts, axis=1)
-    own = pairs.diagonal()
-    chance = np.outer(own, own) / (count * (count - 1))
-    return np.asarray((pairs - chance + 1e-9) / ((own[:, None] + own) / 2 - chance + 1e-9))
-
-
-def _indicators(partitions: Array) -> Array:
-    """Rows x clusters, for the clusters of each line of `partitions` in turn."""
-    counts = partitions.max(axis=1) + 1
-    ones = np.zeros((partitions.shape[1], counts.sum()), np.float32)
-    ones[np.arange(len(ones)), partitions + starts_of(counts)[:, None]] = 1
-    return ones
 
 
 def _bins(numbers: Floats) -> Ints:

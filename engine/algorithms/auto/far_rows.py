@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.algorithms.auto.layout import Layout, log_shifts
-from engine.algorithms.kmeans.search import fit_kmeans
+from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.spectral.graph import NEIGHBOURS
 from engine.distances.centres import nearest_centre
 from engine.distances.neighbours import nearest_neighbours, neighbour_distance
@@ -65,8 +65,8 @@ def _suspects(vectors: Floats, drawn: Ints) -> Ints:
     """The rows outside the sample that lie farthest from its well-filled places."""
     if len(drawn) == len(vectors):
         return drawn[:0]
-    fit = fit_kmeans(vectors[drawn[sample_rows(len(drawn), 1_000)]], _COARSE_CENTRES, seed=0, max_iter=5)
-    distances = nearest_centre(vectors, fit.centers[np.bincount(fit.labels) >= len(fit.labels) / 50])[1]
+    fit = small_kmeans(vectors[drawn[sample_rows(len(drawn), 1_000)]], _COARSE_CENTRES, 0, 1, rounds=5)
+    distances = nearest_centre(vectors, fit.centres[np.bincount(fit.labels) >= len(fit.labels) / 50])[1]
     distances[drawn] = -1
     count = min(_SUSPECTS, len(vectors) // 20, len(vectors) - len(drawn))
     farthest = np.argpartition(-distances, count)[:count]

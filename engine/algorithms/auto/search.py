@@ -11,13 +11,13 @@ from engine.algorithms.auto.candidates import Proposal, Proposer, ThoroughPropos
 from engine.algorithms.auto.criteria import Judge, Judged
 from engine.algorithms.auto.far_rows import SMALL_SHARE
 from engine.algorithms.auto.lenses import View, plain_view, views_of
+from engine.algorithms.auto.partitions import consensus_of
 from engine.algorithms.auto.ranking import Entry, ranked
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
 from engine.algorithms.auto.scoring import MOST_SEGMENTS, scores_of
+from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.auto.spaces import Sample, view_sample
 from engine.algorithms.auto.typed_candidates import TypedProposer
-from engine.algorithms.ensemble.consensus import weighted_consensus
-from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.spectral.graph import NEIGHBOURS
 from engine.measures.silhouette import silhouette_values
 from engine.results import Frame, Snapshot
@@ -50,7 +50,7 @@ class Outcome:
     """All that were tried."""
 
     def with_undivided_first(self) -> "Outcome":
-        if not self.entries or self.entries[0].proposal.k == 1:
+        if self.entries[0].proposal.k == 1:
             return self
         first = self.entries[0]
         whole = replace(first.proposal, labels=np.zeros_like(first.proposal.labels))
@@ -72,6 +72,7 @@ class _Contest:
         self._judge = Judge(samples, clouds, *columns, _view_weights(drawn, views))
         is_first = np.append(True, (drawn.matrix[1:] != drawn.matrix[:-1]).any(axis=1))
         self._first_copy = np.flatnonzero(is_first)[np.cumsum(is_first) - 1]
+        self._seed = seed
         self._typed = TypedProposer(drawn, seed) if TypedProposer.suits(drawn) else None
 
     def level(self, k: int, is_wanted: Filter) -> tuple[list[Proposal], list[Judged]]:
@@ -86,7 +87,7 @@ class _Contest:
         if self._typed is not None:
             proposals += [self._proposal(name, last, each) for name, each in self._typed.propose(k).items()]
         proposals = [each for each in proposals if each.k == k]
-        consensus = weighted_consensus(np.array([each.labels for each in proposals])).cut(k)
+        consensus = consensus_of(np.array([each.labels for each in proposals]), self._seed)
         proposals += [each for each in [self._proposal("consensus", last, consensus)] if each.k == k]
         return proposals, self._judge.judge(sorted(proposals, key=lambda each: not is_wanted(each)))
 
@@ -141,13 +142,12 @@ def search(
             leader = max(scores, key=scores.__getitem__).proposal.k
             ahead = max(leader + 2, min(leader + _LOOK_AHEAD, _FAR_ENOUGH))
             wanted |= set(range(max(2, leader - 1), min(most, ahead) + 1))
-    return Outcome(
-        ranked(levels, is_wanted, listed), {view.name: view for view in views}, contest.samples, proposals
-    )
+    entries = ranked(levels, is_wanted, listed) or ranked(levels, lambda _: True, listed)
+    return Outcome(entries, {view.name: view for view in views}, contest.samples, proposals)
 
 
 def _first_guess(view: View, k: int | None, seed: int) -> list[Entry]:
-    labels = fit_kmeans(view.points, k or _FIRST_GUESS, seed=seed).labels
+    labels = small_kmeans(view.points, k or _FIRST_GUESS, seed, 1).labels
     return [Entry(Proposal("kmeans", view.name, labels), {"Score": None})]
 
 
@@ -159,7 +159,7 @@ def _search_few(drawn: Drawn, distinct: int, k: int | None, seed: int) -> Outcom
     for count in [k] if k else range(min(2, distinct), most + 1):
         labels, silhouette = np.zeros(len(rows), np.int32), 0.0
         if min(count, distinct) > 1:
-            labels = fit_kmeans(rows, count, seed=seed, restarts=10).labels
+            labels = small_kmeans(rows, count, seed, 10).labels
             silhouette = float(silhouette_values(rows, labels).mean())
         entries.append(Entry(Proposal("kmeans", view.name, labels), {"Silhouette": silhouette}))
     entries.sort(key=lambda entry: (_has_sliver(entry.proposal), -(entry.criteria["Silhouette"] or 0)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.mixture.em import column_steps, fit_mixture
 from engine.algorithms.spectral.eigenvectors import Graph
 from engine.algorithms.spectral.graph import NEIGHBOURS, neighbour_graph
@@ -92,7 +93,10 @@ def linked(points: Floats, dense_share: float) -> Linked:
 
 def _local_stretch(rows: Floats, floor: Floats, seed: int) -> Floats:
     clouds = min(_LOCAL_CLOUDS, max(2, len(rows) // 10))
-    factor = fit_mixture(rows, clouds, covariance="tied", seed=seed, floor=floor).model.factors[0]
+    start = small_kmeans(rows, clouds, seed, 1).labels
+    factor = fit_mixture(
+        rows, clouds, covariance="tied", start=start, floor=floor, max_iter=30
+    ).model.factors[0]
     variances, directions = np.linalg.eigh(factor @ factor.T)
     stretch: Floats = directions / np.sqrt(variances + _LOCAL_RIDGE * variances.mean())
     return stretch

@@ -13,14 +13,13 @@ from numpy.random import Generator, default_rng
 from engine.algorithms.auto.layout import FEW_VALUES
 from engine.algorithms.auto.lenses import View, plain_view, views_of
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
+from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.surrogates import Surrogates
-from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.spectral.cut_weights import leaks
 from engine.algorithms.spectral.graph import (
     NEIGHBOURS,
     nearest_labels,
     neighbour_graph,
-    spectral_labels,
     spectrum,
 )
 from engine.distances.centres import cluster_means
@@ -179,7 +178,7 @@ class _Probe:
                 other = self._blurred(self._surrogates(len(points)).make(random), random) @ axes
                 graph = neighbour_graph(other, NEIGHBOURS, 0.7)
                 # The same borders, or k-means's if those are thinner.
-                rivals = nearest_labels(points @ axes, labels, other), fit_kmeans(other, k, seed=0).labels
+                rivals = nearest_labels(points @ axes, labels, other), small_kmeans(other, k, 0, 1).labels
                 usual = min(
                     leaks(graph, np.unique(each, return_inverse=True)[1].astype(np.int32)).mean()
                     for each in rivals
@@ -227,15 +226,15 @@ def _clumping(points: Floats, ks: tuple[int, ...]) -> tuple[Floats, list[Labels]
     vectors = spectrum(graph, max(ks), 0)[1]
     signs, partitions = [], []
     for k in ks:
-        fit = fit_kmeans(points, k, seed=0, restarts=2)
-        partitions += [fit.labels, spectral_labels(vectors, k, 0, 1)]
+        fit = small_kmeans(points, k, 0, 4)
+        partitions += [fit.labels, by_direction(vectors, k, 0, 2)]
         leak = min(leaks(graph, labels).mean() for labels in partitions[-2:])
-        squares = (fit.centers**2).sum(axis=1) - 2 * points @ fit.centers.T
+        squares = (fit.centres**2).sum(axis=1) - 2 * points @ fit.centres.T
         first, second = np.argpartition(squares, 1, axis=1)[:, :2].T
-        rows, between = np.arange(len(points)), ((fit.centers[:, None] - fit.centers) ** 2).sum(axis=2)
+        rows, between = np.arange(len(points)), ((fit.centres[:, None] - fit.centres) ** 2).sum(axis=2)
         margins = (squares[rows, second] - squares[rows, first]) / between[first, second]
         border = np.exp(-((margins / 0.4) ** 2)).mean()
-        signs.append([np.sqrt(fit.inertia / total), leak + 0.003 + 2 / len(points), border + 0.01])
+        signs.append([np.sqrt(fit.error / total), leak + 0.003 + 2 / len(points), border + 0.01])
     return -np.log(np.transpose(signs)), partitions
 
 

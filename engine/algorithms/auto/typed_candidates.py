@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.algorithms.auto.lenses import WIDE, tamed_lens
 from engine.algorithms.auto.sampling import Drawn
-from engine.algorithms.mixture.latent import coded, fit_latent
+from engine.algorithms.mixture.latent import fit_latent
+from engine.algorithms.mixture.latent_coding import coded
 from engine.distances.space import TypedColumns
 from engine.support.arrays import Labels
 
@@ -21,7 +22,7 @@ class TypedProposer:
         return (layout.categories > 0 or layout.numbers >= _FEWEST_NUMBERS) and layout.numbers < WIDE
 
     def propose(self, k: int) -> dict[str, Labels]:
-        return {"latent": fit_latent(self._rows, k, seed=self._seed, starts=8, tol=1e-3).labels}
+        return {"latent": fit_latent(self._rows, k, seed=self._seed, tol=1e-3).labels}
 
 
 def _typed_columns(drawn: Drawn) -> TypedColumns:
