@@ -23,10 +23,3 @@ def structure_of(space: Space, result: Result) -> Structure:
         return structure_for("no features")
     with serial_blas():
         return Evidence(draw(space, None, 0)).structure(result.labels)
-
-
-WARNING = structure_for("chance").sentence
-
-
-def structure_warning(*_: object) -> str:
-    return ""

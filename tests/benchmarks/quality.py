@@ -38,7 +38,7 @@ def raw_run(table, k, seed):
     """Opened as `cluster-studio run FILE --known class` opens it."""
     source = read_table(table.path)
     return analyse_table(
-        source, Recipe(roles={"class": "known"}).preparation_for(source), "auto", {"k": k, "seed": seed}
+        source, Recipe(columns={"known": ("class",)}).preparation_for(source), "auto", {"k": k, "seed": seed}
     )
 
 

@@ -29,7 +29,7 @@ def small_kmeans(
     given: Floats | None = None,
     rounds: int = _MOST_ROUNDS,
 ) -> Partition:
-    """The best of `starts` from greedy k-means++, and one from `given` centres. Empty clusters are dropped."""
+    """The best of `starts` from greedy k-means++, and one from `given` centres. No cluster is empty."""
     columns, random = np.ascontiguousarray(points.T, np.float64), np.random.default_rng(seed)
     nearest, trial, kept = np.empty((3, len(points)))
     fits = []

@@ -4,25 +4,35 @@ import numpy as np
 
 from engine.algorithms.auto.lenses import WIDE, tamed_lens
 from engine.algorithms.auto.sampling import Drawn
+from engine.algorithms.medoids.search import fit_medoids
 from engine.algorithms.mixture.latent import fit_latent
 from engine.algorithms.mixture.latent_coding import coded
-from engine.distances.space import TypedColumns
+from engine.distances.space import Space, TypedColumns
 from engine.support.arrays import Labels
+from engine.support.sampling import sample_rows
 
-_FEWEST_NUMBERS = 4
+_MEDOID_ROWS = 400
 
 
 class TypedProposer:
     def __init__(self, drawn: Drawn, seed: int) -> None:
-        self._seed, self._rows = seed, coded(_typed_columns(drawn))
+        columns = _typed_columns(drawn)
+        self._seed, self._coded = seed, coded(columns)
+        self._gower = Space(columns.values, columns).with_metric("gower")
 
     @staticmethod
     def suits(drawn: Drawn) -> bool:
+        """Where all columns are smooth numbers, the mixtures do the same work."""
         layout = drawn.layout
-        return (layout.categories > 0 or layout.numbers >= _FEWEST_NUMBERS) and layout.numbers < WIDE
+        return (layout.categories > 0 or not layout.smooth.all()) and layout.numbers < WIDE
 
     def propose(self, k: int) -> dict[str, Labels]:
-        return {"latent": fit_latent(self._rows, k, seed=self._seed, tol=1e-3).labels}
+        some = sample_rows(len(self._gower), max(_MEDOID_ROWS, 4 * k))
+        medoids = some[fit_medoids(self._gower.take(some), k, self._seed, restarts=1).medoids]
+        return {
+            "latent": fit_latent(self._coded, k, seed=self._seed, tol=1e-3).labels,
+            "gower": self._gower.distances(None, medoids).argmin(axis=1).astype(np.int32),
+        }
 
 
 def _typed_columns(drawn: Drawn) -> TypedColumns:
