@@ -9,6 +9,7 @@ import numpy as np
 from engine.analysis.run import Run
 from engine.measures.agreement import adjusted_rand, match_clusters, overlap
 from engine.measures.cross_table import CrossTable, cross_table
+from engine.prepare.dataset import Dataset
 from engine.results import NOISE
 from engine.support.arrays import Floats, Ints
 from engine.support.threads import map_tasks
@@ -74,14 +75,23 @@ def agreement_matrix(runs: Sequence[Run]) -> Floats:
 def shared_rows(run: Run, other: Run) -> tuple[Ints, Ints]:
     """The rows that both used: as rows of the dataset of `run`, and of that of `other`."""
     places = np.full(run.dataset.table.row_count, -1)
-    if _same_rows(run.dataset.table, other.dataset.table):
+    if _same_rows(run.dataset, other.dataset):
         places[other.dataset.rows] = np.arange(len(other.dataset.rows))
     places = places[run.dataset.rows]
     rows = np.flatnonzero(places >= 0)
     return rows, places[rows]
 
 
-def _same_rows(table: Table, other: Table) -> bool:
+def _same_rows(dataset: Dataset, other: Dataset) -> bool:
+    """Derived columns change the working table but not its rows; grouping changes those."""
+    groups, other_groups = dataset.group_of_row, other.group_of_row
+    alike = groups is other_groups or (
+        groups is not None and other_groups is not None and np.array_equal(groups, other_groups)
+    )
+    return alike and _same_cells(dataset.source, other.source)
+
+
+def _same_cells(table: Table, other: Table) -> bool:
     """A file that was read again is a new Table with the same cells."""
     return table is other or (
         (table.row_count, len(table.columns)) == (other.row_count, len(other.columns))

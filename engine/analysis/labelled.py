@@ -19,7 +19,12 @@ def export_run(
     """`only_rows` are rows of the working table. Where that has one row per customer, `onto_source` gives
     each purchase its customer's labels instead."""
     dataset, added = run.dataset, labelled_columns(run)
-    table = dataset.table
+    table, groups = dataset.table, dataset.group_of_row
+    if onto_source and groups is not None:
+        places = pl.Series(groups)
+        places = places.set(places < 0, None)
+        table, added = dataset.source, {name: column.gather(places) for name, column in added.items()}
+        only_rows = None if only_rows is None else np.flatnonzero(np.isin(groups, only_rows))
     sheets = result_sheets(run) if path.suffix.lower() == ".xlsx" else None
     return export_table(path, table, added, only_rows, sheets)
 

@@ -1,7 +1,7 @@
 """What each cluster is like, in the units of the user's own table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +14,10 @@ from engine.distances.summaries import lowest_rows
 from engine.errors import InputError
 from engine.measures.geometry import Geometry
 from engine.prepare.dataset import Dataset
+from engine.prepare.specs import typed
 from engine.results import Result
+from engine.running import measured_for
 from engine.support.arrays import Floats, Ints
-from engine.tables.retyping import as_type
 from engine.tables.table import Column
 
 EXAMPLE_ROWS = 5
@@ -70,7 +71,7 @@ class Profiles:
 
 
 def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None) -> Profiles:
-    geometry = geometry or Geometry(dataset.matrix, result.labels)
+    geometry = geometry or Geometry(measured_for(dataset.space, result), result.labels)
     count = result.cluster_count
     grouping = Grouping(result.labels, count, dataset.rows, dataset.table.row_count)
     columns = list(_typed_columns(dataset))
@@ -90,9 +91,7 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         and not geometry.pairs_sampled
     ):
         distances = 1 - geometry.silhouettes[1]  # under other distances a cluster has no centre
-    medoids = result.model.get("medoids") if "medoids" in result.model and _own_medoids(result) else None
-    if medoids is not None:
-        medoids = medoids[np.argsort(result.labels[medoids])]
+    if (medoids := result.model.get("medoids")) is not None:
         distances = np.where(np.isin(geometry.rows, medoids), -1, distances)
     typical = _examples(distances, geometry, count)
     traits = cluster_traits(dataset, grouping, features, typical)
@@ -111,13 +110,6 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
     )
 
 
-def _own_medoids(result: Result) -> bool:
-    """Whether the medoids are one row of each cluster; those of assigned rows lie in another table."""
-    medoids = result.model["medoids"]
-    inside = medoids.dtype.kind == "i" and ((medoids >= 0) & (medoids < len(result.labels))).all()
-    return bool(inside) and sorted(result.labels[medoids].tolist()) == list(range(result.cluster_count))
-
-
 def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:
     """Each column that can describe a cluster, with its type and whether it is a feature."""
     if dataset.space.metric == "precomputed":
@@ -131,7 +123,7 @@ def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:
             continue
         try:
             yield (
-                as_type(column, type, spec.levels),
+                typed(column, spec if type == spec.type else replace(spec, type=type)),
                 type,
                 column.name in features,
             )

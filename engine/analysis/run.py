@@ -19,6 +19,7 @@ from engine.measures.geometry import Geometry
 from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.results import Result
+from engine.running import measured_for
 from engine.support.notes import Note, as_notes
 from engine.support.wording import counted
 
@@ -81,7 +82,8 @@ class Findings:
 
     def _shared_geometry(self, other_user: str) -> Geometry:
         """Kept only until both have had it, since it is as long as the table."""
-        geometry = self._geometry or Geometry(self._dataset.matrix, self._result.labels)
+        result = self._result
+        geometry = self._geometry or Geometry(measured_for(self._dataset.space, result), result.labels)
         self._geometry = None if other_user in vars(self) else geometry
         return geometry
 

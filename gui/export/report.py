@@ -24,6 +24,7 @@ from gui.scene import profile_grids, run_grids
 from gui.scene.grid import Grid
 from gui.scene.profile_grids import Line
 from gui.scene.registry import VIEWS
+from gui.scene.stability import stability_grid
 from gui.state import State
 
 SECTIONS = {
@@ -53,7 +54,6 @@ _SECTION_OF_VIEW = {
     "silhouette": "quality",
     "scores": "quality",
     "known": "quality",
-    "stability": "stability",
 }
 """Every other view that has a caption goes under "figures"."""
 _MOST_COLUMNS = 40
@@ -90,6 +90,7 @@ class Report:
             "profiles": self._profiles,
             "formulas": self._formulas,
             "rows": self._rows,
+            "stability": self._stability,
             "method": self._method,
             "data": self._data,
         }
@@ -146,11 +147,15 @@ class Report:
         if rows := conclusions.unusual_rows(run):
             yield Table(profile_grids.row_grid(run, rows), "Unusual rows, far from all others.", 2, 20)
 
+    def _stability(self) -> Iterator[Block]:
+        if self._run.findings.stability is not None:
+            yield Table(stability_grid(self._run), "How well each cluster comes back in resamples.")
+
     def _method(self) -> Iterator[Block]:
         yield Text(methods_paragraph(self._run))
 
     def _data(self) -> Iterator[Block]:
-        run, table = self._run, self._run.dataset.table
+        run, table = self._run, self._run.dataset.source
         size = f"{counted(table.row_count, 'row')} and {counted(len(table.columns), 'column')}"
         yield Text(f"{table.name} has {size}. {table.assumed}")
         told = methods_paragraph(run) * ("method" in self._sections)
