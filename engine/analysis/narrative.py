@@ -58,7 +58,7 @@ def references(run: Run) -> tuple[str, ...]:
 def _account(run: Run) -> str:
     """Rows that were only assigned hold too little of the fit to tell how it went."""
     account = get_method(run.result.method).account
-    return account(run.base.result) if account and run.operation != "assign" else ""
+    return account(run.base.result) if account and run.result.settings and run.operation != "assign" else ""
 
 
 def _sources(run: Run) -> Iterator[str]:

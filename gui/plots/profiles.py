@@ -254,6 +254,3 @@ def _parts(profile: ColumnProfile, grey: bool = False) -> list[tuple[str, str, F
         colours = [QColor(int(shade)).name() for shade in blend(_GREYS if grey else ORDERED_COLOURS, most)]
     parts = list(zip(levels, colours, shares, strict=False))
     return parts + [(OTHERS, NOISE_COLOUR, shares[most:].sum(axis=0))] * (most < len(levels))
-
-
-shown_feature = shown_column

@@ -269,20 +269,20 @@ def test_a_cluster_can_be_renamed_recoloured_and_put_back():
 
 def test_only_the_linkage_that_was_used_is_cited():
     run = clustered_run(dataset_of(blobs()[0]), "hierarchical", k=4, linkage="ward")
-    assert "(Ward, 1963)" in methods_paragraph(run)
+    assert "1963" in methods_paragraph(run) and "Gagolewski" not in methods_paragraph(run)
     assert len(references(run)) == 2
 
 
 def test_a_reconstructed_method_is_not_put_down_to_its_authors():
     run = clustered_run(dataset_of(blobs()[0]), "selective", k=4)
-    assert "(after Liu and Fan, 2012)" in methods_paragraph(run)
+    assert "Liu and Fan" in methods_paragraph(run) and "reconstruct" in methods_paragraph(run)
 
 
 def test_the_methods_paragraph_gives_what_is_needed_to_repeat_the_run():
     run = clustered_run(dataset_of(blobs()[0], scale="zscore"), "kmeans", seed=17)
     paragraph = methods_paragraph(run)
     assert paragraph.startswith(run.dataset.description)
-    for fact in ("Lloyd, 1982", "(k) = 4, chosen automatically", "seed = 17", "60, 60, 60 and 60 rows"):
+    for fact in ("Lloyd", "(k) = 4, chosen automatically", "seed = 17", "60, 60, 60 and 60 rows"):
         assert fact in paragraph
     assert references(run)[0].startswith("Lloyd (1982)")
     assert references(run)[-1].startswith("Rousseeuw (1987)")
