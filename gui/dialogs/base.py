@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from gui.state import Notice
 from gui.widgets.basic import stack
 from gui.worker import Worker
 
+_FRAME = QSize(16, 40)
 Answer = TypeVar("Answer")
 
 
@@ -44,6 +45,10 @@ class Dialog(QDialog):
         """A job that ends with the dialog."""
         self._lanes[lane] = worker
         worker.start(lane, lambda job: work(), show, failed=failed)
+
+    def open(self) -> None:
+        self.resize(self.size().boundedTo(self.screen().availableSize() - _FRAME))
+        super().open()
 
     def done(self, result: int) -> None:
         self.is_closed = True

@@ -113,3 +113,4 @@ class MostVariableDialog(Dialog):
         self.accepted.connect(lambda: controls.data.change(most_variable=self.count.value()))
         question = f"Of the {features:,} features, cluster on this many: those whose values vary most."
         self.lay_out(Paragraph(text=question), self.count)
+        self.resize(380, 140)

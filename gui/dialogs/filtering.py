@@ -1,8 +1,8 @@
 """Keeping only some rows, by a form or a typed condition."""
 
-from engine.prepare.forms import COMPARISONS, condition, count_kept
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from engine.prepare.forms import COMPARISONS, condition, count_kept
 from engine.prepare.specs import typed
 from engine.support.wording import counted
 from engine.tables.table import Column
@@ -40,7 +40,7 @@ class FilterDialog(FormulaDialog):
             None,
         )
         self.accepted.connect(lambda: controls.data.add_filter(self.text))
-        self.resize(560, 260)
+        self.resize(600, 360)
         first = next((at for at, spec in enumerate(self.specs) if spec.role != "name"), 0)
         self.column.show_value(first)
         self._choose_column(first)

@@ -1,12 +1,12 @@
 """Turning purchases into customers: one row for each value of a column."""
 
 import numpy as np
-from engine.prepare.choices import with_steps
-from engine.prepare.grouping import default_summaries, likely_key
-from engine.prepare.working import Working
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
+from engine.prepare.choices import with_steps
+from engine.prepare.grouping import default_summaries, likely_key
 from engine.prepare.settings import SUMMARIES, Grouping, Summary
+from engine.prepare.working import Working
 from engine.support.wording import counted
 from engine.tables.table import Table
 from gui.control import Controls
@@ -31,10 +31,13 @@ class SummaryLine(QWidget):
         self.how.show_value(summary.how)
         offered = filter(None, (*names, summary.column))
         self.column = Choice("Column", {name: name for name in offered}, self._change)
-        self.column.show_value(summary.column or names[0])
+        self.column.show_value(summary.column)
         self.column.setEnabled(summary.how != "count")
         self.remove = quiet_button("×", "Remove this summary", lambda: dialog.remove(self))
-        self.setLayout(row(self.name, self.how, self.column, self.remove))
+        line = row(self.name, self.how, self.column, self.remove)
+        for part, stretch in enumerate((3, 4, 3)):
+            line.setStretch(part, stretch)
+        self.setLayout(line)
 
     def summary(self) -> Summary:
         how = self.how.value()
@@ -43,6 +46,7 @@ class SummaryLine(QWidget):
     def _change(self, _: object) -> None:
         summary = self.summary()
         self.column.setEnabled(summary.how != "count")
+        self.column.show_value(summary.column)
         if not self.name.isModified():
             self.name.setText(_name_for(summary.how, summary.column))
         self._dialog.refresh()
@@ -63,6 +67,7 @@ class GroupingDialog(Dialog):
         summaries, shown = Card("Its columns"), Card("Preview")
         summaries.header.addWidget(self.add)
         summaries.body.addWidget(scrolling(self._list, None), 1)
+        summaries.setMinimumHeight(200)
         self.view, self.problem, self.outcome = SheetView("Preview"), Paragraph("error"), shown.hint
         shown.body.addWidget(self.problem)
         shown.body.addWidget(self.view, 1)
@@ -71,7 +76,7 @@ class GroupingDialog(Dialog):
         self.lay_out(heading, summaries, shown)
         self.accepted.connect(lambda: controls.data.group(self.grouping()))
         self.accept_button.setEnabled(False)
-        self.resize(680, 470)
+        self.resize(680, 540)
         self.work_out(self._worker, self._first_grouping, self._start, failed=self._show_problem)
 
     def grouping(self) -> Grouping:

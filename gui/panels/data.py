@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from engine.prepare.choices import chips
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
+from engine.prepare.choices import chips
 from engine.prepare.settings import MATRIX_KINDS, MISSING_RULES, SCALES, Preparation
 from engine.support.wording import counted
 from engine.tables.formats.decoding import ENCODINGS
@@ -128,7 +128,9 @@ class DataPanel(Card):
         self.checks.setText(f"{count} to check")
         self.checks.setVisible(count > 0)
         lines, rows = [], state.working.table.row_count
-        if others := sum(spec.role in ("ignored", "known") for spec in state.preparation.columns):
+        if others := sum(
+            spec.role in ("ignored", "known") and spec.type != "text" for spec in state.preparation.columns
+        ):
             lines.append(f"{others:,} more describe{'s' * (others == 1)} the clusters")
         if state.dataset and (len(state.dataset.rows) < rows or state.preparation.per):
             lines.append(f"{len(state.dataset.rows):,} of {counted(rows, 'row')} are used")
@@ -151,4 +153,7 @@ def _features_text(steps: Preparation) -> str:
     parts = (
         f"{count:,} {_NOUNS.get(name, (name, f'{name}s'))[count > 1]}" for name, count in types.most_common()
     )
-    return f"<b>{counted(types.total(), 'feature')}</b>{': ' * bool(types)}{', '.join(parts)}"
+    listed = ", ".join(part.replace(" ", "&nbsp;") for part in parts)
+    if len(types) == 1 and types.total() > 1:
+        listed = f"all {listed.partition('&nbsp;')[2]}"
+    return f"<b>{counted(types.total(), 'feature')}</b>{': ' * bool(types)}{listed}"

@@ -65,7 +65,7 @@ class ColumnList(PlainTable):
         self.customContextMenuRequested.connect(partial(self._offer, self.menu))
         self.clicked.connect(self._on_click)
         self.lines.modelReset.connect(self._fit_names)
-        controls.state.watch_while_shown(self, self.lines.follow_state, "working", "preparation", "theme")
+        controls.state.watch_while_shown(self, self._follow_state, "working", "preparation", "theme")
 
     def chosen(self) -> list[ColumnSpec]:
         lines = selected_lines(self) or [self.currentIndex().row()]
@@ -94,6 +94,13 @@ class ColumnList(PlainTable):
         super().resizeEvent(event)
         self.setColumnHidden(BARS, self.width() < _ROOM_FOR_BARS)
         self._fit_names()
+
+    def _follow_state(self) -> None:
+        """A new column is brought into sight."""
+        before = self.lines.rowCount()
+        self.lines.follow_state()
+        if 0 < before == self.lines.rowCount() - 1:
+            self.setCurrentIndex(self.lines.index(before, NAME))
 
     def _fit_names(self) -> None:
         names = [self.lines.spec(line).name for line in range(min(self.lines.rowCount(), 100))]

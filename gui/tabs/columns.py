@@ -5,6 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
+from engine.prepare.settings import ROLES
 from engine.support.notes import Note
 from gui.control import Controls
 from gui.control.data import data_notes
@@ -13,7 +14,7 @@ from gui.dialogs.filtering import FilterDialog
 from gui.dialogs.grouping import GroupingDialog
 from gui.dialogs.new_column import NewColumnDialog
 from gui.tabs.column_list import ColumnList
-from gui.widgets.basic import Card, button, scrolling, stack
+from gui.widgets.basic import Card, OneLine, button, scrolling, stack
 from gui.widgets.checks import NoteLine
 from gui.widgets.flow import Flow
 from gui.widgets.fold import NoteBox
@@ -84,6 +85,9 @@ class ColumnsPage(QWidget):
         self.view, self.notes = ColumnList(controls, self._new_column), NoteBox("muted")
         self.search.textChanged.connect(self.view.lines.search)
         card.body.addWidget(self.view, 1)
+        self.reason = OneLine()
+        self.view.selectionModel().currentChanged.connect(self._show_reason)
+        card.body.addWidget(self.reason)
         card.body.addWidget(self.notes)
         stack(QVBoxLayout(self), self.checks, card).setStretch(1, 1)
         self._state.watch_while_shown(self, self._refresh, "table", "dataset", "data_problem")
@@ -91,6 +95,7 @@ class ColumnsPage(QWidget):
     def _refresh(self) -> None:
         state = self._state
         self.checks.refresh()
+        self._show_reason()
         if state.table is not None and state.preparation is not None:
             if state.dataset is not None or state.data_problem:
                 told = (note for note in data_notes(state) if not _needs_a_line(note))
@@ -99,6 +104,12 @@ class ColumnsPage(QWidget):
         offers = [each for line in self.checks.lines for each in line.buttons.values()]
         for first, second in pairwise([self.view, *offers]):
             self.setTabOrder(first, second)
+
+    def _show_reason(self) -> None:
+        line = self.view.currentIndex().row()
+        spec = self.view.lines.spec(line) if line >= 0 else None
+        self.reason.say(f"{spec.name} · {ROLES[spec.role]}. {spec.reason}" if spec else "")
+        self.reason.setVisible(spec is not None)
 
     def _new_column(self) -> None:
         chosen = self.view.names() if selected_lines(self.view) else []
