@@ -36,5 +36,3 @@ class Controls:
         self.replay = ReplayControl(state, worker)
         self.views = ViewControl(state, worker)
         self.storage = StorageControl(history)
-        self.open_project: Callable[[Project], None] = self.opening.open_project
-        """A window puts its question about unsaved work before this."""

@@ -154,6 +154,7 @@ class StorageControl(Editing):
             assigned = assign_rows(run, table).worked_out()
             notes = export_run(path, assigned)
             count = counted(len(assigned.dataset.rows), "row")
-            return (f"Assigned {count} of {source.name}.", *assigned.notes, *notes)
+            told = sorted(assigned.notes, key=lambda note: note.level != "check")
+            return (f"Assigned {count} of {source.name}.", *told, *notes)
 
         self.write(path, work)

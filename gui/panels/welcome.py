@@ -20,24 +20,30 @@ from gui.widgets.basic import (
     stack,
     styled,
 )
-from resources import SAMPLES, Sample
+from resources import SAMPLES
 
-_WIDTH = 760
+_WIDTH, _TILES_A_LINE = 860, 4
 
 
 class Welcome(QWidget):
-    def __init__(self, browse: Callable[[], None], open_path: Callable[[Path], None]) -> None:
+    def __init__(
+        self, browse: Callable[[], None], open_path: Callable[[Path], None], compare: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self.tiles = {sample.name: _tile(sample, partial(open_path, sample.path)) for sample in SAMPLES}
+        self.tiles = {
+            sample.name: _tile(sample.title, sample.description, partial(open_path, sample.path))
+            for sample in SAMPLES
+        }
         grid = QGridLayout()
         grid.setSpacing(GAP)
         for index, tile in enumerate(self.tiles.values()):
-            grid.addWidget(tile, index // 3, index % 3)
+            grid.addWidget(tile, *divmod(index, _TILES_A_LINE))
         column = QWidget()
         column.setFixedWidth(_WIDTH)
         layout = stack(QVBoxLayout(column), None, self._drop_zone(browse))
         layout.addSpacing(14)
-        layout.addWidget(label("Or try a sample", "title"))
+        self.compare = quiet_button("Compare methods…", "Run many methods on many tables", compare)
+        layout.addLayout(row(label("Or try a sample", "title"), None, styled(self.compare, "link")))
         layout.addLayout(grid)
         if recent := preferences.recent_files()[:4]:
             links = [
@@ -68,12 +74,12 @@ class Welcome(QWidget):
         return zone
 
 
-def _tile(sample: Sample, action: Callable[[], None]) -> QPushButton:
+def _tile(title: str, text: str, action: Callable[[], None]) -> QPushButton:
     tile = button("", action, "tile")
-    tile.setAccessibleName(f"Sample: {sample.title}")
+    tile.setAccessibleName(f"Sample: {title}")
     tile.setCursor(Qt.CursorShape.PointingHandCursor)
-    description = Paragraph(text=sample.description)
+    description = Paragraph(text=text)
     description.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    stack(QVBoxLayout(tile), label(sample.title, "title"), description, None, margin=12).setSpacing(2)
-    tile.setMinimumHeight(4 * tile.fontMetrics().height() + 28)
+    stack(QVBoxLayout(tile), label(title, "title"), description, None, margin=12).setSpacing(2)
+    tile.setMinimumHeight(5 * tile.fontMetrics().height() + 28)
     return tile

@@ -93,6 +93,7 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("replay", "Re&play or pause", "Ctrl+Shift+R", lambda state: state.recording),
         SEPARATOR,
         Entry("assign", "&Assign the rows of another file…", "", _run),
+        Entry("experiment", "&Compare methods (experiment)…", "Ctrl+Shift+X"),
     ),
     "&View": (TABS, Entry("fit_plots", "&Fit plots", "Ctrl+0", _points), THEMES),
     "&Help": (

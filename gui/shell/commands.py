@@ -5,13 +5,15 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.project import SUFFIX, Project
-from engine.recipe import load_recipe
+from engine.project.experiments import EXPERIMENT_SUFFIX
+from engine.recipe import Recipe, load_recipe
 from engine.tables.export import EXPORT_SUFFIXES
 from engine.tables.reading import SUFFIXES
 from engine.tables.table import ReadOptions
@@ -37,6 +39,10 @@ from gui.state import Notice, State
 from gui.system import preferences
 from gui.worker import Worker, copy_diagnostics
 
+if TYPE_CHECKING:
+    from gui.experiment.window import ExperimentWindow
+
+_EXPERIMENT = {EXPERIMENT_SUFFIX: "Experiment"}
 _PROJECT = {SUFFIX: "Cluster Studio project"}
 _RECIPE = {".json": "Recipe"}
 
@@ -46,11 +52,11 @@ class Commands:
         self._window, self._state = window, state
         self.controls = Controls(state, worker)
         self.controls.opening.ask_how_to_read = self._import_dialog
-        self.controls.open_project = self.open_project
         self.controls.ask_and_write = self._ask_and_write
         self.recovery = Recovery(state, worker, self.controls.opening)
         self._warm_up = WarmUp(state, worker)
         self._leaving = False
+        self.experiment_window: ExperimentWindow | None = None
 
     def begin(self, path: Path | None) -> None:
         gc.freeze()  # what is loaded by now lives to the end, and would only slow each collection
@@ -63,9 +69,14 @@ class Commands:
     def end(self) -> None:
         self._warm_up.stop()
         self.recovery.close()
+        if self.experiment_window is not None:
+            self.experiment_window.hide()
+            self.experiment_window.worker.shut_down()
 
     def may_close(self) -> bool:
         """If not, the window closes by itself once the user's files are safe."""
+        if self.experiment_window is not None and not self.experiment_window.may_close(self._window.close):
+            return False
         if self.controls.storage.is_writing:
             self.controls.storage.when_written = self._window.close
             return False
@@ -75,11 +86,26 @@ class Commands:
         return True
 
     def open(self) -> None:
-        if path := asking.file_to_open(self._window, "Open a table or project", SUFFIXES | _PROJECT):
+        if path := asking.file_to_open(
+            self._window, "Open a table or project", SUFFIXES | _PROJECT | _EXPERIMENT
+        ):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        self._after_saving_work(partial(self.controls.opening.open, path))
+        if path.suffix.lower() in _EXPERIMENT:
+            self.experiment().open_path(path)
+        else:
+            self._after_saving_work(partial(self.controls.opening.open, path))
+
+    def experiment(self) -> "ExperimentWindow":
+        from gui.experiment.window import ExperimentWindow
+
+        if self.experiment_window is None:
+            self.experiment_window = ExperimentWindow(self._window, self._state, self.open_project)
+        self.experiment_window.show()
+        self.experiment_window.raise_()
+        self.experiment_window.activateWindow()
+        return self.experiment_window
 
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
@@ -121,12 +147,17 @@ class Commands:
             self.controls.storage.save_recipe(path)
 
     def apply_recipe(self) -> None:
-        if path := asking.file_to_open(self._window, "Apply a recipe to this table", _RECIPE):
-            recipe, opening = load_recipe(path), self.controls.opening
+        def apply(recipe: Recipe) -> None:
+            opening = self.controls.opening
             if opening.options_for(recipe) is None:
                 opening.apply_recipe(recipe)
             else:  # the table is read again, which leaves its runs behind
                 self._after_saving_work(partial(opening.apply_recipe, recipe))
+
+        if path := asking.file_to_open(self._window, "Apply a recipe to this table", _RECIPE):
+            self.controls.worker.start(
+                "open", lambda job: load_recipe(path), apply, title="Reading the recipe"
+            )
 
     def export_table(self) -> None:
         per = self._state.run and self._state.run.dataset.preparation.per
@@ -204,7 +235,7 @@ class Commands:
         self.controls.replay.toggle()
 
     def clear_selection(self) -> None:
-        self._state.update(selection=None)
+        self.controls.views.select(None)
 
     def leave_out_selection(self) -> None:
         self.controls.data.leave_out_selection()

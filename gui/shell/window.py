@@ -73,7 +73,9 @@ class Window(QMainWindow):
         self.notice = NoticeBar(
             self.state, lambda remedy: self.commands.controls.remedies.apply(remedy), self._dismiss
         )
-        self.welcome = Welcome(partial(self.command, "open"), self.open_path)
+        self.welcome = Welcome(
+            partial(self.command, "open"), self.open_path, partial(self.command, "experiment")
+        )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._notice_line = stack(QVBoxLayout(), self.notice)

@@ -6,7 +6,7 @@ import polars as pl
 import pyreadstat
 from sklearn.metrics import adjusted_rand_score
 
-from gui.widgets.grid_view import GridView
+from gui.widgets.profile_view import ProfileView
 from tests.gui.tables import genes, purchases, subscribers, survey
 
 
@@ -16,9 +16,9 @@ def name_the_clusters(user, *names):
 
 
 def texts_in(user):
-    """Every cell of the tables in sight."""
-    grids = [view.model().grid for view in user.visible(GridView)]
-    return {cell for grid in grids for line in grid.lines(range(len(grid.headings))) for cell in line}
+    """The first cell of each line of the profile table."""
+    model = user.visible(ProfileView)[0].model()
+    return [model.index(line, 0).data() or "" for line in range(model.rowCount())]
 
 
 def test_the_simple_path_takes_six_steps(user):
@@ -59,9 +59,7 @@ def test_purchases_become_customer_segments(user):
 
 def test_a_survey_gives_segments_of_adults_on_scale_means(user):
     answers, labels = survey(), {"gender": {1: "Male", 2: "Female"}}
-    pyreadstat.write_sav(
-        answers.to_pandas(), path := user.folder / "survey.sav", variable_value_labels=labels
-    )
+    pyreadstat.write_sav(answers, path := user.folder / "survey.sav", variable_value_labels=labels)
     user.open(path)
     user.press("Ctrl+L")
     user.type(user.dialogs()[0].formula, "age >= 18")

@@ -9,13 +9,15 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QMenu, QSpinBox
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QMenu, QSpinBox
 
 import engine
 from engine.prepare.partitions import with_partitions
+from gui.dialogs.base import Dialog
 from gui.plots.plot import Plot
 from gui.shell import actions
 from gui.widgets.choice import Choice
+from tests.gui.tables import purchases, subscribers
 from tests.gui.user import LEFT, NO_KEYS, pause, sample_path
 
 STEPS = int(os.environ.get("WALK_STEPS", "300"))
@@ -28,16 +30,20 @@ ENDINGS = {
     "export_window": "png",
     "export_report": "html",
 }
+TEXTS = ("tenure >= 20", "monthly / tenure", "age > 30", "frequency > 1", "log(", "1", "2.5", "x", "<b>", "")
 
 
 class Walker:
     def __init__(self, user, seed):
         self.user, self.random = user, random.Random(seed)
+        self.within = None
         tables = {"one.csv": "x\n1.5\n", "same.csv": "x,y\n" + "1.5,2\n" * 9, "words.csv": "a,b\nx,y\nz,y\n"}
+        tables |= {"mixed.csv": subscribers(60).write_csv(), "purchases.txt": purchases(30)}
         for name, text in tables.items():
             (user.folder / name).write_text(text)
         self.files = [user.folder / name for name in (*tables, "out.cstudio", "out.csv", "gone.csv")]
-        self.files += [sample_path(name) for name in ("iris", "penguins", "wine", "customers")] * 3
+        self.files += [sample_path(name) for name in ("iris", "penguins", "wine", "customers")]
+        self.files += [user.folder / "mixed.csv", user.folder / "purchases.txt"] * 2
 
     def step(self):
         moves = {self.run: 14, self.stop: 4, self.open: 4, self.menu: 10, self.tab: 10, self.choose: 14}
@@ -48,18 +54,34 @@ class Walker:
             self.plot: 12,
             self.wait: 14,
             self.close: 0.4,
+            self.undo: 10,
+            self.reshape: 8,
         }
         self.user.answer = self.random.choice(["discard", "discard", "discard", "save", ""])
         self.user.file_to_pick = self.user.folder / "out.cstudio"
         self.random.choices(list(moves), list(moves.values()))[0]()
         pause(self.random.choice([0, 0, 1, 10]))
-        for popup in (*self.user.dialogs(), *self.user.visible(QMenu)):
-            popup.close()
+        self.answer_popups()
         if self.user.window.isVisible():
             self.user.fail_on_unexpected_error()
             self.check()
         else:
             self.close()
+
+    def answer_popups(self):
+        for menu in self.user.visible(QMenu):
+            self.random.choice(menu.actions()).trigger()
+            menu.close()
+        for dialog in self.user.visible(Dialog):
+            for _ in range(self.random.randint(0, 5)):
+                self.within = dialog
+                self.random.choice([self.choose, self.line, self.text, self.text, self.user.settle])()
+            self.within = None
+            self.user.settle()
+            if hasattr(dialog, "accept_button") and not dialog.is_closed:
+                dialog.accept_button.click()
+        for popup in (*self.user.dialogs(), *self.user.visible(QMenu)):
+            popup.close()
 
     def check(self):
         state = self.user.state
@@ -68,10 +90,19 @@ class Walker:
         assert all(run.dataset.table.name == state.table.name for run in state.runs)
         assert state.picture is None or state.picture.dataset.table.name == state.table.name
         assert state.dataset is None or state.dataset.preparation == state.preparation
+        if state.table is not None:
+            names = [column.name for column in state.working.table.columns]
+            assert names == [spec.name for spec in state.preparation.columns]
+            assert state.selection is None or len(state.selection) == state.working.table.row_count
+            assert (
+                state.picture is None
+                or state.picture.dataset.table.row_count == state.working.table.row_count
+            )
         assert state.run is None or state.run_picture.labels is state.run.result.labels
 
     def any(self, kind):
         widgets = [widget for widget in self.user.visible(kind) if widget.isEnabled()]
+        widgets = [widget for widget in widgets if self.within in (None, widget.window())]
         return self.random.choice(widgets) if widgets else None
 
     def place(self, widget):
@@ -90,10 +121,22 @@ class Walker:
 
     def menu(self):
         name = self.random.choice(
-            [name for name in self.user.window.entries if name not in ("quit", "paste")]
+            [name for name in self.user.window.entries if name not in ("quit", "paste", "experiment")]
         )
         self.user.file_to_pick = self.user.folder / f"out.{ENDINGS.get(name, 'csv')}"
         self.user.window.entries[name][1].trigger()
+
+    def undo(self):
+        for _ in range(self.random.randint(1, 4)):
+            self.user.window.entries[self.random.choice(["undo", "undo", "redo"])][1].trigger()
+
+    def reshape(self):
+        self.user.window.entries[self.random.choice(["filter_rows", "new_column", "group_rows"])][1].trigger()
+
+    def text(self):
+        if box := self.any(QLineEdit):
+            box.selectAll()
+            QTest.keyClicks(box, self.random.choice(TEXTS))
 
     def tab(self):
         submenu = self.random.choices([actions.TABS, actions.THEMES], [30, 1])[0]
@@ -101,12 +144,12 @@ class Walker:
 
     def choose(self):
         choice = self.any(Choice)
-        if self.user.state.table is not None and self.random.random() < 0.4:
+        if self.user.state.table is not None and not self.within and self.random.random() < 0.4:
             choice = self.user.workspace.method.method
         if (
             choice
             and choice.count()
-            and "SNE" not in choice.itemText(at := self.random.randrange(choice.count()))
+            and "UMAP" not in choice.itemText(at := self.random.randrange(choice.count()))
         ):
             choice.setCurrentIndex(at)
             choice.activated.emit(at)
@@ -142,7 +185,13 @@ class Walker:
         state = self.user.state
         run = state.run
         # A new cut keeps the tree, where a rerun might grow another.
-        if run and not state.mismatch(run) and run.result.linkage is None and self.random.random() < 0.3:
+        if (
+            run
+            and not state.mismatch(run)
+            and run.result.linkage is None
+            and not run.edits
+            and self.random.random() < 0.3
+        ):
             settings = with_partitions(run.dataset, state.settings)
             again = engine.cluster(run.dataset.space, state.method, **settings)
             assert np.array_equal(again.labels, run.result.labels)
