@@ -45,9 +45,8 @@ def run_method(
         rows = space if method.needs == "space" else space.vectors
         notes += _fill_suggestions(method, rows, settings)
         require_memory(method.memory(*space.vectors.shape, settings), method.label, method.lighter)
-        result = outcome(
-            (method.watched if watch and method.watched else method.run)(rows, **settings), watch
-        )
+        run = method.watched if watch and method.watched else method.run
+        result = outcome(run(rows, **settings), show)
     used = {key: value for key, value in settings.items() if value is None or np.isscalar(value)}
     return _finished(
         replace(result, method=name, settings={**used, **result.settings}, notes=(*notes, *result.notes))

@@ -89,7 +89,6 @@ class Scores:
     """Known groups (lines) x clusters (columns)."""
     notes: tuple[Note, ...]
     """Sentences on noise, samples and undefined scores."""
-    structure_warning: str = ""
 
     def entry(self, key: str) -> ScoreEntry | None:
         return next((entry for entry in self.entries if entry.key == key), None)

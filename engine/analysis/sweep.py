@@ -21,6 +21,7 @@ from engine.results import Result
 from engine.running import measured_for, run_method, space_for
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.checks import distinct_rows
+from engine.support.notes import Note, as_notes
 from engine.support.sampling import sample_rows
 
 __all__ = ["MOST_KS", "Curve", "Sweep", "sweep_k"]
@@ -50,7 +51,7 @@ class Sweep:
     """Why, in a sentence or two."""
     at_edge: bool
     """Whether a better k may lie outside the range. A note says so too."""
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     """Sentences on the edge, on a sample, and on data without structure."""
 
 
@@ -84,11 +85,12 @@ def sweep_k(data: Floats | Space, method: str, settings: Settings, low: int = 2,
     recommended, reason = recommend(ks, curves, shaped_k(ks, geometries))
     structure = structure_of(sample, results[ks.index(recommended)])
     edge = _edge_note(recommended, low, high)
+    sampled = f"The curves come from a sample of {len(rows):,} of {len(space):,} rows."
     notes = (
         structure.sentence if structure.kind == "none" else "",
-        edge,
-        f"The rows allow no more than {most:,} clusters to be compared." if most < high else "",
-        f"The curves come from a sample of {len(rows):,} of {len(space):,} rows." * (len(rows) < len(space)),
+        Note(edge, "k_at_edge"),
+        Note(f"The rows allow no more than {most:,} clusters to be compared." * (most < high), "few_rows"),
+        Note(sampled * (len(rows) < len(space)), "sampled"),
     )
     return Sweep(
         ks=ks,
@@ -96,7 +98,7 @@ def sweep_k(data: Floats | Space, method: str, settings: Settings, low: int = 2,
         recommended=recommended,
         reason=reason,
         at_edge=bool(edge),
-        notes=tuple(filter(None, notes)),
+        notes=as_notes(notes),
     )
 
 

@@ -20,21 +20,6 @@ def squares_to_centre(matrix: Floats, centers: Floats, labels: Labels) -> Floats
     return squares
 
 
-def cluster_scatter(
-    values: Floats, means: Floats, labels: Labels, units: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """For each cluster and column: the sum of squared deviations in `units`, the least and the greatest."""
-
-    def scatter(start: int, stop: int) -> tuple[Floats, Floats, Floats]:
-        part = np.zeros(means.shape), np.full(means.shape, np.inf), np.full(means.shape, -np.inf)
-        _scatter(values[start:stop], means, labels[start:stop], 1 / units, *part)
-        return part
-
-    size = max(_CELLS_PER_CHUNK // max(1, values.shape[1]), 32 * len(means))
-    squares, least, most = zip(*map_chunks(scatter, len(values), size), strict=True)
-    return np.sum(squares, axis=0), np.min(least, axis=0), np.max(most, axis=0)
-
-
 def lowest_rows(keys: Floats, labels: Labels, count: int, wanted: int) -> Ints:
     """The `wanted` rows of each of `count` clusters with the lowest keys, rising; -1 fills short lines."""
     rows = np.full((count, wanted), -1, np.int64)
@@ -51,25 +36,6 @@ def _squares_to_centre(
         for feature in range(len(point)):
             total += (point[feature] - centre[feature]) ** 2
         squares[row] = total
-
-
-@kernel
-def _scatter(
-    values: Floats,
-    means: Floats,
-    labels: Labels,
-    scales: Floats,
-    squares: Floats,
-    least: Floats,
-    most: Floats,
-) -> None:
-    for row in range(len(values)):
-        label = labels[row]
-        for column in range(values.shape[1]):
-            value = values[row, column]
-            squares[label, column] += ((value - means[label, column]) * scales[column]) ** 2
-            least[label, column] = min(least[label, column], value)
-            most[label, column] = max(most[label, column], value)
 
 
 @kernel
