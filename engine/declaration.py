@@ -129,6 +129,8 @@ class Method:
     """Takes the place of `run` when someone watches: slower steps to the same answer."""
     needs: Literal["vectors", "space"] = "vectors"
     """Whether the data is the matrix of coordinates, or the Space under the distance that was chosen."""
+    takes_float32: bool = False
+    """Coordinates in single precision are passed as they are, not copied into double."""
     assign: Callable[[Any, Result, Any], tuple[Result, str]] | None = None
     """From the fitted Space, its result and a Space of new rows: their result, and the rule in a clause.
 

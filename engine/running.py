@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from engine.declaration import Method, Settings
 from engine.distances.space import Space, as_space
 from engine.errors import InputError
-from engine.methods import DEFAULT_METHOD, get_method
+from engine.methods import get_method
 from engine.methods.parameters import METRIC, metric_notes, suggested, with_coordinates
 from engine.results import NOISE, Frame, Result
 from engine.support.arrays import Floats, Ints
@@ -25,15 +25,25 @@ from engine.support.threads import map_chunks, serial_blas, take_rows
 _VALUES_PER_TASK = 2**18
 
 
-def cluster(data: ArrayLike | None, method: str = DEFAULT_METHOD, **settings: Any) -> Result:
-    """Cluster the rows of `data`, used as given. It may be None for an ensemble that is given `members`."""
-    return run_method(data, method, settings)
-
-
 def run_method(
-    data: ArrayLike | Space | None, name: str, given: Settings, watch: Callable[[Frame], None] | None = None
+    data: ArrayLike | Space | None,
+    name: str,
+    given: Settings,
+    watch: Callable[[Frame], None] | None = None,
+    *,
+    reporting: bool = False,
 ) -> Result:
-    """As `cluster`, handing each frame to `watch`."""
+    """Each frame is handed to `watch`. With `reporting`, the frames are the progress of the job.
+
+    `data` may be None for an ensemble that is given `members`.
+    """
+
+    def show(frame: Frame) -> None:
+        if reporting:
+            report_progress(frame.message, frame.progress)
+        if watch is not None:
+            watch(frame)
+
     method = get_method(name)
     settings = method.checked(given)
     with serial_blas():
@@ -89,7 +99,7 @@ def recut(result: Result, data: ArrayLike | Space | None, k: int) -> Result:
 
 def space_for(method: Method, data: ArrayLike | Space | None, settings: dict[str, Any]) -> Space:
     """The rows as `method` measures them. An automatic distance is filled in among the checked `settings`."""
-    space = _checked_space(data, settings)
+    space = _checked_space(data, settings, method.takes_float32)
     if (metric := method.parameter("metric")) is not None:
         if settings["metric"] is None and metric.suggest is not None:
             settings["metric"] = metric.suggest(space, settings)
@@ -105,12 +115,12 @@ def measured_for(space: Space, result: Result) -> Space:
     return as_space(space, None if space.lines is not None else result.settings.get("metric"))
 
 
-def _checked_space(data: ArrayLike | Space | None, settings: Settings) -> Space:
+def _checked_space(data: ArrayLike | Space | None, settings: Settings, keep_float32: bool) -> Space:
     if not isinstance(data, Space):
-        return _featureless(settings) if data is None else as_space(data)
+        return _featureless(settings) if data is None else Space(checked_matrix(data, keep_float32))
     if not data.vectors.shape[1]:
         return _featureless(settings)
-    vectors = checked_matrix(data.vectors)
+    vectors = checked_matrix(data.vectors, keep_float32)
     return data if vectors is data.vectors else replace(data, vectors=vectors)
 
 
@@ -128,7 +138,7 @@ def _fill_suggestions(method: Method, rows: Floats | Space, settings: dict[str, 
         if settings[parameter.name] is None and parameter.suggest is not None:
             value = settings[parameter.name] = parameter.suggest(rows, settings)
             if value is not None:
-                notes.append(suggested(parameter, value))
+                notes += suggested(parameter, value)
     return notes
 
 

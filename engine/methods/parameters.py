@@ -3,8 +3,9 @@
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.metrics import METRICS
 from engine.distances.space import Space
+from engine.measures.cluster_count import MOST_CLUSTERS, USUAL_CLUSTERS
 from engine.support.arrays import Floats
-from engine.support.chosen import chosen_k
+from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.notes import Note, RemediableError, Remedy
 
 _SENTENCE_NAMES = {
@@ -65,12 +66,13 @@ def distance_name(metric: str) -> str:
     return _SENTENCE_NAMES.get(metric, f"{METRICS[metric]} distances")
 
 
-def suggested(parameter: Parameter, value: float) -> Note:
+def suggested(parameter: Parameter, value: float) -> list[Note]:
     reason = "as the data suggests"
     if parameter.name == CLUSTER_COUNT.name:
-        return chosen_k(int(value), reason)
+        at_limit = [k_at_limit(int(value))] if value in (USUAL_CLUSTERS, MOST_CLUSTERS) else []
+        return [chosen_k(int(value), reason), *at_limit]
     text = f"{parameter.label} was set to {value:,.6g}, {reason}."
-    return Note(text, "suggested", values={parameter.name: value})
+    return [Note(text, "suggested", values={parameter.name: value})]
 
 
 def metric_notes(space: Space, is_automatic: bool) -> list[Note]:

@@ -13,12 +13,13 @@ _ROUNDING = 1e-6
 _LINES = 64
 
 
-def checked_matrix(data: ArrayLike) -> Floats:
+def checked_matrix(data: ArrayLike, keep_float32: bool = False) -> Floats:
     """`data` as rows x features, in the layout that kernels are compiled for. A flat list is one feature."""
     try:
         if np.iscomplexobj(data):
             raise TypeError
-        matrix = np.require(data, np.float64, ["C", "A", "W", "E"])
+        is_single = keep_float32 and getattr(data, "dtype", None) == np.float32
+        matrix: Floats = np.require(data, np.float32 if is_single else np.float64, ["C", "A", "W", "E"])
     except (TypeError, ValueError, OverflowError):
         raise InputError("The data must be a table of real numbers, with rows of equal length.") from None
     if matrix.ndim == 1:
@@ -40,7 +41,7 @@ def checked_matrix(data: ArrayLike) -> Floats:
 
 def distinct_rows(matrix: Floats, enough: int) -> int:
     """How many rows differ, counting no further than `enough`."""
-    row_bytes = np.dtype((np.void, 8 * matrix.shape[1]))
+    row_bytes = np.dtype((np.void, matrix.itemsize * matrix.shape[1]))
     seen: set[object] = set()
     start, size = 0, 2 * enough
     while start < len(matrix) and len(seen) < enough:
@@ -59,7 +60,7 @@ def require_distinct_rows(matrix: Floats, cluster_count: int) -> None:
 
 def checked_distances(data: ArrayLike) -> Floats:
     """A square table of distances, with its rounding evened out. A refusal names the first faulty cell."""
-    table = checked_matrix(data).astype(np.float64, copy=False)
+    table = checked_matrix(data)
     if table.shape[0] != table.shape[1]:
         raise InputError(
             f"A table of distances must be square, and this has {table.shape[0]:,} rows and "
