@@ -16,7 +16,7 @@ from engine.support.wording import counted
 from engine.support.writing import atomic_write
 from engine.tables.cells import frame_of
 from engine.tables.formats.library_calls import call_library
-from engine.tables.formats.text_export import disarm_formulas, write_text  # noqa: F401
+from engine.tables.formats.text_export import write_text
 from engine.tables.outgoing import Outgoing
 from engine.tables.plain_numbers import find_numerals
 from engine.tables.source import some_of

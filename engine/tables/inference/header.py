@@ -15,6 +15,7 @@ _TOP_COLUMNS = 100
 _HEADING = re.compile(
     r"(\w+[ _])?(id|name)|(gene|probe|sample|species|country|item|product)s?([ _][a-z]+)*", re.IGNORECASE
 )
+_DURATION = r"^(?:1899-12-31 |1900-\d\d-\d\d )?(\d+):(\d\d)(?::(\d\d))?(?:\.\d+)?$"  # a workbook's has a date
 _RULE_OR_UNIT = re.compile(r"[-–—=:_\s]*|[(\[].*[)\]]|units?:?", re.IGNORECASE)
 
 
@@ -33,7 +34,7 @@ class Top:
     def of(cls, grid: pl.DataFrame, even: bool) -> "Top":
         corner = grid[:TOP_ROWS, :_TOP_COLUMNS]
         flat = pl.concat(corner.get_columns(), rechunk=True).fill_null("").str.strip_chars()
-        measures = flat.str.replace(r"^[<>≤≥]=?", "").str.replace(r"^(\d+):(\d\d):(\d\d)$", "${1}${2}${3}")
+        measures = flat.str.replace(r"^[<>≤≥]=?", "").str.replace(_DURATION, "${1}${2}${3}")
         values = read_numbers(measures, ".")
         rest = np.flatnonzero(np.isnan(values))
         values[rest] = read_numbers(measures.gather(rest), ",")

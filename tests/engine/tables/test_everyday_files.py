@@ -82,7 +82,7 @@ def test_measures_written_with_words_are_read_and_given_back(cells, numbers):
         ("Mobile", DISTINCT + 9 * 10**9, False),
         ("Telephone", RATINGS, True),
         ("cell shape", RATINGS, True),
-        ("student", RATINGS % 2, True),
+        ("student", RATINGS % 3, True),
         ("employees", DISTINCT, True),
         ("mpg_city", RATINGS + 20, True),
         ("sales by region", RATINGS, True),
