@@ -10,6 +10,7 @@ from engine.analysis.run import Run
 from engine.distances.pca import leading_components
 from engine.jobs import report_progress
 from engine.prepare.dataset import Dataset
+from engine.prepare.specs import typed
 from engine.support.arrays import Array, Floats, Ints
 from engine.support.sampling import sample_rows
 from engine.support.threads import serial_blas
@@ -42,16 +43,19 @@ class HeatValues:
     scaling: Scaling
     row_branches: tuple[Branch, ...]
     """The run's own tree, or else one for each cluster."""
-    feature_branch: Branch
+    feature_branches: tuple[Branch, ...]
 
 
 def heat_values(run: Run, scaling: Scaling | None = None) -> HeatValues:
-    dataset, result = run.dataset, run.result
+    """A table of distances is shown as itself, in the same order both ways."""
+    dataset, result, is_square = run.dataset, run.result, bool(run.dataset.preparation.matrix)
     report_progress("Ordering the heatmap", 0)
-    count = min(MOST_ROWS, MOST_CELLS // max(1, len(dataset.feature_names)))
-    rows = sample_rows(len(result.labels), count)
-    names, values = feature_values(dataset, rows)
-    is_square = bool(dataset.preparation.matrix)
+    width = len(dataset.rows) if is_square else max(len(dataset.feature_names), dataset.matrix.shape[1])
+    rows = sample_rows(len(result.labels), min(MOST_ROWS, MOST_CELLS // width))
+    if is_square:
+        names, values = tuple(map(dataset.row_name, rows)), dataset.space.distances(rows, rows)
+    else:
+        names, values = _feature_values(dataset, rows)
     scaling = scaling or ("none" if is_square else "features")
     if scaling != "none":
         _standardise(values, 0 if scaling == "features" else 1)
@@ -59,17 +63,20 @@ def heat_values(run: Run, scaling: Scaling | None = None) -> HeatValues:
         if result.linkage is not None and len(result.linkage) == len(rows) - 1 and result.leaf_of_row is None:
             branches: tuple[Branch, ...] = (Branch(np.arange(len(rows)), result.linkage),)
         else:
-            branches = _cluster_branches(_compact(values), result.labels[rows])
+            branches = _cluster_branches(
+                dataset.matrix[rows] if is_square else _compact(values), result.labels[rows]
+            )
         report_progress("Ordering the heatmap", 0.7)
-        features = _branch(_compact(values.T), np.arange(len(names)))
+        features = branches if is_square else (_branch(_compact(values.T), np.arange(len(names))),)
     return HeatValues(rows, names, values, scaling, branches, features)
 
 
-def feature_values(dataset: Dataset, rows: Ints) -> tuple[tuple[str, ...], Floats]:
+def _feature_values(dataset: Dataset, rows: Ints) -> tuple[tuple[str, ...], Floats]:
     """The numeric features in their own units, then a 0 or 1 for each common level of each category."""
     names, parts = list(dataset.value_names), [np.asarray(dataset.values[rows], np.float64)]
     categories = set(dataset.feature_names) - set(names)
-    for column in (column for column in dataset.table.columns if column.name in categories):
+    pairs = zip(dataset.table.columns, dataset.preparation.columns, strict=True)
+    for column in (typed(column, spec) for column, spec in pairs if column.name in categories):
         codes, levels = column.categories()
         codes = codes[dataset.rows[rows]]
         sizes = np.bincount(codes[codes >= 0], minlength=len(levels))

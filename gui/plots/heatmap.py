@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QResizeEvent
 
+from engine.prepare.specs import typed
 from engine.support.arrays import Flags, Ints
 from engine.support.wording import counted
 from gui.plots.axis import Axis
@@ -61,7 +62,8 @@ class HeatmapPlot(Plot):
     def load(self) -> None:
         heat, dataset, rows = self.heat, self.picture.dataset, self.heat.rows.order
         wanted = default_strips(dataset) if self._choices.strips is None else self._choices.strips
-        columns = [column for column in dataset.table.columns if column.name in wanted]
+        pairs = zip(dataset.table.columns, dataset.preparation.columns, strict=True)
+        columns = [typed(column, spec) for column, spec in pairs if column.name in wanted]
         strips = [
             column_strip(each, dataset.rows[rows], at, self.look.grey) for at, each in enumerate(columns)
         ]
@@ -75,7 +77,11 @@ class HeatmapPlot(Plot):
         )
         shades = self.signed_shades if heat.low == -heat.high else self.theme.shades
         self._palette = blend(shades, 256)
-        title = "Value" if heat.scaling == "none" else "SD from mean"
+        title = (
+            ("Distance" if dataset.preparation.matrix else "Value")
+            if heat.scaling == "none"
+            else "SD from mean"
+        )
         self.key.show_key(Key(title, (), shades, heat.low, heat.high, tuple(strip.key for strip in strips)))
         flags = self.selected_rows(self.picture)
         self._selected = None if flags is None else np.flatnonzero(flags[rows])

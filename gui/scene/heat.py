@@ -68,7 +68,7 @@ def heat_of(run: Run, scaling: Scaling | None = None) -> Heat:
     found = heat_values(run, scaling)
     (rows, row_trees), (features, feature_trees) = (
         _laid_out(*found.row_branches),
-        _laid_out(found.feature_branch),
+        _laid_out(*found.feature_branches),
     )
     low, high = _limits(found)
     levels = found.values
@@ -94,7 +94,7 @@ def heat_of(run: Run, scaling: Scaling | None = None) -> Heat:
 def heat_frame(run: Run, scaling: Scaling | None = None) -> pl.DataFrame:
     """The scaled values, in the order of the picture."""
     found = heat_values(run, scaling)
-    rows, features = _laid_out(*found.row_branches)[0], _laid_out(found.feature_branch)[0]
+    rows, features = _laid_out(*found.row_branches)[0], _laid_out(*found.feature_branches)[0]
     values = found.values[rows].T
     return row_frame(run, {found.names[at]: values[at] for at in features}, found.rows[rows])
 

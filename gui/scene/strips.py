@@ -38,6 +38,8 @@ def cluster_strip(picture: Picture, rows: Ints) -> Strip:
 
 
 def strip_choices(dataset: Dataset) -> list[Column]:
+    if dataset.preparation.matrix:
+        return []
     pairs = zip(dataset.table.columns, dataset.preparation.roles, strict=True)
     return [
         column

@@ -24,9 +24,12 @@ _MOST_OFFERED = 200
 
 def heatmap_page(controls: Controls) -> CardPage:
     state, heatmap = controls.state, HeatmapCard(controls)
-    markers = table_card(
-        controls, VIEWS["markers"], lambda line: heatmap.go_to_name(markers.view.grid.cell(line, 1))
-    )
+
+    def go_to_marker(line: int) -> None:
+        if state.run is not None:
+            heatmap.go_to_name(state.run.profiles.markers[line][1].name)
+
+    markers = table_card(controls, VIEWS["markers"], go_to_marker)
     lines: list[Line] = [(620, [(heatmap, 800)]), (130, [(markers, 800)])]
     return CardPage("heatmap", controls, lines, lambda: "" if state.run else "Press Run to see this.")
 
