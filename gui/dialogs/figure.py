@@ -28,8 +28,6 @@ class FigureDialog(Dialog):
     ) -> None:
         """`save` is given the figure and the chosen suffix, and says whether it was saved."""
         super().__init__(parent, "Export figure", "Save…")
-        if not isinstance(controls, Controls):  # until the shell passes its controls
-            controls = parent.commands.controls
         self._controls, self._state, self._save = controls, controls.state, save
         kinds = {kind_of(view): view.title for view in plots_of(self._state)}
         self.view = Choice("View", kinds, lambda _: self._recall())

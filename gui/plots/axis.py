@@ -13,12 +13,13 @@ from gui.plots.painting import pen
 from gui.system.guard import reporting_errors
 from gui.system.theme import Theme
 
-_LONGEST_NAME = 11
+_LONGEST_NAME = 18
 """In font sizes."""
 _NARROWEST_NAME = 32
 _SMALLEST_NAME = 4
 _MEASURED = 100
 _TICK = 4
+_OVERHANG = 10
 _REACH = 100
 
 
@@ -27,7 +28,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._name_of: Callable[[int], str] | None = None
         self._count, self._whole, self._upright, self._widest = 0, False, False, 0.0
         self.own_title = self.given_title = ""
-        self.least_room = 0.0
+        self.least_room, self.most_room = 0.0, math.inf
         self._text_of: Callable[[float, float], str] | None = None
         self.set_font(font)
         super().__init__(side)
@@ -160,6 +161,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             if self._name_of is not None:
                 room = max(self.width() / self._count, _NARROWEST_NAME) - 4
                 text = fitted(self._metrics, text, room)
+            elif at + self._metrics.horizontalAdvance(text) / 2 > self.width() + _OVERHANG:
+                return
             write_text(painter, QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), CENTRE, text)
 
     def _places_in_view(self, low: float, high: float) -> tuple[int, int]:
@@ -167,7 +170,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def _name(self, place: int) -> str:
         assert self._name_of is not None
-        longest = _LONGEST_NAME * self._font.pixelSize() * (0.85 if self._upright else 1)
+        longest = min(_LONGEST_NAME * self._font.pixelSize(), max(self.most_room, 2 * _NARROWEST_NAME))
         return fitted(self._name_metrics, self._name_of(place), longest, in_middle=True)
 
     def _set_name_size(self, pixels: int) -> None:

@@ -26,8 +26,12 @@ _WIDE_MAP = 25
 class Namer:
     """Writes each name beside its point, on the first side where it covers no earlier one."""
 
-    def __init__(self, painter: QPainter, view: Viewport, colour: str) -> None:
-        self._painter, self._colour = painter, QColor(colour)
+    def __init__(self, painter: QPainter, view: Viewport, theme: Theme) -> None:
+        self._painter, self._colour, self._backing = (
+            painter,
+            QColor(theme.text),
+            QColor(f"#c0{theme.card[1:]}"),
+        )
         self._metrics = QFontMetricsF(painter.font())
         self._taken = np.zeros((int(view.height) + 1, int(view.width) + 1), np.bool_)
 
@@ -49,6 +53,7 @@ class Namer:
             box = QRectF(at.x() + corners[side][0], at.y() + corners[side][1], width, height)
             if area.contains(box) and not self._cells(box).any():
                 self.avoid(box)
+                self._painter.fillRect(box, self._backing)
                 self._painter.setPen(self._colour)
                 write_text(self._painter, box.adjusted(1, -3, 9, 3), LEFT, text)
                 return

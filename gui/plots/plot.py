@@ -139,6 +139,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.x_axis.apply_theme(theme)
             self.y_axis.apply_theme(theme)
         self._loaded = False
+        self.x_axis.most_room, self.y_axis.most_room = 0.28 * self.height(), 0.28 * self.width()
         if self.applies(self.state):
             self.hold()
             self.load()

@@ -84,9 +84,10 @@ class ScatterPlot(Plot):
                 axis.show_names(name, levels.__getitem__, len(levels))
             else:
                 axis.show_numbers(name, text_of=text_of)
-        if plane.proportion != self._proportion:
-            self._proportion = plane.proportion
-            self.box.setAspectLocked(plane.proportion is not None, plane.proportion or 1)
+        proportion = plane.proportion or (plane.true_proportion if self.picture.step else None)
+        if proportion != self._proportion:
+            self._proportion = proportion
+            self.box.setAspectLocked(proportion is not None, proportion or 1)
             self.fit()
         self.set_extent(*plane.bounds, padding=(0.05, 0.06))
 
@@ -102,7 +103,7 @@ class ScatterPlot(Plot):
             paint_step(painter, view, self.plane, self.picture, self._badges, self.theme)
         if self.plane.axes == "map":
             paint_scale_bar(painter, view, self.theme)
-        namer = Namer(painter, view, self.theme.text)
+        namer = Namer(painter, view, self.theme)
         self._paint_badges(painter, view, namer)
         if self.plane.axes == "biplot":
             paint_arrows(painter, view, self.plane, self.theme, namer)

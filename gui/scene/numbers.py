@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.run import Run
+from engine.analysis.tree_numbers import cophenetic
 from engine.distances.pca import leading_components
 from engine.support.arrays import Array, Ints
 from gui.scene.grid import Grid
@@ -62,6 +63,11 @@ def lifetime_frame(run: Run) -> pl.DataFrame | None:
     if ensemble is None or ensemble.lifetimes is None:
         return None
     return pl.DataFrame({"k": np.arange(len(ensemble.lifetimes)), "Lifetime": ensemble.lifetimes})[2:]
+
+
+def cophenetic_frame(run: Run) -> pl.DataFrame | None:
+    found = cophenetic(run)
+    return None if found is None else pl.DataFrame({"Cophenetic correlation": [found]})
 
 
 def loading_frame(run: Run) -> pl.DataFrame | None:

@@ -57,6 +57,15 @@ class Plane:
     """The names of the whole numbers, on an axis of categories."""
     note: str = ""
 
+    @property
+    def true_proportion(self) -> float | None:
+        """That which makes equal distances look equal, so that a circle is round."""
+        if self.cut is None:
+            return None
+        middle = self.cut.unplace(np.mean(self.bounds, axis=1)[None])
+        across, up = np.diagonal(self.cut.place(middle + self.cut.directions) - self.cut.place(middle))
+        return float(up / across) if across > 0 and up > 0 else None
+
     def reach(self, row: int, radius: float) -> Floats | None:
         """The outline of all that lies within `radius` of a row, if the plane can show it truly."""
         angles = np.linspace(0, 2 * np.pi, 121)

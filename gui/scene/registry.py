@@ -1,6 +1,6 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from engine.analysis import frames, latent_numbers
+from engine.analysis import frames, latent_numbers, tree_numbers
 from gui.scene import heat, latent_grids, numbers, profile_grids, run_grids, stability
 from gui.scene.plane import run_plane
 from gui.scene.view import View
@@ -8,6 +8,7 @@ from gui.scene.view import View
 _NO_CLUSTERS = "it needs a run with clusters"
 _ONE_CLUSTER = "it needs two clusters or more"
 _NO_CLASSES = "it needs latent classes"
+_NO_TREE = "this method builds no tree"
 _NO_ENSEMBLE = "it needs an ensemble method that has this step"
 _NO_SUGGESTION = "it needs Suggest, in the window"
 _NO_PAIR = "it needs two runs, in the window"
@@ -171,8 +172,18 @@ _ALL = (
         "Dendrogram",
         "Overview",
         plot="gui.plots.dendrogram:DendrogramPlot",
-        lacking="this method builds no tree",
+        numbers=tree_numbers.merge_frame,
+        texts={".nwk": tree_numbers.newick},
+        lacking=_NO_TREE,
         caption="The tree of merges. The dashed line is the cut.",
+    ),
+    View(
+        "cophenetic",
+        "",
+        "Overview",
+        work=lambda run, _: tree_numbers.cophenetic(run),
+        numbers=numbers.cophenetic_frame,
+        lacking=_NO_TREE,
     ),
     View(
         "coassociation",

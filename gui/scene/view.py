@@ -15,6 +15,7 @@ class View:
     name: str
     """As `--figure` and `--data` take it."""
     title: str
+    """Empty for a single figure that another view's card shows."""
     page: str = ""
     """A page that does not place the view itself shows it below the rest."""
     _: KW_ONLY

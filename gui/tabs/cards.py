@@ -146,7 +146,7 @@ def _unplaced(page: str, controls: Controls, lines: list[Line]) -> list[Line]:
     plots = {type(card.plot) for card in cards if isinstance(card, PlotCard)}
     titles = {card.title.text() for card in cards}
     more: list[Line] = []
-    for view in (view for view in VIEWS.values() if view.page.lower() == page):
+    for view in (view for view in VIEWS.values() if view.title and view.page.lower() == page):
         if view.title not in titles and not (view.plot and kind_of(view) in plots):
             plot: list[AnyCard] = [PlotCard(controls, kind_of(view))] if view.plot else []
             table = [table_card(controls, view)] if view.table else []

@@ -4,6 +4,7 @@ from gui.control import Controls
 from gui.plots.dendrogram import DendrogramPlot
 from gui.plots.ensemble import CoassociationPlot, LifetimePlot, MemberPlot, WeightPlot
 from gui.plots.membership import MembershipPlot
+from gui.plots.plot import worked
 from gui.plots.scatter import ScatterPlot
 from gui.plots.silhouette import FirmnessPlot, SilhouettePlot
 from gui.scene import run_grids
@@ -20,8 +21,16 @@ _NO_RUN = "Press Run to see this."
 
 def overview_page(controls: Controls) -> CardPage:
     state = controls.state
-    dendrogram = PlotCard(controls, DendrogramPlot, "drag the line to cut")
+    dendrogram = PlotCard(controls, DendrogramPlot)
     dendrogram.plot.cut_requested.connect(controls.runs.cut)
+
+    def hint() -> None:
+        fit = worked(state, "cophenetic")
+        dendrogram.hint.say(
+            "drag the line to cut" + ("" if fit is None else f" · cophenetic correlation {fit:.3f}")
+        )
+
+    state.watch_while_shown(dendrogram, hint, "worked")
     loadings = GridCard("Loadings", state, lambda: loading_grid(state.plane), "plane")
     below: Line = (
         270,
