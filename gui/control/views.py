@@ -15,8 +15,8 @@ from gui.scene.colouring import ColourBy, Colouring, column_colouring, scale_col
 from gui.scene.look import Look
 from gui.scene.pairing import pairing_of
 from gui.scene.plane import Axes, Plane, metric_of, plane_of
-from gui.scene.registry import VIEWS
-from gui.scene.view import Worked
+from gui.scene.registry import VIEWS, answered
+from gui.scene.view import View, Worked
 from gui.state import Notice, State
 from gui.worker import Job, Worker
 
@@ -141,22 +141,20 @@ class ViewControl(Control):
                 continue
             if done is None or done.run is not run or done.options != options:
                 if self._is_new("view", name, run, options):
-                    self._start_work(name, view.title, run, options, work)
+                    self._start_work(view, run, options, work)
                 return
         self._is_new("view")
 
-    def _start_work(
-        self, name: str, title: str, run: Run, options: object, work: Callable[..., object]
-    ) -> None:
+    def _start_work(self, view: View, run: Run, options: object, work: Callable[..., object]) -> None:
         def finish(answer: object = None) -> None:
-            self.state.update(worked={**self.state.worked, name: Worked(run, options, answer)})
+            self.state.update(worked={**self.state.worked, **answered(view, Worked(run, options, answer))})
 
         def fail(notice: Notice) -> None:
             finish()
             self.state.update(notice=notice)
 
         self.worker.start(
-            "view", lambda job: work(run, options), finish, title=title, failed=fail, stopped=finish
+            "view", lambda job: work(run, options), finish, title=view.title, failed=fail, stopped=finish
         )
 
     def _follow_pairing(self) -> None:

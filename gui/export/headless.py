@@ -13,7 +13,7 @@ from gui.export.writers import REPORT_SUFFIXES
 from gui.plots.plot import kind_of
 from gui.scene.picture import run_picture
 from gui.scene.plane import run_plane
-from gui.scene.registry import VIEWS, run_views
+from gui.scene.registry import VIEWS, answered, run_views
 from gui.scene.view import Worked
 from gui.state import State
 from gui.system.toolkit import application
@@ -45,8 +45,8 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
     state.update(run=run, picture=picture, run_picture=picture, plane=run_plane(run))
     is_wide = report is not None and len(run.dataset.value_names) >= _WIDE
     for view in (VIEWS[name] for name in dict.fromkeys([*dict(figures), *["heatmap"] * is_wide])):
-        if view.work is not None:
-            state.update(worked={**state.worked, view.name: Worked(run, None, view.work(run, None))})
+        if view.work is not None and view.name not in state.worked:
+            state.update(worked={**state.worked, **answered(view, Worked(run, None, view.work(run, None)))})
         if not kind_of(view).applies(state):
             raise InputError(f"The {view.name} figure cannot be drawn: {view.lacking}.")
     for name, path in figures:

@@ -48,13 +48,15 @@ class SweepPlot(Plot):
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         k = self.state.settings.get("k") or self.sweep.recommended
         painter.fillRect(view.box(k - 0.3, k + 0.3, view.top, view.bottom), QColor(self.theme.highlight))
-        painter.setPen(pen(PALETTE[0], 1.6))
+        painter.setPen(pen(self.ink, 1.6))
         paint_curve(painter, view, self._ks, self._values)
         x, y = view.x(self._ks), view.y(self._values)
         defined = np.isfinite(y)
-        paint_markers(painter, x[defined], y[defined], Marker(PALETTE[0]), 3.5)
+        paint_markers(painter, x[defined], y[defined], Marker(self.ink), 3.5)
         best = defined & (self._ks == self.curve.best)
-        paint_markers(painter, x[best], y[best], Marker(PALETTE[1], Shape.RING), 7)
+        paint_markers(
+            painter, x[best], y[best], Marker(self.ink if self.look.grey else PALETTE[1], Shape.RING), 7
+        )
 
     def describe(self, point: QPointF, view: Viewport) -> str:
         place = self._place_at(point, view)
@@ -94,7 +96,7 @@ class EpsilonPlot(LevelPlot):
             self.set_extent((0, 100), (0, 1.05 * max(top, self.level or 0)), padding=(0.01, 0))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
-        painter.setPen(pen(PALETTE[0], 2))
+        painter.setPen(pen(self.ink, 2))
         paint_curve(painter, view, self._shares, self._distances.clip(max=2 * view.top - view.bottom))
         self.paint_level(painter, view, f"Epsilon {self.level or 0:.3g}{self._unit}")
 

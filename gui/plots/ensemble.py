@@ -7,24 +7,23 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.analysis.palette import PALETTE
 from engine.support.arrays import Floats
 from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
-from gui.plots.plot import Plot
+from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Key
 from gui.scene.colours import NOISE_COLOUR
 from gui.scene.markers import Marker, Shape
 from gui.scene.plane import value_range
 from gui.state import State
 
-_KEPT, _REJECTED = Marker(PALETTE[0]), Marker(PALETTE[5], Shape.CROSS)
+_REJECTED = Marker(NOISE_COLOUR, Shape.CROSS)
 _BINS = 20
 _MOST_OUTLINES = 50
 _LARGEST_K = 30
 
 
 class _EnsemblePlot(Plot):
-    fields = ("picture", "run_picture")
+    fields: ClassVar[tuple[str, ...]] = ("picture", "run_picture")
     parts: ClassVar[tuple[str, ...]]
     """The fields of the ensemble that must be known."""
 
@@ -43,6 +42,7 @@ class _EnsemblePlot(Plot):
 
 
 class CoassociationPlot(_EnsemblePlot):
+    fields = (*_EnsemblePlot.fields, "selection", "worked")
     parts = ("coassociation",)
 
     def load(self) -> None:
@@ -50,7 +50,10 @@ class CoassociationPlot(_EnsemblePlot):
         self._colours = result.colours[:_MOST_OUTLINES] if result else ()
         sizes = self.state.run.profiles.sizes if self.state.run else np.ones(1)
         self._edges = np.cumsum([0, *sizes[:_MOST_OUTLINES]]) / sizes.sum()
-        self.key.show_key(Key(bar=self.theme.shades))
+        self._result, self._order = result, worked(self.state, "coassociation") if result else None
+        flags = None if result is None or self._order is None else self.selected_rows(result)
+        self._selected = None if flags is None else np.flatnonzero(flags[self._order])
+        self.key.show_key(Key("Share" * self.exporting, bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
         self.y_axis.show_names("Rows, by cluster")
         self.set_extent((0, 1), (0, 1))
@@ -61,6 +64,23 @@ class CoassociationPlot(_EnsemblePlot):
         for (start, end), colour in zip(pairwise(self._edges), self._colours, strict=False):
             painter.setPen(pen(colour, 1.6))
             painter.drawRect(view.box(start, end, 1 - start, 1 - end).adjusted(0.8, 0.8, -0.8, -0.8))
+        if self._selected is not None:
+            for across in (True, False):
+                self.veil_others(painter, view, self._selected, (-0.5, len(self._order) - 0.5), across)
+
+    def clicked(self, point: QPointF, view: Viewport) -> None:
+        if self._result is not None and self._order is not None:
+            labels = self._result.labels
+            self.select_rows(self._result, labels == labels[self._order[self._place_at(point, view)]])
+
+    def dragged(self, start: QPointF, point: QPointF, view: Viewport, finished: bool) -> bool:
+        if self._result is not None and self._order is not None:
+            first, last = sorted(self._place_at(end, view) for end in (start, point))
+            self.select_rows(self._result, self._order[first : last + 1])
+        return True
+
+    def _place_at(self, point: QPointF, view: Viewport) -> int:
+        return min(max(int(point.x() / view.width * len(self._order)), 0), len(self._order) - 1)
 
     def describe(self, point: QPointF, view: Viewport) -> str:
         image = self.part()
@@ -68,7 +88,7 @@ class CoassociationPlot(_EnsemblePlot):
             min(int(at * len(image)), len(image) - 1)
             for at in (point.y() / view.height, point.x() / view.width)
         )
-        return f"How often the members put these rows together: {image[line, column]:.2f}"
+        return f"Share of the members that put these rows together: {image[line, column]:.2f}"
 
 
 class MemberPlot(_EnsemblePlot):
@@ -79,14 +99,16 @@ class MemberPlot(_EnsemblePlot):
     def load(self) -> None:
         kept = self.ensemble.kept
         self._kept = np.ones(len(self.part()), np.bool_) if kept is None else kept
-        self.key.show_key(Key(entries=() if self._kept.all() else (("Kept", _KEPT), ("Rejected", _REJECTED))))
+        self.key.show_key(
+            Key(entries=() if self._kept.all() else (("Kept", Marker(self.ink)), ("Rejected", _REJECTED)))
+        )
         self.x_axis.show_numbers("Diversity")
         self.y_axis.show_numbers("Quality")
         self.set_extent(value_range(self.part(0)), value_range(self.part(1)), padding=(0.08, 0.1))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         x, y = view.x(self.part(0)), view.y(self.part(1))
-        for members, marker in ((~self._kept, _REJECTED), (self._kept, _KEPT)):
+        for members, marker in ((~self._kept, _REJECTED), (self._kept, Marker(self.ink))):
             shown = members & np.isfinite(x + y)
             paint_markers(painter, x[shown], y[shown], marker, 4)
         if (member := self.member) is not None:
@@ -115,14 +137,14 @@ class WeightPlot(_EnsemblePlot):
         self._edges = np.linspace(min(0, weights.min()), weights.max() or 1, _BINS + 1)
         self._all = np.histogram(weights, self._edges)[0]
         self._kept = self._all if kept is None else np.histogram(weights[kept], self._edges)[0]
-        entries = (("Kept", _KEPT), ("Rejected", Marker(NOISE_COLOUR)))
+        entries = (("Kept", Marker(self.ink)), ("Rejected", Marker(NOISE_COLOUR)))
         self.key.show_key(Key(entries=() if kept is None or kept.all() else entries))
         self.x_axis.show_numbers(self.ensemble.weight_name)
         self.y_axis.show_numbers("Members' clusters", whole=True)
         self.set_extent((self._edges[0], self._edges[-1]), (0, 1.05 * self._all.max()), padding=(0.03, 0))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
-        for counts, colour in ((self._all, NOISE_COLOUR), (self._kept, _KEPT.colour)):
+        for counts, colour in ((self._all, NOISE_COLOUR), (self._kept, self.ink)):
             for left, right, count in zip(self._edges, self._edges[1:], counts, strict=False):
                 painter.fillRect(
                     view.box(left, right, 0, int(count)).adjusted(0.5, 0, -0.5, 0), QColor(colour)
@@ -150,7 +172,7 @@ class LifetimePlot(_EnsemblePlot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         for k, lifetime in enumerate(self._lifetimes[2:].tolist(), start=2):
-            colour = _KEPT.colour if k == self._k else NOISE_COLOUR
+            colour = self.ink if k == self._k else NOISE_COLOUR
             painter.fillRect(view.box(k - 0.4, k + 0.4, 0, lifetime), QColor(colour))
 
     def describe(self, point: QPointF, view: Viewport) -> str:

@@ -116,7 +116,7 @@ class HeatmapPlot(Plot):
         paint_cells(painter, self._area(view, *edges), pixels, view.pixel_ratio)
         rows, features = (span[:2] for span in spans)
         if self._selected is not None:
-            self._veil(painter, view, self._selected, *spans[0])
+            self.veil_others(painter, view, self._selected, rows, self.rows_across)
         if self._band is not None:
             painter.fillRect(self._area(view, self._band, features), QColor(f"#50{self.theme.accent[1:]}"))
         if (found := self._found) is not None:
@@ -175,20 +175,6 @@ class HeatmapPlot(Plot):
     def _choose(self, side: Side, places: Ints | Flags) -> None:
         if side is self.heat.rows:
             self.select_rows(self.picture, side.order[places])
-
-    def _veil(
-        self, painter: QPainter, view: Viewport, places: Ints, low: float, high: float, room: float
-    ) -> None:
-        """Fade the rows that are not selected. Each that is keeps at least a pixel."""
-        count = math.ceil(room)
-        starts, ends = (((places + edge - low) * (count / (high - low))) for edge in (-0.5, 0.5))
-        changes = np.bincount(np.floor(starts).clip(0, count).astype(int), minlength=count + 1)
-        changes -= np.bincount(np.ceil(ends).clip(0, count).astype(int), minlength=count + 1)
-        veil = np.where(changes.cumsum()[:-1] > 0, 0, QColor(self.theme.card).rgba()).astype(np.uint32)
-        painter.setOpacity(0.7)
-        whole = QRectF(0, 0, view.width, view.height)
-        paint_cells(painter, whole, veil[None] if self.rows_across else veil[:, None], view.pixel_ratio)
-        painter.setOpacity(1)
 
     def _follow_zoom(self) -> None:
         if self.is_current:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from gui.plots.painting import Viewport, paint_cells, paint_heat
+from gui.plots.painting import Viewport, paint_heat
 from gui.plots.plot import Plot
 from gui.scene.colouring import Key
 from gui.state import State
@@ -27,12 +27,9 @@ class MembershipPlot(Plot):
     def load(self) -> None:
         assert self.state.picture is not None and self.state.picture.membership is not None
         self.picture, self.map = self.state.picture, self.state.picture.membership
-        count, columns = self.map.image.shape
+        count = len(self.map.image)
         flags = self.selected_rows(self.picture)
-        self._unselected = None
-        if flags is not None:
-            self._unselected = np.ones(columns, np.bool_)
-            self._unselected[np.flatnonzero(flags[self.map.order]) * columns // len(self.map.order)] = False
+        self._selected = None if flags is None else np.flatnonzero(flags[self.map.order])
         self.key.show_key(Key(bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
         self.y_axis.show_names("Cluster", self.picture.short_name, count)
@@ -48,11 +45,8 @@ class MembershipPlot(Plot):
         for start, end in pairwise(starts):
             strip = QRectF(1 + start * width, top - _STRIP - _STRIP_GAP, (end - start) * width, _STRIP)
             painter.fillRect(strip, QColor(self.picture.colour(labels[start])))
-        if self._unselected is not None:
-            veil = np.where(self._unselected, QColor(self.theme.card).rgba(), 0).astype(np.uint32)
-            painter.setOpacity(0.75)
-            paint_cells(painter, heat.adjusted(0, -top, 0, 0), veil[None], view.pixel_ratio)
-            painter.setOpacity(1)
+        if self._selected is not None:
+            self.veil_others(painter, view, self._selected, (-0.5, len(self.map.order) - 0.5), across=True)
         if self._band is not None:
             painter.fillRect(
                 view.box(*self._band, view.top, view.bottom), QColor(f"#40{self.theme.accent[1:]}")

@@ -1,5 +1,6 @@
 """What every plot shares: axes, a key, zooming, tooltips and a canvas to paint on."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -12,11 +13,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QHelpEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
-from engine.support.arrays import Array
+from engine.analysis.palette import PALETTE
+from engine.support.arrays import Array, Ints
 from gui.plots.axis import Axis
 from gui.plots.key import KeyItem
 from gui.plots.lettering import write_text
-from gui.plots.painting import Viewport
+from gui.plots.painting import Viewport, paint_cells
 from gui.scene.colours import GREY_SHADES, SIGNED_COLOURS
 from gui.scene.look import Look
 from gui.scene.picture import Picture
@@ -215,9 +217,26 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             selection |= self.state.selection
         self.rows_selected.emit(selection if selection.any() else None)
 
+    def veil_others(self, painter: QPainter, view: Viewport, places: Ints, span: Span, across: bool) -> None:
+        """Fade all but `places`, of those that `span` the plot. Each keeps at least a pixel."""
+        (low, high), count = span, math.ceil(view.width if across else view.height)
+        starts, ends = ((places + edge - low) * (count / (high - low)) for edge in (-0.5, 0.5))
+        changes = np.bincount(np.floor(starts).clip(0, count).astype(int), minlength=count + 1)
+        changes -= np.bincount(np.ceil(ends).clip(0, count).astype(int), minlength=count + 1)
+        veil = np.where(changes.cumsum()[:-1] > 0, 0, QColor(self.theme.card).rgba()).astype(np.uint32)
+        painter.setOpacity(0.7)
+        whole = QRectF(0, 0, view.width, view.height)
+        paint_cells(painter, whole, veil[None] if across else veil[:, None], view.pixel_ratio)
+        painter.setOpacity(1)
+
     def write(self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
         painter.setPen(QColor(self.theme.text))
         write_text(painter, box, align, text)
+
+    @property
+    def ink(self) -> str:
+        """For marks that belong to no cluster."""
+        return self.theme.text if self.look.grey else PALETTE[0]
 
     @property
     def signed_shades(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from engine.analysis.ensemble_numbers import coassociation_order
 from engine.analysis.run import Run
 from engine.analysis.tree_numbers import cophenetic
 from engine.distances.pca import leading_components
@@ -50,12 +51,10 @@ def membership_frame(run: Run) -> pl.DataFrame | None:
     return row_frame(run, {f"Membership of {run.cluster_name(at)}": own for at, own in enumerate(shares.T)})
 
 
-def weight_frame(run: Run) -> pl.DataFrame | None:
+def coassociation_rows(run: Run, options: object = None) -> Ints | None:
+    """In the order of the image."""
     ensemble = run.result.ensemble
-    if ensemble is None or (weights := ensemble.cluster_weights) is None:
-        return None
-    kept = np.ones(len(weights), np.bool_) if ensemble.cluster_kept is None else ensemble.cluster_kept
-    return pl.DataFrame({ensemble.weight_name: weights, "Kept": kept})
+    return None if ensemble is None or ensemble.coassociation is None else coassociation_order(run.result)
 
 
 def lifetime_frame(run: Run) -> pl.DataFrame | None:

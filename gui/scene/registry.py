@@ -1,14 +1,16 @@
 """Every view. A new one is a file with its plot or table, and a line here."""
 
-from engine.analysis import frames, latent_numbers, tree_numbers
+from engine.analysis import consensus_k, ensemble_numbers, frames, latent_numbers, tree_numbers
 from gui.scene import heat, latent_grids, numbers, profile_grids, run_grids, stability
+from gui.scene.consensus_grid import consensus_grid
 from gui.scene.plane import run_plane
-from gui.scene.view import View
+from gui.scene.view import View, Worked
 
 _NO_CLUSTERS = "it needs a run with clusters"
 _ONE_CLUSTER = "it needs two clusters or more"
 _NO_CLASSES = "it needs latent classes"
 _NO_TREE = "this method builds no tree"
+_FEW_ROWS = "it needs features and 10 rows or more"
 _NO_ENSEMBLE = "it needs an ensemble method that has this step"
 _NO_SUGGESTION = "it needs Suggest, in the window"
 _NO_PAIR = "it needs two runs, in the window"
@@ -190,17 +192,27 @@ _ALL = (
         "Co-association",
         "Ensemble",
         plot="gui.plots.ensemble:CoassociationPlot",
+        numbers=ensemble_numbers.coassociation_frame,
+        work=numbers.coassociation_rows,
         lacking=_NO_ENSEMBLE,
-        caption="How often the members of the ensemble put two rows together.",
+        caption="The share of the ensemble's members that put two rows together.",
         height_mm=95,
     ),
-    View("members", "Members", "Ensemble", plot="gui.plots.ensemble:MemberPlot", lacking=_NO_ENSEMBLE),
+    View(
+        "members",
+        "Members",
+        "Ensemble",
+        plot="gui.plots.ensemble:MemberPlot",
+        numbers=ensemble_numbers.member_frame,
+        lacking=_NO_ENSEMBLE,
+    ),
+    View("member-labels", "Members' labels", numbers=ensemble_numbers.label_frame, lacking=_NO_ENSEMBLE),
     View(
         "weights",
         "Cluster weights",
         "Ensemble",
         plot="gui.plots.ensemble:WeightPlot",
-        numbers=numbers.weight_frame,
+        numbers=ensemble_numbers.cluster_frame,
         lacking=_NO_ENSEMBLE,
     ),
     View(
@@ -216,6 +228,34 @@ _ALL = (
         for score, title in SWEEP_TITLES.items()
     ),
     View(
+        "consensus",
+        "Consensus matrices",
+        "Consensus",
+        plot="gui.plots.consensus:ConsensusMatrixPlot",
+        work=consensus_k.consensus_of,
+        numbers=consensus_k.consensus_frame,
+        lacking=_FEW_ROWS,
+        height_mm=110,
+    ),
+    View(
+        "consensus-curves",
+        "Cumulative consensus",
+        "Consensus",
+        plot="gui.plots.consensus:ConsensusCurvePlot",
+        work=consensus_k.consensus_of,
+        numbers=consensus_k.curve_frame,
+        lacking=_FEW_ROWS,
+    ),
+    View(
+        "consensus-scores",
+        "Ambiguous pairs",
+        "Consensus",
+        table=consensus_grid,
+        work=consensus_k.consensus_of,
+        numbers=consensus_k.consensus_frame,
+        lacking=_FEW_ROWS,
+    ),
+    View(
         "epsilon", "Sorted distances", "Choose", plot="gui.plots.choice:EpsilonPlot", lacking=_NO_SUGGESTION
     ),
     View("this-run", "This run", "Compare", plot="gui.plots.compared:ThisRunPlot", lacking=_NO_PAIR),
@@ -223,6 +263,11 @@ _ALL = (
 )
 
 VIEWS = {view.name: view for view in _ALL}
+
+
+def answered(view: View, done: Worked) -> dict[str, Worked]:
+    """Views that name the same work share its answer."""
+    return {name: done for name, other in VIEWS.items() if other.work is view.work}
 
 
 def run_views() -> dict[str, View]:
