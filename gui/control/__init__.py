@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from engine.project import Project
 from gui.control.choosing import ChoiceControl
 from gui.control.data import DataControl
 from gui.control.history import History

@@ -34,7 +34,7 @@ class RunControl(Editing):
     def run(self, then: Callable[[Run], Run] = lambda run: run, notes: Sequence[str] = ()) -> None:
         """`then` finishes the run in its job, as a recipe does with its edits and names."""
         state = self.state
-        table, preparation, prepared = state.table, state.preparation, state.dataset
+        table, preparation, prepared = state.working, state.preparation, state.dataset
         method, given, start = state.method, dict(state.settings), perf_counter()
         earlier, earlier_runs = state.run_picture, (state.run, *reversed(state.runs))
         if (

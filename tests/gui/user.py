@@ -1,6 +1,8 @@
 """Working the real window with the mouse and keyboard. Only the system's modal questions are stood in for."""
 
 import time
+import traceback
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -9,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.methods import get_method
+from engine.support import diagnostics
 from gui.dialogs import asking
 from gui.shell.window import Window
 from gui.system.toolkit import application
@@ -45,6 +48,9 @@ class User:
         monkeypatch.setattr(asking, "file_to_save", self._pick)
         monkeypatch.setattr(asking, "_ask", self._answer)
         monkeypatch.setattr("gui.control.stability._QUIET_MS", 10**8)  # it would slow every test
+        self.errors = []
+        monkeypatch.setattr(diagnostics, "log_path", lambda: self.folder / "home" / "errors.log")
+        monkeypatch.setattr(diagnostics, "log_error", partial(self._note_error, diagnostics.log_error))
         application()
         self.launch()
 
@@ -89,8 +95,7 @@ class User:
     def fail_on_unexpected_error(self):
         notice = self.state.notice
         if notice is not None and notice.button == "Copy details":
-            notice.action()
-            raise AssertionError(QApplication.clipboard().text())
+            raise AssertionError(self.errors[-1])
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
@@ -216,6 +221,10 @@ class User:
             QTest.mouseMove(plot.viewport(), place)
         QTest.mouseRelease(plot.viewport(), LEFT, NO_KEYS, others[-1])
         self.settle()
+
+    def _note_error(self, log, error):
+        self.errors.append("".join(traceback.format_exception(error)))
+        log(error)
 
     def _pick(self, *_):
         return self.file_to_pick.pop(0) if isinstance(self.file_to_pick, list) else self.file_to_pick
