@@ -15,11 +15,18 @@ from engine.support.version import VERSION
 from engine.support.wording import counted, listed
 
 _SILHOUETTE_SOURCE = (
-    "Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis."
+    "Rousseeuw, P. J. (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster "
+    "analysis. Journal of Computational and Applied Mathematics, 20, 53-65."
 )
-_ARI_SOURCE = "Hubert and Arabie (1985). Comparing partitions."
-_STABILITY_SOURCE = "Hennig (2007). Cluster-wise assessment of cluster stability."
-_AUTHORS_AND_YEAR = re.compile(r"((?:[A-Z][\w'-]+(?:, | and | ))*[A-Z][\w'-]+) \((\d{4})\)")
+_ARI_SOURCE = "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification, 2, 193-218."
+_STABILITY_SOURCE = (
+    "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics and Data "
+    "Analysis, 52, 258-271."
+)
+_SURNAME, _INITIALS = r"[A-Z][\w'-]+", r"(?:,(?:[ -]\w\.)+)?"
+_AUTHORS_AND_YEAR = re.compile(
+    rf"(?:^|(?<=\. ))({_SURNAME}){_INITIALS}((?:(?:, | and ){_SURNAME}{_INITIALS})*) \((\d{{4}})\)"
+)
 _MOST_SIZES = 12
 
 
@@ -61,26 +68,26 @@ def _account(run: Run) -> str:
     return account(run.base.result) if account and run.result.settings and run.operation != "assign" else ""
 
 
-def _sources(run: Run) -> Iterator[str]:
-    """Sources stand between semicolons. "Authors (year) for Choice" is cited only if that was chosen."""
-    method = get_method(run.result.method)
-    settings = " ".join(_settings(run.base, method))
-    for source in method.citation.split("; "):
-        work, _, purpose = source.rstrip(".").partition(") for ")
-        choice = purpose.split(" ")[0]
-        if work and (not choice[:1].isupper() or choice in settings):
-            yield f"{work})." if purpose else f"{work}."
+def _sources(run: Run) -> list[str]:
+    """The works of the method's citation; if it gives an account of the run, those that this names."""
+    citation, account = get_method(run.result.method).citation, _account(run)
+    openings = list(_AUTHORS_AND_YEAR.finditer(citation))
+    ends = [*(opening.start() for opening in openings[1:]), None]
+    works = [
+        (opening[1], citation[opening.start() : end].strip())
+        for opening, end in zip(openings, ends, strict=False)
+    ]
+    return [work for author, work in works if author in account] or [work for _, work in works] or [citation]
 
 
 def _short_citation(run: Run) -> str:
-    """A method that only follows a paper keeps its "after", so that it is not put down to the authors."""
-    names = []
-    for source in _sources(run):
-        opening, *followed = re.split(r"\b[Aa]fter ", source, maxsplit=1)
-        work = followed[0] if followed else opening
-        found = "; ".join(f"{authors}, {year}" for authors, year in _AUTHORS_AND_YEAR.findall(work))
-        names.append(("after " if followed else "") + (found or work.rstrip(".")))
-    return f" ({'; '.join(names)})" if names else ""
+    """For a method that gives no account of the run."""
+    citation = get_method(run.result.method).citation
+    works = (
+        f"{found[1]}{' et al.' * bool(found[2])}, {found[3]}"
+        for found in _AUTHORS_AND_YEAR.finditer(citation)
+    )
+    return f" ({'; '.join(works) or citation[0].lower() + citation[1:].rstrip('.')})"
 
 
 def _settings(run: Run, method: Method) -> Iterator[str]:

@@ -10,17 +10,20 @@ from PySide6.QtWidgets import QColorDialog, QLineEdit, QMenu, QToolButton, QVBox
 from engine.analysis.conclusions import remarks, stability_text
 from engine.analysis.run import Run
 from engine.results import NOISE
+from engine.support.notes import Note
 from engine.support.wording import counted, percent_text
 from gui.control import Controls
 from gui.panels.verdict import VerdictBox
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.direction import left_to_right
 from gui.widgets.basic import Card, Paragraph, menu_text, quiet_button, row, scrolling, stack, styled, tooltip
+from gui.widgets.checks import NoteLine
 from gui.widgets.fold import NoteBox
 from gui.widgets.grid_view import dot
 
 _PAGE = 15
 _MOST_PARTS = 6
+_MOST_OFFERS = 4
 _MOST_PARTNERS = 40
 
 
@@ -142,7 +145,9 @@ class ResultPanel(Card):
         self._more = quiet_button("Show more clusters", "", self._show_more)
         self.suggest = quiet_button("Suggest names", "Name each cluster that has no name", self._name_all)
         self.header.insertWidget(1, self.suggest)
-        clusters = (self._entry_layout, self._more, self._noise)
+        self.offers: list[NoteLine] = []
+        self._offer_layout = stack(QVBoxLayout())
+        clusters = (self._entry_layout, self._more, self._noise, self._offer_layout)
         self.body.addWidget(self.stale)
         self.body.addWidget(
             scrolling(self.invitation, self.verdict, *clusters, self.checks, self.notes, None), 1
@@ -158,8 +163,15 @@ class ResultPanel(Card):
         self.suggest.setVisible(run is not None and _with_suggestions(run) != run.names)
         self.verdict.show_run(run)
         notes = [note for note in remarks(run) if note not in self.verdict.reasons] if run else []
-        self.checks.list_notes([note for note in notes if note.level == "check"])
-        self.notes.list_notes([note for note in notes if note.level != "check"])
+        of_table = (
+            (*run.dataset.table.notes, *run.dataset.notes) if run else ()
+        )  # the Columns page mends these
+        offers = [note for note in notes if (note.remedies or note.rows) and note not in of_table][
+            :_MOST_OFFERS
+        ]
+        self._show_offers(offers)
+        self.checks.list_notes([note for note in notes if note.level == "check" and note not in offers])
+        self.notes.list_notes([note for note in notes if note.level != "check" and note not in offers])
         shown = min(count, self._room)
         while len(self.entries) < shown:
             self.entries.append(ClusterEntry(self._controls, len(self.entries)))
@@ -172,6 +184,15 @@ class ResultPanel(Card):
             colours = run_colours(run)
             for entry in (*self.entries[:shown], self._noise):
                 entry.show_cluster(run, colours)
+
+    def _show_offers(self, notes: list[Note]) -> None:
+        for line in self.offers:
+            line.hide()
+            line.deleteLater()
+        remedies = self._controls.remedies
+        self.offers = [NoteLine(note, remedies.apply, remedies.show_rows) for note in notes]
+        for line in self.offers:
+            self._offer_layout.addWidget(line)
 
     def _show_match(self) -> None:
         state = self._state

@@ -270,7 +270,7 @@ def test_a_cluster_can_be_renamed_recoloured_and_put_back():
 def test_only_the_linkage_that_was_used_is_cited():
     run = clustered_run(dataset_of(blobs()[0]), "hierarchical", k=4, linkage="ward")
     assert "1963" in methods_paragraph(run) and "Gagolewski" not in methods_paragraph(run)
-    assert len(references(run)) == 2
+    assert not any("Genie" in source for source in references(run))
 
 
 def test_a_reconstructed_method_is_not_put_down_to_its_authors():
@@ -284,5 +284,5 @@ def test_the_methods_paragraph_gives_what_is_needed_to_repeat_the_run():
     assert paragraph.startswith(run.dataset.description)
     for fact in ("Lloyd", "(k) = 4, chosen automatically", "seed = 17", "60, 60, 60 and 60 rows"):
         assert fact in paragraph
-    assert references(run)[0].startswith("Lloyd (1982)")
-    assert references(run)[-1].startswith("Rousseeuw (1987)")
+    assert references(run)[0].startswith("Lloyd, S. P. (1982)") and references(run)[0].endswith("129-137.")
+    assert references(run)[-1].startswith("Rousseeuw, P. J. (1987)")
