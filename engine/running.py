@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from engine.declaration import Method, Settings
 from engine.distances.space import Space, as_space
 from engine.errors import InputError
+from engine.jobs import report_progress
 from engine.methods import get_method
 from engine.methods.parameters import METRIC, metric_notes, suggested, with_coordinates
 from engine.results import NOISE, Frame, Result
