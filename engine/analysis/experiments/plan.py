@@ -146,6 +146,7 @@ class Plan:
         method, given = get_method(entrant.method), dict(entrant.settings)
         if self.same_members and entrant in (ensembles := self.ensembles):
             first = get_method(ensembles[0].method).checked(ensembles[0].settings)
+            first["algorithms"] = first["algorithms"] or "mixed"  # left automatic, each would choose its own
             given |= {key: first[key] for key in MEMBER_SETTINGS if key in first and method.parameter(key)}
         if self.values and method.parameter(self.varied) is not None:
             given[self.varied] = value
