@@ -82,7 +82,7 @@ class CurvePlot(_BoardPlot):
     @classmethod
     def applies(cls, state: State) -> bool:
         board = _board(state)
-        return board is not None and len(board.summary.curves) > 1 and np.isfinite(board.summary.curves).any()
+        return board is not None and int(np.isfinite(board.summary.curves).any(axis=1).sum()) > 1
 
     def load(self) -> None:
         summary = self.board.summary

@@ -84,6 +84,7 @@ class ResultsPanel(QSplitter):
     def _refresh(self) -> None:
         board, plan = self._state.board, self._state.plan
         self.scores.refresh()
+        self._spread_columns()
         self.scores.title.setText(board.scores.caption.partition(", at ")[0] if board else "Results")
         self.score.show_value(self._control.score)
         name = plan.variable[plan.varied].label if plan.varied else ""
@@ -105,6 +106,13 @@ class ResultsPanel(QSplitter):
                 self.tabs.setCurrentWidget(next((each for each, shown in applies if shown), page))
         self.tabs.setVisible(any(is_shown for _, is_shown in applies))
         self._ranks.setVisible(RankPlot.applies(self._state))
+
+    def _spread_columns(self) -> None:
+        """Bold cells need more room than was measured, and the methods share any that is left."""
+        header, methods = self.scores.view.horizontalHeader(), range(1, len(self.scores.view.grid.headings))
+        spare = (self.scores.view.viewport().width() - header.length()) // max(len(methods), 1)
+        for column in methods:
+            header.resizeSection(column, header.sectionSize(column) + min(max(spare, 12), 70))
 
     def _advice_text(self) -> str:
         board = self._state.board

@@ -48,7 +48,17 @@ def test_a_failed_run_marks_its_cell_and_the_rest_go_on(tmp_path):
     source = write_groups(tmp_path / "=1+1 & co.csv")
     outputs = ["--out", tmp_path / "runs.csv", "--out", tmp_path / "table.tex"]
     status, output, _ = call(
-        "experiment", source, "--method", "kmeans", "--vary", "k=3,100", "--repeats", 2, *outputs
+        "experiment",
+        source,
+        "--method",
+        "kmeans",
+        "--known",
+        "kind",
+        "--vary",
+        "k=3,100",
+        "--repeats",
+        2,
+        *outputs,
     )
     assert status == 0 and "1.000 ± 0.000" in output and "too few for 100 clusters" in output
     runs = columns_of(tmp_path / "runs.csv")
