@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -43,9 +43,7 @@ class SettingsForm(QWidget):
             self._build(method, after)
         values = {p.name: settings.get(p.name, p.default) for p in method.parameters}
         for parameter in method.parameters:
-            if parameter.name == "metric":
-                self.editors["metric"].offer(options_of(parameter))
-            self.editors[parameter.name].show_value(values[parameter.name])
+            _show(self.editors[parameter.name], parameter, values[parameter.name])
             form, line = self._lines[parameter.name]
             other, matching = parameter.only_when or (parameter.name, (values[parameter.name],))
             form.setRowVisible(line, values[other] in matching)
@@ -99,3 +97,12 @@ class SettingsForm(QWidget):
         form = self.advanced.form if parameter.advanced else self._form
         self.editors[parameter.name], self._lines[parameter.name] = editor, (form, form.rowCount())
         form.addRow(name, field)
+
+
+def _show(editor: Any, parameter: Parameter, value: object) -> None:
+    if parameter.kind == "choice" and not isinstance(value, str | None):
+        value = tuple(map(tuple, cast(Any, value)))
+        editor.offer({**options_of(parameter), value: "Placed by clicks"})
+    elif parameter.kind == "choice":
+        editor.offer(options_of(parameter))
+    editor.show_value(value)

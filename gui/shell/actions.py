@@ -90,6 +90,7 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("run", "&Run", "Ctrl+R", _table),
         Entry("stop", "&Stop", "Esc", lambda state: state.activity),
         Entry("suggest", "Su&ggest k or Epsilon", "Ctrl+K", _table),
+        Entry("consensus", "Choose k by co&nsensus", "", _run),
         Entry("replay", "Re&play or pause", "Ctrl+Shift+R", lambda state: state.recording),
         SEPARATOR,
         Entry("assign", "&Assign the rows of another file…", "", _run),
@@ -115,10 +116,13 @@ TOOLBAR = (
     "copy_figure",
     "export_report",
 )
+USUAL_TABS = ("Columns", "Overview", "Profiles", "Heatmap", "Quality", "Compare", "Table")
+"""They are always there, and have numbers. The others appear when they have something to show."""
 TAB_NAMES = (
     "Columns",
     "Overview",
     "Choose",
+    "Consensus",
     "Profiles",
     "Classes",
     "Heatmap",

@@ -231,6 +231,9 @@ class Commands:
     def suggest(self) -> None:
         self.controls.choice.suggest()
 
+    def consensus(self) -> None:
+        self.controls.messages.go_to("Consensus")
+
     def replay(self) -> None:
         self.controls.replay.toggle()
 

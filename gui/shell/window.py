@@ -197,9 +197,10 @@ class Window(QMainWindow):
         self.submenus[actions.SAMPLES].menuAction().setIconVisibleInMenu(False)
         for sample in SAMPLES:
             self.submenus[actions.SAMPLES].addAction(sample.title, partial(self.open_path, sample.path))
-        for number, name in enumerate(actions.TAB_NAMES, start=1):
-            action = self.submenus[actions.TABS].addAction(name, partial(self._go_to, name))
-            action.setShortcut(f"Ctrl+{number}" if number < 10 else "")
+        for number, name in enumerate(actions.USUAL_TABS, start=1):
+            self.submenus[actions.TABS].addAction(name, partial(self._go_to, name)).setShortcut(
+                f"Ctrl+{number}"
+            )
         themes = QActionGroup(self)
         for choice, name in THEME_CHOICES.items():
             action = self.submenus[actions.THEMES].addAction(name, partial(self._choose_theme, choice))

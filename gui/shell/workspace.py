@@ -1,9 +1,11 @@
 """The layout of an open table: forms at the left, pages in the middle, results at the right."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from gui.control import Controls
@@ -16,6 +18,7 @@ from gui.shell.actions import TAB_NAMES
 from gui.tabs.choose import ChoosePage
 from gui.tabs.columns import ColumnsPage
 from gui.tabs.compare import ComparePage
+from gui.tabs.consensus import consensus_page
 from gui.tabs.heatmap import heatmap_page
 from gui.tabs.profiles import profiles_page
 from gui.tabs.result_pages import classes_page, ensemble_page, overview_page, quality_page
@@ -28,6 +31,7 @@ _PAGES: dict[str, Callable[[Controls], QWidget]] = {
     "Columns": ColumnsPage,
     "Overview": overview_page,
     "Choose": ChoosePage,
+    "Consensus": consensus_page,
     "Profiles": profiles_page,
     "Classes": classes_page,
     "Heatmap": heatmap_page,
@@ -66,10 +70,16 @@ class Workspace(QWidget):
         panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
+        for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1)):
+            QShortcut(keys, self, partial(self._turn_page, step))
         self._state.watch(self, self._offer_tabs, "picture", "sweep", "distance_curve")
         self._state.watch(self, self._offer_classes, "run")
         self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
+
+    def _turn_page(self, step: int) -> None:
+        offered = [at for at in range(self.tabs.count()) if self.tabs.isTabVisible(at)]
+        self.tabs.setCurrentIndex(offered[(offered.index(self.tabs.currentIndex()) + step) % len(offered)])
 
     def _show_method(self) -> None:
         bar = self._form_area.verticalScrollBar()
@@ -81,6 +91,7 @@ class Workspace(QWidget):
             page.hide()
             page.deleteLater()
         self.pages = {}
+        self._offer("Consensus", False)
         self._show_tab()
         QTimer.singleShot(0, self, self.method.run_button.setFocus)
 
@@ -88,6 +99,8 @@ class Workspace(QWidget):
         """A page is built when it is first looked at."""
         name = self._state.tab
         index = TAB_NAMES.index(name)
+        if name == "Consensus":  # it is slow to work out, so it waits to be asked for
+            self._offer(name, True)
         if not self.tabs.isTabVisible(index):
             self._controls.messages.go_to(TAB_NAMES[self.tabs.currentIndex()])
             return

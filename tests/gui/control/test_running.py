@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 import engine
 from engine.methods import METHOD_NAMES, get_method, kmeans
 from engine.results import Frame, Snapshot
+from engine.running import run_method
 from gui.plots.choice import EpsilonPlot, SweepPlot
 from gui.plots.dendrogram import DendrogramPlot
 from gui.plots.ensemble import MemberPlot
@@ -27,7 +28,7 @@ from tests.gui.user import LEFT, pause
 def test_each_method_gives_the_engines_result_on_the_first_click(user, method):
     user.open_sample("iris")
     run = user.run(method)
-    expected = engine.cluster(user.state.dataset.space, method)
+    expected = run_method(user.state.dataset.space, method, {})
     assert np.array_equal(run.result.labels, expected.labels) and run.result.cluster_count >= 2
     assert bool(user.visible(MembershipPlot)) == (expected.memberships is not None)
     assert bool(user.visible(DendrogramPlot)) == (expected.linkage is not None)

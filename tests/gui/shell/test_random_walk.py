@@ -11,8 +11,8 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QMenu, QSpinBox
 
-import engine
 from engine.prepare.partitions import with_partitions
+from engine.running import run_method
 from gui.dialogs.base import Dialog
 from gui.plots.plot import Plot
 from gui.shell import actions
@@ -193,7 +193,7 @@ class Walker:
             and self.random.random() < 0.3
         ):
             settings = with_partitions(run.dataset, state.settings)
-            again = engine.cluster(run.dataset.space, state.method, **settings)
+            again = run_method(run.dataset.space, state.method, settings)
             assert np.array_equal(again.labels, run.result.labels)
 
     def close(self):
