@@ -41,16 +41,18 @@ class RankPlot(_BoardPlot):
         return (board := _board(state)) is not None and board.ranking is not None
 
     def load(self) -> None:
-        self.x_axis.hide()
-        self.y_axis.hide()
+        for axis in (self.x_axis, self.y_axis):  # the diagram draws a scale of its own
+            axis.show_names("")
+            axis.setOpacity(0)
         self.set_extent((0, 1), (0, 1))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         ranking, metrics, count = self.board.ranking, QFontMetricsF(painter.font()), len(self.labels)
         assert ranking is not None
         line, left_count, bars = metrics.height(), -(-count // 2), ranking.alike
-        names = [f"{label}  {rank:.2f}" for label, rank in zip(self.labels, ranking.ranks, strict=True)]
-        margin = min(max(map(metrics.horizontalAdvance, names)) + 20, 0.36 * view.width)
+        pairs = zip(self.labels, ranking.ranks, strict=True)
+        names = [f"{label}  {rank:.2f}" for label, rank in pairs] if self.exporting else self.labels
+        margin = min(max(map(metrics.horizontalAdvance, names)) + 20, 0.38 * view.width)
         above_names = line + 14 + 6 * len(bars)
         spacing = min(1.7 * line, (view.height - above_names - 4) / left_count)
         axis = line + 4 + max(0, view.height - above_names - spacing * left_count - 4) / 2

@@ -53,6 +53,7 @@ class ResultsPanel(QSplitter):
                 card.body.addWidget(part, int(part is parts[0]))
             parts[0].follow_state()
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
         for page, name in ((self._curve, "Curve"), (self.pairs, "Pairs"), (self.members, "Members")):
             self.tabs.addTab(page, name)
         lower = QSplitter(handleWidth=GAP, childrenCollapsible=False)

@@ -20,23 +20,27 @@ import polars as pl
 
 import engine
 import main
-from engine.algorithms.ensemble.member_set import forget_panels
 from engine.analysis.assign import assign_rows
 from engine.analysis.labelled import labelled_columns
+from engine.analysis.pipeline import analyse_table
 from engine.analysis.profiles import describe
-from engine.analysis.projections import principal_plane, tsne_plane
+from engine.analysis.projections import principal_plane, umap_plane
+from engine.analysis.rules import find_rules
 from engine.analysis.run import make_run
 from engine.analysis.scores import evaluate
+from engine.analysis.stability import stability_of
 from engine.analysis.sweep import sweep_k
 from engine.methods import METHOD_NAMES, get_method
+from engine.prepare.choices import suggested
 from engine.prepare.dataset import prepare
-from engine.prepare.settings import Preparation
+from engine.prepare.settings import Grouping, Preparation
 from engine.prepare.specs import column_specs
 from engine.project import Project, load_project, save_project
 from engine.recipe import Recipe
 from engine.running import run_method
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
+from gui.scene.heat import heat_of
 
 COLUMNS, GROUPS, EMPTY_SHARE = 8, 5, 0.02
 KMEANS = f"--method kmeans --set k={GROUPS}"
@@ -51,10 +55,21 @@ class Inputs:
         self.folder = folder
         folder.mkdir()
         rng = np.random.default_rng(0)
-        values = rng.normal(0, 2, (GROUPS, COLUMNS))[rng.integers(GROUPS, size=rows)]
+        groups = rng.integers(GROUPS, size=rows)
+        values = rng.normal(0, 2, (GROUPS, COLUMNS))[groups]
         values = (values + rng.normal(size=values.shape)).round(4)
         names = [f"x{column + 1}" for column in range(COLUMNS)]
         pl.DataFrame(values, names, orient="row").write_csv(folder / "data.csv")
+        words = np.array(list("abcdef"))[(groups[:, None] + rng.geometric(0.6, (rows, COLUMNS - 2))) % 6]
+        mixed = dict(zip(names, [*values.T[:2], *words.T], strict=True))
+        pl.DataFrame(mixed).write_csv(folder / "mixed.csv")
+        purchases = {
+            "customer": rng.integers(10**6, 10**6 + rows // 5, size=rows),
+            "date": np.datetime64("2024-01-01") + rng.integers(700, size=rows),
+            "x1": rng.lognormal(3, 1, rows).round(2),
+            "x2": rng.integers(1, 9, rows),
+        }
+        pl.DataFrame(purchases).write_csv(folder / "purchases.csv")
         values[rng.random(values.shape) < EMPTY_SHARE] = np.nan
         pl.DataFrame(values, names, orient="row").fill_nan(None).write_csv(folder / "gaps.csv")
         self.table, self.gaps = read_table(folder / "data.csv"), read_table(folder / "gaps.csv")
@@ -110,6 +125,28 @@ def _method(name, **settings):
     return Feature(title, lambda i: (run_method, i.dataset.matrix, name, settings), command)
 
 
+def _mixed(name):
+    def call(inputs):
+        table = read_table(inputs.file("mixed.csv"))
+        return analyse_table, table, suggested(table), name, settings
+
+    settings = {} if name == "auto" else {"k": GROUPS}
+    command = f"mixed.csv --method {name}" + f" --set k={GROUPS}" * bool(settings)
+    return Feature(f"Mixed columns: {get_method(name).label}", call, command)
+
+
+def _step(title, option, **step):
+    def call(inputs):
+        return prepared, read_table(inputs.file("purchases.csv"))
+
+    def prepared(table):
+        recipe = Recipe(steps=Preparation(**step))
+        working = recipe.working_for(table)
+        prepare(working, recipe.preparation_for(working))
+
+    return Feature(title, call, f"purchases.csv {KMEANS} {option}")
+
+
 def _sweep(name):
     return Feature(f"Sweep of k: {name}", lambda i: (sweep_k, i.dataset.matrix, name, {}))
 
@@ -127,7 +164,7 @@ def _export(suffix):
 def all_features():
     linkage = get_method("hierarchical").parameter("linkage")
     return [
-        *map(_reading, ("csv", "parquet", "xlsx")),
+        *map(_reading, ("csv", "parquet", "xlsx", "sav")),
         Feature("Suggest roles", lambda i: (Recipe().preparation_for, read_table(i.file("data.csv")))),
         Feature("Scale", lambda i: (prepare, i.table, i.dataset.preparation)),
         *map(_filling, ("nearest", "median")),
@@ -136,16 +173,29 @@ def all_features():
         *map(_sweep, ("kmeans", "fuzzy", "hierarchical")),
         Feature("Scores", lambda i: (evaluate, i.dataset, i.run.result)),
         Feature("Profiles", lambda i: (describe, i.dataset, i.run.result)),
-        Feature("Projection: principal components", lambda i: (principal_plane, i.dataset.matrix)),
-        Feature("Projection: t-SNE", lambda i: (tsne_plane, i.dataset.matrix, 0)),
+        Feature("Projection: principal components", lambda i: (principal_plane, i.dataset.space)),
+        Feature(
+            "Projection: UMAP",
+            lambda i: (umap_plane, i.dataset.space),
+            f"data.csv {KMEANS} --figure umap=out.png",
+        ),
+        Feature("Heatmap", lambda i: (heat_of, i.run), f"data.csv {KMEANS} --figure heatmap=out.png"),
+        Feature("Rules", lambda i: (find_rules, i.run.profiles), f"data.csv {KMEANS} --data rules=out.csv"),
+        Feature("Stability", lambda i: (stability_of, make_run(i.dataset, i.run.result, i.run.given))),
+        *(_mixed(name) for name in ("auto", "latent", "medoids", "hierarchical")),
+        *(_method("medoids", metric=metric) for metric in ("manhattan", "gower")),
+        _step("Filter rows", "--where x1>0", filters=("x1 > 0",)),
+        _step("New column", "--derive r=x1/x2", derived=(("r", "x1 / x2"),)),
+        _step("One row per customer", "--per customer", per=Grouping("customer")),
         Feature(
             "Assign a second file",
             lambda i: (assign_rows, i.run, i.gaps),
             f"data.csv {KMEANS} --assign gaps.csv",
         ),
-        *map(_export, ("csv", "parquet", "xlsx")),
+        *map(_export, ("csv", "parquet", "xlsx", "sav")),
         Feature("Export a figure", None, f"data.csv {KMEANS} --figure scatter=out.png"),
         Feature("Export the report", None, f"data.csv {KMEANS} --report out.pdf"),
+        Feature("Export the Word report", None, f"data.csv {KMEANS} --report out.docx"),
         Feature(
             "Save a project",
             lambda i: (save_project, i.folder / "out.cstudio", i.project),
@@ -156,7 +206,6 @@ def all_features():
 
 
 def _seconds(function, *arguments):
-    forget_panels()  # or an ensemble would reuse its members
     start = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - start

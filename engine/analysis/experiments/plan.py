@@ -41,7 +41,7 @@ class Entrant:
     @property
     def label(self) -> str:
         given = ", ".join(f"{key}={value_text(value)}" for key, value in self.settings.items())
-        return get_method(self.method).label + (f" ({given})" if given else "")
+        return get_method(self.method).label.removesuffix(" ensemble") + (f" ({given})" if given else "")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from engine.support.arrays import Floats
 from engine.support.wording import counted
 
 LEVEL = 0.05
+_FEW_SETS = 10
+"""Up to here Friedman's test is weak, and its chi-square is only a rough guide."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,8 @@ class Ranking:
                 f"{test} shows that the methods differ. A bar joins those whose mean ranks are within "
                 f"{self.critical_difference:.2f} (Nemenyi, 5%)."
             )
-        if self.critical_difference >= len(self.ranks) - 1:
-            text += " There are too few data sets to tell any two methods apart."
+        if self.critical_difference >= len(self.ranks) - 1 or not (self.differ or self.sets > _FEW_SETS):
+            text += " There are too few data sets to tell these methods apart."
         return text
 
 
