@@ -202,8 +202,10 @@ def _upgraded(document: Section) -> Section:
         return document
     reading = {**document.section("reading").entries, "keep_codes": True, "keep_rows": True}
     settings = dict(document.section("settings").entries)
-    if get_method(document.choice("method", METHOD_NAMES, DEFAULT_METHOD)).parameter("metric"):
-        settings["metric"] = settings.get("metric") or "euclidean"
+    method = get_method(document.choice("method", METHOD_NAMES, DEFAULT_METHOD))
+    for key, value in (("metric", "euclidean"), ("keep_strays", True)):
+        if method.parameter(key):
+            settings[key] = settings.get(key) or value
     return Section(
         {**upgrade_steps(document), "suggest": "numbers", "reading": reading, "settings": settings}
     )

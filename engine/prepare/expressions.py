@@ -6,6 +6,7 @@ written anew from the keywords, signs, numbers and quoted texts that `tokens` al
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -182,12 +183,11 @@ class _Evaluation:
         for at, token in enumerate(tokens):
             if token.kind == "column":
                 self._match_values(tokens, at, written)
-        try:
-            return pl.sql_expr(" ".join(written))
-        except pl.exceptions.PolarsError:
-            raise self._mistake(
-                _spanning(tokens), "This is not complete, or not in the right order."
-            ) from None
+        with suppress(pl.exceptions.PolarsError):
+            expression = pl.sql_expr(" ".join(written))
+            if self._values.keys() >= set(expression.meta.root_names()):  # a stray keyword is read as a name
+                return expression
+        raise self._mistake(_spanning(tokens), "This is not complete, or not in the right order.")
 
     def _check_order(self, tokens: list[Token]) -> None:
         for first, second in pairwise(tokens):

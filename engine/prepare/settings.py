@@ -1,7 +1,6 @@
 """What the user chooses about preparing a table."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from engine.errors import InputError
@@ -145,10 +144,3 @@ def check_preparation(preparation: Preparation, column_count: int) -> None:
     for spec in preparation.columns:
         if not WEIGHT_LIMITS[0] <= spec.weight <= WEIGHT_LIMITS[1]:
             raise InputError(f"The weight of {spec.name} must be above 0, and at most a million.")
-
-
-def with_roles(specs: Iterable[ColumnSpec], roles: Iterable[Role]) -> tuple[ColumnSpec, ...]:
-    pairs = zip(specs, roles, strict=True)
-    return tuple(
-        spec if spec.role == role else replace(spec, role=role, reason=CHOSEN) for spec, role in pairs
-    )

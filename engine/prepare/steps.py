@@ -12,7 +12,7 @@ from engine.prepare.places import Place
 from engine.prepare.reduction import Reduction
 from engine.prepare.scaling import Logs, Scaling
 from engine.prepare.settings import Preparation
-from engine.prepare.wild import beyond, wild_limits
+from engine.prepare.wild import beyond, robust_share, wild_limits
 from engine.support.arrays import Floats, Ints
 from engine.support.threads import map_chunks
 
@@ -193,6 +193,9 @@ def _with_scaling(filler: Filler, logs: Logs, lines: Floats, scale: str) -> Step
     for at, spec in enumerate(features.numeric_specs):
         if least and spec.type == "yesno":
             spread[at] = max(1, np.sqrt(least) / (scaling.spread[at] * scaling.unit[at]))
+    if filler.limits is not None:
+        for line in np.flatnonzero(np.isfinite(filler.limits).any(axis=0)):
+            spread[line] = robust_share(lines[line])
     weights = features.weights[features.sources]
     spread /= np.sqrt(weights)
     places = []

@@ -34,6 +34,20 @@ def wild_limits(lines: Floats, measured: Sequence[bool]) -> Floats | None:
     return limits if np.isfinite(limits).any() else None
 
 
+def robust_share(line: Floats) -> float:
+    """The spread of a column with a wild value, as a share of the standard deviation of the rest.
+
+    It is Rousseeuw and Croux's Qn, kept between a sixth of the range and that deviation. So it is 1 for a
+    bell curve, an even spread or a long tail, and less where the values lie in separate heaps.
+    """
+    ordered = np.sort(line) / 2
+    ordered = (ordered - ordered[0]) / ((ordered[-1] - ordered[0]) or 1)
+    sample = ordered[np.linspace(0, len(line) - 1, min(len(line), 100)).astype(np.int64)]
+    apart = sample[:, None] - sample
+    qn = 2.219 * np.quantile(apart[np.tril_indices(len(sample), -1)], 0.25)
+    return min(1.0, float(max(qn, 1 / 6) / ordered.std())) if qn > 0 else 1.0
+
+
 def beyond(values: Floats, limits: Floats) -> Flags:
     return np.asarray((values < limits[0]) | (values > limits[1]))
 

@@ -55,6 +55,14 @@ def test_a_typo_neither_sets_the_scale_nor_takes_a_cluster(factor):
     assert abs(mended(dataset, note, "Treat as missing").values[41, 0]) < 130
 
 
+def test_a_typo_in_the_one_column_that_tells_does_not_hide_its_groups():
+    labels, values = np.arange(450) % 3, np.random.default_rng(3).normal(50, [1, 9, 2], (450, 3))
+    values[:, 0] += 12 * labels
+    values[7, 0] *= 1000
+    found = run_method(opened(of_matrix(values)).space, "kmeans", {"k": 3}).labels
+    assert adjusted_rand_score(labels, found) > 0.98
+
+
 @pytest.mark.parametrize(("size", "columns"), [(3, 1), (2, 3), (8, 1)])
 def test_a_far_group_stays_a_group(size, columns):
     values = np.random.default_rng(0).normal(size=(600, 3))

@@ -60,9 +60,10 @@ def test_purchases_become_recency_frequency_and_spend():
 
 def test_purchases_without_a_header():
     dice = np.random.default_rng(0)
+    bought = zip(dice.integers(1, 29, 90), dice.integers(1, 4, 90), dice.uniform(5, 50, 90), strict=True)
     lines = [
-        f" {row // 3:05} {row // 3:04} 199701{dice.integers(1, 29):02} {dice.integers(1, 4)} {dice.uniform(5, 50):.2f}"
-        for row in range(90)
+        f" {row // 3:05} {row // 3:04} 199701{day:02} {items} {paid:.2f}"
+        for row, (day, items, paid) in enumerate(bought)
     ]
     dataset = opened(read_pasted("\n".join(lines)))
     dataset = mended(dataset, checks_of(dataset)["purchases"], "One row per")
