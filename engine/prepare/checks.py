@@ -1,16 +1,20 @@
 """What the user should look at before trusting the clusters, each with ways to mend it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
 from engine.prepare.column_roles import SPARSE
+from engine.prepare.expressions import columns_in
 from engine.prepare.features import AMOUNTS, Columns
 from engine.prepare.grouping import likely_key
 from engine.prepare.notes import FILLED, filled_sentence, omitted_sentence
 from engine.prepare.rows import LACKING, Omitted, answers_apart, blanks, duplicate_rows
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Steps
+from engine.prepare.tokens import ExpressionError
 from engine.prepare.wild import beyond
 from engine.support.arrays import Floats, Ints
 from engine.support.notes import Note, Remedy
@@ -140,6 +144,21 @@ def table_notes(table: Table, preparation: Preparation, rows: Ints) -> Iterator[
                 "straight",
                 straight,
             )
+
+
+def source_notes(table: Table, preparation: Preparation) -> Iterator[Note]:
+    """A log or a scale's mean is usually meant to take the place of what it is made from."""
+    features = {spec.name for spec in preparation.columns if spec.role == "feature"}
+    made: dict[str, list[str]] = {}
+    for name, text in preparation.derived:
+        if name in features:
+            with suppress(ExpressionError):  # it was worked out before grouping
+                made[name] = [each for each in columns_in(table, text) if each in features]
+    if twice := list(dict.fromkeys(chain(*made.values()))):
+        new = some_of([name for name, sources in made.items() if sources and name not in twice])
+        text = f"{some_of(twice)} {'counts' if len(twice) == 1 else 'count'} twice: as such, and in {new}."
+        remedy = Remedy("Use only the new columns", columns={name: {"role": "ignored"} for name in twice})
+        yield Note(text, "counted_twice", "check", remedies=[remedy])
 
 
 def feature_notes(steps: Steps, preparation: Preparation, values: Floats) -> Iterator[Note]:

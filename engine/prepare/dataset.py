@@ -16,7 +16,7 @@ from engine.prepare.matrices import matrix_notes, square_of
 from engine.prepare.rows import Omitted, chosen_rows, fingerprint, still_there, usable_rows
 from engine.prepare.scaling import most_variable
 from engine.prepare.settings import ColumnSpec, LeftOut, Preparation, Role, check_preparation
-from engine.prepare.specs import changed, column_specs, typed
+from engine.prepare.specs import column_specs, typed
 from engine.prepare.steps import NO_STEPS, Steps, fit_steps
 from engine.prepare.working import Working, working_table
 from engine.support.arrays import Flags, Floats, Ints, Labels
@@ -171,6 +171,7 @@ def prepare(table: Table | Working, preparation: Preparation) -> Dataset:
         *account.step_notes(steps, preparation),
         *checks.wild_notes(steps, columns, values, rows, limits),
         *checks.feature_notes(steps, preparation, values),
+        *checks.source_notes(working.table, preparation),
         *checks.table_notes(working.table, preparation, rows),
         *matrix_notes(working.table, ""),
     ]
@@ -298,17 +299,18 @@ def _conformed(other: Table, dataset: Dataset) -> Table:
 def _carried_over(dataset: Dataset, fitted: Preparation, working: Working) -> Preparation:
     """The fitted choices, for the columns and rows of another table."""
     table, features = working.table, {spec.name: spec for spec in dataset.steps.features.specs}
-    pairs = zip(column_specs(table), table.columns, strict=True)
-    specs = [changed(spec, column, {"role": "ignored"}) for spec, column in pairs]
-    for at, spec in zip(find_columns(table, features), features.values(), strict=True):
-        specs[at] = replace(spec, name=table.columns[at].name)
-    places = {column.name.casefold(): at for at, column in enumerate(table.columns)}
-    for spec in fitted.columns:
-        if (
-            spec.role != "feature"
-            and (at := places.get(spec.name.casefold(), -1)) >= 0
-            and specs[at].role != "feature"
-        ):
-            specs[at] = replace(specs[at], role=spec.role, reason=spec.reason)
+    specs = {
+        table.columns[at].name: replace(spec, name=table.columns[at].name)
+        for at, spec in zip(find_columns(table, features), features.values(), strict=True)
+    }
+    earlier = {spec.name.casefold(): spec for spec in fitted.columns if spec.role != "feature"}
+    others = tuple(column for column in table.columns if column.name not in specs)
+    for spec in column_specs(replace(table, columns=others)):
+        was = earlier.get(spec.name.casefold(), ColumnSpec("", "ignored", reason="It was not a feature."))
+        specs[spec.name] = replace(spec, role=was.role, reason=was.reason)
     marked = [replace(each, fingerprint=fingerprint(dataset.table, each.rows)) for each in fitted.left_out]
-    return replace(fitted, columns=tuple(specs), left_out=still_there(table, marked))
+    return replace(
+        fitted,
+        columns=tuple(specs[column.name] for column in table.columns),
+        left_out=still_there(table, marked),
+    )

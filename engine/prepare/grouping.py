@@ -97,9 +97,9 @@ class _Groups:
 
     @classmethod
     def of(cls, key: Column, kept: Flags) -> "_Groups":
-        codes, names = key.categories()
+        codes, count = _key_codes(key)
         codes = np.where(kept, codes, -1)
-        present = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
+        present = np.bincount(codes + 1, minlength=count + 1)[1:] > 0
         if not present.any():
             raise InputError(f"No row that is kept has a value in {key.name}.")
         return cls(np.append(np.cumsum(present) - 1, -1).astype(np.int32)[codes], int(present.sum()))
@@ -122,6 +122,18 @@ class _Groups:
         found = np.full(self.count + 1, np.nan)
         choose.at(found, self.of_row, numbers)
         return found[:-1]
+
+
+def _key_codes(key: Column) -> tuple[Labels, int]:
+    """The column's categories. Among millions of rows, it is quicker to look at each spelling only once."""
+    hashes = key.cells.hash().to_numpy()
+    order = np.argsort(hashes)
+    ordered = hashes[order]
+    starts = np.r_[True, ordered[1:] != ordered[:-1]]
+    codes, names = _first(key, order[starts]).categories()
+    of_row = np.empty(len(order), np.int32)
+    of_row[order] = codes[np.cumsum(starts) - 1]
+    return of_row, len(names)
 
 
 def _summarised(table: Table, summary: Summary, groups: _Groups, expected: Collection[str]) -> list[Column]:
@@ -214,8 +226,8 @@ def _first(column: Column, rows: Ints) -> Column:
 
 def _steady_columns(key: Column, columns: list[Column]) -> list[Column]:
     """Those whose value never changes within a key, judged on all the rows of some thousand keys."""
-    codes = key.categories()[0]
-    rows = np.flatnonzero((codes >= 0) & (codes % (1 + len(codes) // _GLANCE) == 0))
+    codes = key.cells.hash().to_numpy()
+    rows = np.flatnonzero((codes % (1 + len(codes) // _GLANCE) == 0) & key.cells.is_not_null().to_numpy())
     rows = rows[np.argsort(codes[rows], kind="stable")]
     same_key = np.flatnonzero(codes[rows[1:]] == codes[rows[:-1]])
     earlier, later = rows[same_key], rows[same_key + 1]

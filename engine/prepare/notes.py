@@ -139,7 +139,8 @@ def _coding_sentences(steps: Steps, preparation: Preparation) -> list[str]:
     if steps.limits is not None:
         held = some_of([features.numeric[at] for at in np.flatnonzero(np.isfinite(steps.limits).any(axis=0))])
         sentences.append(
-            f"Lone, far values in {held} were held at the nearest other value, and a robust spread (Qn) set the scale there."
+            f"Lone, far values in {held} were held at the nearest other value, "
+            "and a robust spread (Qn) set the scale there."
         )
     if orders := named("order"):
         sentences.append(f"The levels of {some_of(orders)} were scored 1, 2, 3 and so on.")

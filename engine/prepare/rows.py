@@ -71,7 +71,7 @@ def duplicate_rows(table: Table, preparation: Preparation) -> Ints:
     columns = [column for column, spec in pairs if not (spec.type == "text" and _only_counts(column))]
     rows = np.arange(table.row_count)
     # One column of measurements clears nearly all rows, and the rest then cost little.
-    columns.sort(key=lambda column: -column.cells.head(200).n_unique() if len(columns) <= 1000 else 0)
+    columns[:100] = sorted(columns[:100], key=lambda column: -column.cells.head(200).n_unique())
     hashes = np.zeros(len(rows), np.uint64)
     for start, stop in (
         (0, 1),

@@ -42,10 +42,12 @@ def robust_share(line: Floats) -> float:
     """
     ordered = np.sort(line) / 2
     ordered = (ordered - ordered[0]) / ((ordered[-1] - ordered[0]) or 1)
+    if (deviation := ordered.std()) <= 1 / 6:
+        return 1.0
     sample = ordered[np.linspace(0, len(line) - 1, min(len(line), 100)).astype(np.int64)]
     apart = sample[:, None] - sample
     qn = 2.219 * np.quantile(apart[np.tril_indices(len(sample), -1)], 0.25)
-    return min(1.0, float(max(qn, 1 / 6) / ordered.std())) if qn > 0 else 1.0
+    return min(1.0, float(max(qn, 1 / 6) / deviation)) if qn > 0 else 1.0
 
 
 def beyond(values: Floats, limits: Floats) -> Flags:

@@ -175,6 +175,12 @@ def test_checks_find_duplicates_copies_and_gaps_and_mend_them():
     assert (dataset.matrix.shape, checks_of(dataset)) == ((98, 3), {})
 
 
+def test_a_mean_of_items_can_take_their_place():
+    items = dict(zip("abc", np.random.default_rng(0).normal(size=(3, 40)), strict=True))
+    dataset = opened(table_from(**items), derived=(("scale", "mean(a, 7 - b)"),))
+    assert mended(dataset, checks_of(dataset)["counted_twice"], "Use only").feature_names == ("c", "scale")
+
+
 def test_one_answer_throughout_is_found_where_chance_does_not_explain_it():
     answers = np.random.default_rng(0).integers(1, 6, (8, 300))
     assert not checks_of(opened(table_from(**dict(zip("abcdefgh", answers, strict=True)))))
