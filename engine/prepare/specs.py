@@ -33,10 +33,11 @@ def column_specs(table: Table, roles: Iterable[Role] | None = None, **hints: Any
 
 
 def changed(spec: ColumnSpec, column: Column, changes: Mapping[str, Any]) -> ColumnSpec:
-    """Another type has other levels. A number that was taken for an ID is a number again as a feature."""
+    """Another type has other levels. A number taken for an ID or a group is one again as a feature."""
     if changes.get("role", spec.role) != spec.role:
+        was_label = spec.type == "text" or (spec.role == "known" and spec.type == "category")
         spec = replace(spec, role=changes["role"], reason=CHOSEN)
-        if spec.role == "feature" and spec.type == "text" and column.kind != "text":
+        if spec.role == "feature" and was_label:
             spec = replace(spec, type=column.kind)
     if changes.get("type", spec.type) != spec.type:
         spec = replace(spec, levels=())
