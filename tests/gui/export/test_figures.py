@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from engine.analysis.palette import PALETTE
 from gui.export.figures import Figure
 from gui.plots.dendrogram import DendrogramPlot
 from gui.plots.plot import kind_of, plots_of
@@ -142,3 +143,27 @@ def test_the_command_line_draws_figures_and_a_report_without_a_display(tmp_path,
     assert (done.returncode, done.stderr) == (0, "")
     assert "Merge height" in texts_of((tmp_path / "tree.svg").read_bytes())
     assert (tmp_path / "report.pdf").stat().st_size > 50_000
+
+
+def test_the_dialog_dresses_a_figure_and_remembers_it(customers):
+    customers.run("kmeans", k=4)
+    customers.controls.runs.rename(1, name := "خوشهٔ ۲: مرکز")
+    customers.press("Ctrl+Shift+E", path := customers.folder / "figure.svg")
+    [dialog] = customers.dialogs()
+    for editor, text in ((dialog.title, "Four <segments>"), (dialog.y_name, "Up"), (dialog.font_size, 12)):
+        customers.type(editor, text)
+    customers.pick(dialog.key_place, "Below")
+    assert not dialog.preview.pixmap().isNull() and "component 1" in dialog.x_name.placeholderText()
+    customers.click(dialog.accept_button)
+    texts = {text.text: text for text in ElementTree.parse(path).iter(f"{SVG}text")}
+    assert {"Four <segments>", "Up", name} <= set(texts) and texts["Up"].get("font-size") == "16"
+    assert texts["Cluster 1"].get("y") == texts["Cluster 3"].get("y")
+    customers.press("Ctrl+Shift+C")
+    copied = QApplication.clipboard().mimeData()
+    assert "Four <segments>" in texts_of(copied.data("image/svg+xml").data()) and copied.hasImage()
+
+
+def test_a_run_has_the_same_colours_whatever_came_before(customers):
+    for k in (6, 2, 4):
+        customers.run("kmeans", k=k)
+        assert customers.state.picture.colours[0] == PALETTE[0]
