@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLabel, QLineEdit, QW
 from gui.control import Controls
 from gui.dialogs.base import Dialog
 from gui.export.clipboard import copy_figure
-from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure
+from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure, usual_size
 from gui.plots.plot import Plot, kind_of, plots_of
 from gui.scene.look import KEY_PLACES, Look
 from gui.widgets.basic import Card, Paragraph, row
@@ -36,6 +36,7 @@ class FigureDialog(Dialog):
         self.format = Choice("Format", FIGURE_SUFFIXES, lambda _: self._preview())
         self.width_mm = self._number("Width", 50, 420, DEFAULT_SIZE_MM[0], "mm")
         self.height_mm = self._number("Height", 40, 420, DEFAULT_SIZE_MM[1], "mm")
+        self._usual_height = DEFAULT_SIZE_MM[1]
         self.dpi = self._number("Resolution", 72, 600, DEFAULT_DPI, "dpi")
         self.font_size = self._number("Font size", 5, 24, Look.font_points, "pt")
         self.title, self.x_name, self.y_name = map(self._text, ("Title", "Horizontal axis", "Vertical axis"))
@@ -88,6 +89,9 @@ class FigureDialog(Dialog):
 
     def _recall(self) -> None:
         look = self._controls.views.look_of(self.view.currentText())
+        if self.view.count() and self.height_mm.value() == self._usual_height:
+            self._usual_height = usual_size(self.view.value())[1]
+            self.height_mm.show_value(self._usual_height)
         for editor, text in (
             (self.title, look.title),
             (self.x_name, look.x_name),

@@ -150,6 +150,12 @@ class _Still:
         return value
 
 
+def usual_size(kind: type[Plot]) -> tuple[int, int]:
+    """A view that needs more height in a report needs it in a file too."""
+    width, height = DEFAULT_SIZE_MM
+    return width, max(height, round(kind.view.height_mm))
+
+
 def report_state(state: State) -> State:
     """A copy that shows the run itself, so that the user may work on while it is drawn."""
     assert state.run is not None

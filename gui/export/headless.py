@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.analysis.run import Run
 from engine.errors import InputError
-from gui.export.figures import FIGURE_SUFFIXES, Figure
+from gui.export.figures import FIGURE_SUFFIXES, Figure, usual_size
 from gui.export.report import Report
 from gui.export.writers import REPORT_SUFFIXES
 from gui.plots.plot import kind_of
@@ -50,6 +50,7 @@ def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | 
         if not kind_of(view).applies(state):
             raise InputError(f"The {view.name} figure cannot be drawn: {view.lacking}.")
     for name, path in figures:
-        Figure(state, kind_of(VIEWS[name])).writer(path)()
+        kind = kind_of(VIEWS[name])
+        Figure(state, kind, usual_size(kind)).writer(path)()
     if report is not None:
         next(filter(None, Report(state).steps(report)))()

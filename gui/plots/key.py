@@ -20,6 +20,7 @@ _MARGIN = 10
 _LONGEST_TEXT, _LONGEST_IN_FILES = 12, 18
 """In font sizes."""
 _MOST_LINES_BELOW = 5
+_WIDEST_LINE = 8
 
 
 @dataclass
@@ -87,8 +88,11 @@ class KeyItem(pg.GraphicsWidget):  # type: ignore[misc]
         layout, line, height = _Layout(), self._line, self._room.height()
         left, top = float(_MARGIN), 0.0
         for part in parts:
-            tall = (14 if len(parts) == 1 else 2.5 if part is not parts[0] else 4) * line
-            needed = line * bool(part.title) + (tall + line if part.bar else min(len(part.entries), 6) * line)
+            tall = (14 if len(parts) == 1 else 2.5) * line
+            widths = [1.4 * line + self._metrics.horizontalAdvance(text) for text, _ in part.entries[:9]]
+            in_one_line = part is not parts[0] and 0 < sum(widths) < _WIDEST_LINE * line
+            lines = 1 if in_one_line else min(len(part.entries), 6)
+            needed = line * bool(part.title) + (tall + line if part.bar else lines * line)
             if top and top + needed > height:
                 if left > _MARGIN:
                     break
@@ -104,10 +108,13 @@ class KeyItem(pg.GraphicsWidget):  # type: ignore[misc]
                 ):
                     layout.texts.append((QPointF(left + line, y), text))
                 top = box.bottom() + line / 2
-            for text, marker in _at_most(part, max(2, int((height - top) / line))):
-                self._add(layout, QPointF(left, top + line / 2), text, marker)
-                top += line
-            top += 0.4 * line
+            entries = part.entries if in_one_line else _at_most(part, max(2, int((height - top) / line)))
+            for at, (text, marker) in enumerate(entries):
+                self._add(
+                    layout, QPointF(left + sum(widths[:at]) * in_one_line, top + line / 2), text, marker
+                )
+                top += line * (not in_one_line)
+            top += line * (0.2 + in_one_line)
             widest = max(at.x() + self._metrics.horizontalAdvance(text) for at, text in layout.texts)
             layout.size = QSizeF(widest + 4, max(top, layout.size.height()))
         return layout

@@ -122,7 +122,7 @@ _ALL = (
         work=heat.heat_of,
         numbers=heat.heat_frame,
         caption="Like rows and like features lie side by side. The strips show each row's cluster.",
-        height_mm=150,
+        height_mm=180,
     ),
     View(
         "silhouette",

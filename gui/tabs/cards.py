@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
 from gui.control import Controls
 from gui.export.clipboard import copy_figure
 from gui.export.data import data_suffixes, data_writer
-from gui.export.figures import Figure
+from gui.export.figures import Figure, usual_size
 from gui.plots.plot import Plot, kind_of, worked
 from gui.scene.grid import Grid
 from gui.scene.registry import VIEWS
@@ -49,7 +49,7 @@ class PlotCard(Card, Generic[Shown]):
             self.view_shown(),
             self._controls.state.run,
         )
-        figure = Figure(controls.state, kind, look=controls.views.look_of(kind.title))
+        figure = Figure(controls.state, kind, usual_size(kind), look=controls.views.look_of(kind.title))
         menu.addAction("Copy the figure", lambda: copy_figure(figure, controls)).setEnabled(
             self.plot.is_current
         )

@@ -72,7 +72,7 @@ def test_markers_keep_their_places_far_from_zero(user):
     places = []
     for offset in (0, 10**9):
         user.open_text("x,y\n" + "".join(f"{offset + x}.0,{y}.0\n" for x, y in ((1, 3), (2, 1), (3, 2))))
-        user.controls.data.set_role([0, 1], "feature")
+        user.controls.data.set_columns(["x", "y"], role="feature", type="number")
         user.settle()
         drawing = ElementTree.fromstring(Figure(user.state, ScatterPlot).svg())
         dots = [dot for group in drawing.iter(f"{SVG}g") if group.get("fill") == "#9aa9bd" for dot in group]
@@ -91,7 +91,7 @@ def test_the_names_on_an_axis_stand_beside_what_they_name(customers):
 
 def test_a_chain_of_3000_rows_draws_and_exports(user):
     user.open_text("x\n" + "".join(f"{n * (n + 1) // 2}\n" for n in range(3000)))
-    user.controls.data.set_role([0], "feature")
+    user.controls.data.set_columns(["x"], role="feature", type="number")
     user.pick(user.workspace.data.scale, "None")
     run = user.run("hierarchical", k=3, linkage="Single")
     assert run.profiles.sizes.tolist() == [2998, 1, 1] and run.result.linkage[-1, 2] == 2999
