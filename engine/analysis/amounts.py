@@ -50,7 +50,9 @@ class AmountProfile(ColumnProfile):
             return ""
         if self.type in ("date", "duration"):
             return value_text(self.column, figure)
-        text = number_text((figure + 180) % 360 - 180 if self.type == "longitude" else figure, self._step)
+        is_count = self.statistic == "median" and self.is_whole and figure % 1 == 0
+        figure = (figure + 180) % 360 - 180 if self.type == "longitude" else figure
+        text = number_text(figure, max(self._step, is_count))
         return text + "%" * (self.column.unit == "%")
 
     def spread_text(self, cluster: int) -> str:
@@ -63,7 +65,9 @@ class AmountProfile(ColumnProfile):
         level = _LOW_AND_HIGH.get(self.type, ("low", "high"))[int(self.contrasts[cluster] > 0)]
         own, overall = self.text(self.figures[cluster]), self.text(self.figures[ALL])
         median = "median " * (self.statistic == "median")
-        return Trait(f"{level} {self.name} ({median}{own} against {overall} overall)", f"{level} {self.name}")
+        return Trait(
+            f"{level} {self.called} ({median}{own} against {overall} overall)", f"{level} {self.called}"
+        )
 
     @cached_property
     def histogram(self) -> Floats:
@@ -88,6 +92,12 @@ class AmountProfile(ColumnProfile):
         counts = np.bincount(groups * bins + places, minlength=(grouping.count + 1) * bins).reshape(-1, bins)
         shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares
+
+    @cached_property
+    def is_whole(self) -> bool:
+        numbers = self.column.numbers
+        assert numbers is not None
+        return self.type == "number" and not (numbers[:100] % 1 > 0).any() and not (numbers % 1 > 0).any()
 
     @cached_property
     def _step(self) -> float:

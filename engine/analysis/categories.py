@@ -62,7 +62,7 @@ class ShareProfile(ColumnProfile):
         return f"{figure:.0%}" if np.isfinite(figure) else ""
 
     def trait(self, cluster: int) -> Trait:
-        level, name = int(self.telling[cluster]), self.name
+        level, name = int(self.telling[cluster]), self.called
         if self.type == "order":
             above = self.cells[:, level:].sum(axis=1) / np.maximum(self.counts, 1)
             high = bool(above[cluster] > above[ALL])
@@ -115,13 +115,14 @@ def share_profiles(columns: Iterable[tuple[Column, str, bool]], grouping: Groupi
             shown, figures, telling, strengths, separation = _by_rank(cells, shares)
         else:
             shown, figures, telling, strengths, separation = _by_answer(cells, shares, fresh, type == "yesno")
+        statistic = _part(levels, shown, True, "{}") if is_order else levels[shown]
         yield ShareProfile(
             column=column,
             type=type if is_order or type != "order" else "category",
             is_feature=is_feature,
             grouping=grouping,
             counts=counts,
-            statistic=_part(levels, shown, True, "{}") if is_order else levels[shown],
+            statistic="yes" if type == "yesno" and statistic.isascii() and len(statistic) == 1 else statistic,
             figures=figures,
             contrasts=_standardised(figures),
             strengths=strengths,

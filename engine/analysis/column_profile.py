@@ -63,7 +63,7 @@ class Difference(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"p {'=' if self.p >= 0.001 else '<'} {self.p_text.lstrip('<')}"
+        return f"p {'=' if self.p >= 0.001 else '<'} {max(self.p, 0.001):.3f}{', rough' * self.rough}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +90,11 @@ class ColumnProfile:
     @property
     def name(self) -> str:
         return self.column.name
+
+    @property
+    def called(self) -> str:
+        """For a sentence, in which a name such as 15 would pass for a figure."""
+        return self.name if any(map(str.isalpha, self.name)) else f"“{self.name}”"
 
     @cached_property
     def difference(self) -> Difference | None:

@@ -16,7 +16,7 @@ from engine.support.wording import counted, listed
 HEADLINES = {
     "separated": "Clearly separate groups",
     "overlapping": "Groups that overlap",
-    "none": "No natural groups",
+    "none": "A useful division",
 }
 _WORTH_TELLING = 0.02
 """The share of a column's variation that the clusters explain."""
@@ -52,10 +52,13 @@ def outcome(run: Run) -> str:
 def findings(run: Run) -> Iterator[str]:
     """What the clusters differ in, how far they can be trusted, and which rows stand apart."""
     profiles = run.profiles
-    leading = [profile.name for profile in profiles.features[:4] if profile.separation >= _WORTH_TELLING]
+    leading = [profile.called for profile in profiles.features[:4] if profile.separation >= _WORTH_TELLING]
     if leading and len(profiles.features) > 2:
         yield f"The clusters differ most in {listed(leading)}."
     yield from (_unused_finding(run, profile) for profile in telling_unused(run))
+    alike = [profile.called for profile in profiles.unused if profile.separation < _WORTH_TELLING]
+    if 0 < len(alike) <= _NAMED_ROWS and len(profiles.sizes) > 1:
+        yield f"The clusters differ little in {listed(alike)}."
     if (stability := run.findings.stability) is not None and len(stability.jaccard) > 1:
         weak = [run.quoted_name(label) for label in np.flatnonzero(stability.jaccard < STABLE).tolist()]
         names = listed(weak) if len(weak) <= _NAMED_ROWS else counted(len(weak), "cluster")
@@ -97,4 +100,4 @@ def _unused_finding(run: Run, profile: ColumnProfile) -> str:
         for at in (np.nanargmin(profile.figures[:ALL]), np.nanargmax(profile.figures[:ALL]))
     )
     overall = f"{profile.text(profile.figures[ALL])} overall; {profile.difference.words}"
-    return f"{profile.name} was not used, yet differs: {what} runs from {low} to {high} ({overall})."
+    return f"{profile.called} was not used, yet differs: {what} runs from {low} to {high} ({overall})."

@@ -92,11 +92,13 @@ def _short_citation(run: Run) -> str:
 
 def _settings(run: Run, method: Method) -> Iterator[str]:
     used = run.result.settings
+    offers = (*run.result.candidates, *(each for note in choices_made(run.result) for each in note.remedies))
+    pickers = {name for offer in offers for name in offer.settings} - {"k"}
     for parameter in method.parameters:
         value, given = used.get(parameter.name), run.given.get(parameter.name, parameter.default)
         if parameter.only_when and used.get(parameter.only_when[0]) not in parameter.only_when[1]:
             continue
-        if value == parameter.default and any(parameter.name in c.settings for c in run.result.candidates):
+        if given == parameter.default and parameter.name in pickers:
             continue  # it only picks a runner-up
         if parameter.kind == "partitions" and isinstance(given, list | tuple) and given:
             yield f"{parameter.label} = {listed([str(name) for name in given])}"

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from engine.analysis.amounts import moments_of
+from engine.analysis.amounts import AmountProfile, moments_of
 from engine.analysis.categories import ShareProfile
 from engine.analysis.column_profile import ColumnProfile, Grouping
 from engine.analysis.decision_tree import Node, grow_tree
@@ -25,6 +25,7 @@ _MOST_TRAINING_ROWS = 5000
 _LEAST_OF_A_CLUSTER = 60
 _HELD_ASIDE = 3
 """One row in this many."""
+_OPEN_ENDS: tuple[dict[str, Any], ...] = ({"above": -math.inf}, {"up_to": math.inf})
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,9 @@ class Condition:
 
     @property
     def words(self) -> str:
-        name, column = self.profile.name, self.profile.column
+        name, column = self.profile.called, self.profile.column
         if self.codes is None:
-            low, high = (self._bound(each) for each in (self.above, self.up_to))
-            over, under = ("after", "until") if self.profile.type == "date" else ("above", "up to")
-            return " ".join([name, *[over, low] * bool(low), *[under, high] * bool(high)])
+            return f"{name} {self._range_words()}"
         levels = column.categories()[1]
         inside = [levels[code] for code in sorted(self.codes)]
         outside = [level for code, level in enumerate(levels) if code not in self.codes]
@@ -72,6 +71,21 @@ class Condition:
         if len(outside) < len(inside):
             return f"{name} is not {' or '.join(outside)}"
         return f"{name} is {' or '.join(inside)}"
+
+    def _range_words(self) -> str:
+        above, up_to = self.above, self.up_to
+        if (
+            isinstance(self.profile, AmountProfile)
+            and self.profile.is_whole
+            and min(abs(above), abs(up_to)) < 20
+        ):
+            least, most = self._bound(np.floor(above) + 1), self._bound(np.floor(up_to))
+            if least and most:
+                return f"is {least}" + f" to {most}" * (least != most)
+            return f"is {least} or more" if least else f"is {most} or less"
+        over, under = ("after", "until") if self.profile.type == "date" else ("above", "up to")
+        bounds = ((over, self._bound(above)), (under, self._bound(up_to)))
+        return " but ".join(f"{word} {bound}" for word, bound in bounds if bound)
 
     def _bound(self, value: float) -> str:
         if not math.isfinite(value):
@@ -171,8 +185,10 @@ def _values(profile: ColumnProfile, rows: Ints) -> Floats:
 
 def _likeliest(features: Sequence[ColumnProfile], training: Ints, grouping: Grouping) -> list[ColumnProfile]:
     """Among many numbers some fit the rows held aside by luck, so those rows have no say in the choice."""
-    if len(features) <= _MOST_COLUMNS:
-        return list(features)
+    if (
+        len(features) <= _MOST_COLUMNS
+    ):  # the first of equal splits wins, so columns that repeat another go last
+        return sorted(features, key=lambda each: isinstance(each, ShareProfile) and not each.fresh.all())
     numbers = [profile for profile in features if profile.type != "category"]
     categories = [profile for profile in features if profile.type == "category"]
     rows = training[sample_rows(len(training), max(200, 2**21 // len(features)))]
@@ -188,10 +204,17 @@ def _shortened(leaves: list[tuple[int, Branch]]) -> list[tuple[int, Branch]]:
         return all(one[line].overlaps(other[line]) for line in one.keys() & other.keys())
 
     for label, branch in leaves:
-        for line in list(branch):
-            wider = {at: condition for at, condition in branch.items() if at != line}
-            if wider and not any(meet(wider, other) for whose, other in leaves if whose != label):
-                del branch[line]
+        rivals = [other for whose, other in leaves if whose != label]
+        for line, condition in list(branch.items()):
+            rest = {at: each for at, each in branch.items() if at != line}
+            wider = [rest] * bool(rest)
+            if math.isfinite(condition.up_to - condition.above):
+                wider += [branch | {line: replace(condition, **end)} for end in _OPEN_ENDS]
+            if found := next(
+                (each for each in wider if not any(meet(each, rival) for rival in rivals)), None
+            ):
+                branch.clear()
+                branch.update(found)
     kept: list[tuple[int, Branch]] = []
     for label, branch in sorted(leaves, key=lambda leaf: len(leaf[1])):
         if not any(all(at in branch and wide[at].covers(branch[at]) for at in wide) for _, wide in kept):

@@ -36,7 +36,7 @@ def cluster_traits(
         check_cancelled()
         strongest = np.argsort(-line, kind="stable")[: _TRAITS - len(found)]
         for at in strongest:  # each further trait must say more to earn its place
-            if line[at] >= max(NOTABLE * max(1, len(found)), line.max() / 3):
+            if line[at] >= max(NOTABLE * (1.6 if len(found) > 1 else 1), line.max() / 3):
                 found.append(features[at].trait(cluster))
     return traits
 

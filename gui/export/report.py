@@ -35,7 +35,7 @@ SECTIONS = {
     "rows": "Rows",
     "quality": "Quality",
     "stability": "Stability",
-    "figures": "More figures and tables",
+    "figures": "More detail",
     "method": "Method",
     "data": "Data and preparation",
 }
@@ -59,6 +59,7 @@ _SECTION_OF_VIEW = {
 _MOST_COLUMNS = 40
 _MOST_OF_A_WIDE_TABLE = 15
 _MOST_LEVELS = 4
+_MOST_LINES = 120
 _MOST_CLUSTERS = 250
 
 
@@ -160,14 +161,19 @@ class Report:
         yield Text(f"{table.name} has {size}. {table.assumed}")
         told = methods_paragraph(run) * ("method" in self._sections)
         for note in conclusions.remarks(run):
-            if note not in told and (note.level != "check" or "findings" not in self._sections):
+            is_finding = "findings" in self._sections and (
+                note.level == "check" or note.code == "unusual_rows"
+            )
+            if not (note in told or is_finding or ("quality" in self._sections and note in run.scores.notes)):
                 yield Text(note, "bullet")
-        yield Table(run_grids.column_grid(run), "The columns and their roles.")
+        if not run.dataset.preparation.matrix:
+            most = _MOST_OF_A_WIDE_TABLE if len(run.dataset.table.columns) > WIDE else WIDE
+            yield Table(run_grids.column_grid(run), "The columns and their roles.", most_lines=most)
 
 
 def _table(grid: Grid | None, caption: str) -> Iterator[Table]:
     if grid is not None:
-        yield Table(grid, caption)
+        yield Table(grid, caption, most_lines=_MOST_LINES)
 
 
 def _main_lines(profile: ColumnProfile) -> list[Line]:

@@ -36,8 +36,10 @@ def member_grid(run: Run) -> Grid | None:
     dataset, labels = run.dataset, run.result.labels
     if len(labels) > _MOST_MEMBERS or "name" not in dataset.preparation.roles:
         return None
+    names = np.array([dataset.row_name(row) for row in range(len(labels))], object)
+    comma = "; " if any("," in name for name in names) else ", "
     lines = [
-        [run.cluster_name(label), ", ".join(map(dataset.row_name, np.flatnonzero(labels == label).tolist()))]
+        [run.cluster_name(label), comma.join(names[labels == label])]
         for label in sorted(set(labels.tolist()), key=lambda label: (label == NOISE, label))
     ]
     return grid_of(["Cluster", "Members"], lines, 1)

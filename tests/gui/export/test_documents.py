@@ -14,7 +14,9 @@ PERSIAN = "خوشهٔ ۲: مرکز"
 def document():
     image = QImage(170, 60, QImage.Format.Format_RGB32)
     image.fill(0)
-    wide = grid_of(["Name", *map(str, range(9))], [[ODD, *"012345678"], [PERSIAN, *"012345678"]])
+    wide = grid_of(
+        ["Name", *(f"Measurement{at}" for at in range(9))], [[ODD, *"012345678"], [PERSIAN, *"012345678"]]
+    )
     blocks = [
         Heading("Findings"),
         Text(ODD, "bullet"),
