@@ -15,9 +15,15 @@ import psutil
 
 from resources.packaging.tools import PROJECT, call, fresh_folder, require_packages
 from resources.packaging.windows import INSTALLER, build
-from resources.packaging.wine import PREFIX, Wine, running_wine
+from resources.packaging.wine import PREFIX, Wine, running_wine, windows_path
 
 _PATIENCE = 90
+_EXPORTS = (
+    ("ctrl+e", "Export the labelled table", "segments.csv"),
+    ("ctrl+shift+e", "Export the figure", "scatter.png"),
+    ("ctrl+p", "Save the report", "report.docx"),
+    ("ctrl+s", "Save the project", "work.cstudio"),
+)
 _CLASSES = r"HKCU\Software\Classes"
 
 
@@ -72,16 +78,16 @@ def use(wine: Wine, program: Path, work: Path) -> None:
         desk.do("key", "ctrl+r")
         desk.do("search", "--sync", "--name", r"customers.csv *\*")  # a finished run is unsaved work
         print(f"ok: the first result came {time.monotonic() - start:.1f} s after the launch")
-        for keys, title, name in (
-            ("ctrl+e", "Export table", "segments.csv"),
-            ("ctrl+s", "Save project", "work.cstudio"),
-        ):
-            desk.focus("customers.csv|work.cstudio")
+        for keys, title, name in _EXPORTS:
+            desk.focus("customers.csv")
             desk.do("key", keys)
+            if name.endswith(".png"):  # its dialog shows a preview first
+                desk.focus("Export figure")
+                desk.do("key", "Return")
             desk.save_as(title, work / name)
     finally:
         desk.photograph(work / "window.png")
-    desk.focus("Cluster Studio")
+    desk.focus("work.cstudio")
     desk.do("key", "ctrl+q")
     wait_until(lambda: not program_is_running(), "the program ends")
 
@@ -116,6 +122,12 @@ def check() -> None:
             rows = list(csv.DictReader(file))
         wait_until(
             lambda: len(rows) == 1200 and len({row["cluster"] for row in rows} - {""}) == 4, "four segments"
+        )
+        command = (windows_path(home / "cluster-studio.cmd"), "run")
+        wine.run("cmd", "/c", *command, "work.cstudio", "--out", "a.sav", "--report", "a.pdf", folder=work)
+        wait_until(
+            lambda: "1,200" in wine.run("cmd", "/c", *command, "a.sav", folder=work),
+            "the command line reads SPSS",
         )
         wait_until(lambda: set(home.rglob("*")) == installed, "it wrote nothing among its own files")
         wine.start(home / "Uninstall.exe", "/S").wait()
