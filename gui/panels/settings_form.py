@@ -62,7 +62,7 @@ class SettingsForm(QWidget):
         editor = self.editors["metric"]
         chosen, names = editor.value(), parameter.choices
         offered = {name: text for name, text in names.items() if name in (*suited, chosen)}
-        automatic = f"{parameter.unset}: {names[suited[0]]}" if suited[0] in names else parameter.unset
+        automatic = f"{names[suited[0]]} (auto)" if suited[0] in names else parameter.unset
         editor.offer({None: automatic, **offered} if parameter.unset else offered)
         editor.show_value(chosen)
 

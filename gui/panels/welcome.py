@@ -54,6 +54,7 @@ class Welcome(QWidget):
             layout.addLayout(row(label("Recent", "title"), *links, None))
         layout.addStretch(1)
         stack(QHBoxLayout(self), scrolling(row(None, column, None)))
+        layout.setContentsMargins(0, GAP, 0, GAP)
 
     def _drop_zone(self, browse: Callable[[], None]) -> QFrame:
         mark = QLabel()
@@ -81,5 +82,5 @@ def _tile(title: str, text: str, action: Callable[[], None]) -> QPushButton:
     description = Paragraph(text=text)
     description.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     stack(QVBoxLayout(tile), label(title, "title"), description, None, margin=12).setSpacing(2)
-    tile.setMinimumHeight(5 * tile.fontMetrics().height() + 28)
+    tile.setMinimumHeight(4 * tile.fontMetrics().height() + 36)
     return tile

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShortcut
+from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from gui.control import Controls
@@ -23,9 +23,10 @@ from gui.tabs.heatmap import heatmap_page
 from gui.tabs.profiles import profiles_page
 from gui.tabs.result_pages import classes_page, ensemble_page, overview_page, quality_page
 from gui.tabs.table import TablePage
-from gui.widgets.basic import GAP, scrolling, stack
+from gui.widgets.basic import GAP, scrolling, stack, styled
 from gui.widgets.splitter import Panes
 
+_NARROW = 1200
 _BY_TAB = Qt.FocusPolicy.TabFocus
 _PAGES: dict[str, Callable[[Controls], QWidget]] = {
     "Columns": ColumnsPage,
@@ -50,7 +51,10 @@ class Workspace(QWidget):
         left = stack(QVBoxLayout(), self.data, self.method)
         left.setStretch(1, 1)
         self._form_area, forms = scrolling(left), QWidget()
-        stack(QVBoxLayout(forms), self._form_area, self.method.run_button)
+        self.side = styled(QTabWidget(tabBarAutoHide=True), "side")
+        self.side.tabBar().setAccessibleName("Panels")
+        self.side.addTab(self._form_area, "Data and method")
+        stack(QVBoxLayout(forms), self.side, self.method.run_button)
         for signal in (self.method.method.activated, self.method.form.advanced.toggle.clicked):
             signal.connect(lambda: QTimer.singleShot(30, self, self._show_method))
         forms.setMinimumWidth(18 * self.fontMetrics().height() - 10)
@@ -67,7 +71,7 @@ class Workspace(QWidget):
         self.result, self.runs = ResultPanel(controls), RunsPanel(controls)
         self._results = results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
         results.setMinimumWidth(240)
-        panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
+        self._panes = panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
         for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1)):
@@ -76,6 +80,24 @@ class Workspace(QWidget):
         self._state.watch(self, self._offer_classes, "run")
         self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
+        self._state.watch(self, self._show_side, "run")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_results()
+
+    def _place_results(self) -> None:
+        """In a narrow window they share the forms' pane, so that the pages keep their width."""
+        is_narrow = self.window().width() < _NARROW
+        if is_narrow and self.side.count() == 1:
+            self.side.addTab(self._results, "Result")
+        elif not is_narrow and self.side.count() == 2:
+            self.side.removeTab(1)
+            self._panes.addWidget(self._results)
+        if not is_narrow:
+            self._results.setVisible(self._state.tab != "Columns")
+
+    def _show_side(self) -> None:
+        self.side.setCurrentIndex(int(self._state.run is not None))
 
     def _turn_page(self, step: int) -> None:
         offered = [at for at in range(self.tabs.count()) if self.tabs.isTabVisible(at)]
@@ -113,7 +135,7 @@ class Workspace(QWidget):
             ):
                 self.setTabOrder(first, second)
         self.tabs.setCurrentIndex(index)
-        self._results.setVisible(name != "Columns")
+        self._place_results()
 
     def _offer_tabs(self) -> None:
         state = self._state

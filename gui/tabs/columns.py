@@ -69,7 +69,7 @@ class ColumnsPage(QWidget):
         self.checks, card = ChecksCard(controls), Card("Columns")
         self.search = QLineEdit(placeholderText="Find columns", clearButtonEnabled=True)
         self.search.setAccessibleName("Find columns")
-        self.search.setFixedWidth(170)
+        self.search.setFixedWidth(140)
         self.buttons = {
             "filter": button("Filter rows…", lambda: FilterDialog(self.window(), controls).open()),
             "new": button("New column…", self._new_column),

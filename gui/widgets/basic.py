@@ -134,7 +134,6 @@ def scrolling(*parts: QWidget | QBoxLayout | None) -> QScrollArea:
     content = styled(QWidget(), "bare")
     stack(QVBoxLayout(content), *parts)
     area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area

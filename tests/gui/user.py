@@ -57,6 +57,7 @@ class User:
     def launch(self):
         self.window = Window()
         self.state = self.window.state
+        self.window.resize(1366, 705)
         self.window.show()
         self.window.activateWindow()
         pause(1)

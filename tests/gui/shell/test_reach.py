@@ -1,0 +1,53 @@
+"""Small screens, and no mouse."""
+
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QScrollArea
+
+from gui.shell.actions import USUAL_TABS
+from tests.gui.tables import subscribers
+
+
+@pytest.mark.parametrize(
+    "size", [(1366, 705), (1280, 660), (911, 470)], ids=["laptop", "150%", "laptop at 150%"]
+)
+def test_nothing_is_clipped_and_run_is_in_sight(user, size):
+    window = user.window
+    window.resize(*size)
+    user.open_text(subscribers().write_csv())
+    user.run("kmeans", k=3)
+    for number, tab in enumerate(USUAL_TABS, start=1):
+        user.press(f"Ctrl+{number}")
+        run = user.workspace.method.run_button
+        assert user.state.tab == tab and window.size().toTuple() == size
+        assert run.isVisible() and window.rect().contains(QRect(run.mapTo(window, QPoint()), run.size()))
+        assert [area for area in user.visible(QScrollArea) if area.horizontalScrollBar().maximum()] == [], tab
+    assert user.workspace.result.isVisible()
+
+
+def test_the_tab_key_reaches_every_control_of_the_columns_page(user):
+    user.open_text(subscribers().write_csv().replace(",Yes,", ",,", 3))
+    user.controls.data.add_filter("tenure > 2")
+    user.press("Ctrl+1")
+    reached = set()
+    for _ in range(80):
+        QTest.keyClick(QApplication.focusWidget() or user.window, Qt.Key.Key_Tab)
+        reached.add(QApplication.focusWidget())
+    page = user.workspace.pages["Columns"]
+    controls = [each for kind in (QAbstractButton, QComboBox) for each in user.workspace.findChildren(kind)]
+    controls = [each for each in controls if each.isVisible() and not isinstance(each.parent(), QLineEdit)]
+    assert page.checks.lines and {page.view, page.search, *controls} - reached == set()
+
+
+def test_a_role_is_changed_by_keyboard(user):
+    user.open_text(subscribers().write_csv())
+    user.press("Ctrl+1")
+    view = user.workspace.pages["Columns"].view
+    view.setFocus()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Return):
+        QTest.keyClick(view, key)
+    for key in (Qt.Key.Key_Up, Qt.Key.Key_Return):
+        QTest.keyClick(QApplication.activePopupWidget(), key)
+    user.settle()
+    assert user.state.preparation.roles[1] == "ignored"
