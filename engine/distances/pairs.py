@@ -2,61 +2,69 @@
 
 import numpy as np
 
-from engine.compiling.compiler import kernel
+from engine.compiling.compiler import helper_kernel, kernel
+from engine.compiling.simd import LANES, Lanes, if_less, larger, load_leaf, repeat_leaf, root, smaller, store
 from engine.support.arrays import Floats, Ints
 
 SQUARES, ROOT_OF_SQUARES, SIZES, GOWER, GOWER_WITH_GAPS, BRAY_CURTIS, JACCARD = range(7)
 
-_SPAN = 512
+_CACHED_VALUES = 2**12
 
 
 @kernel
-def fill_distances(formula: int, weights: Floats, rows: Floats, targets: Floats, out: Floats) -> None:
-    """`targets` has a line for each column, so that the loops along it vectorise. NaN is a gap."""
-    above, below = np.empty(_SPAN), np.empty(_SPAN)
-    for start in range(0, targets.shape[1], _SPAN):
-        count = min(_SPAN, targets.shape[1] - start)
+def fill_distances(formula: int, weights: Floats, rows: Floats, blocks: Floats, out: Floats) -> None:
+    """From each of `rows` to the points in `blocks`, as `leaf_blocks` lays them out. NaN is a gap."""
+    width, last, total = out.shape[1], np.empty(LANES), weights.sum()
+    span = 1 + _CACHED_VALUES // (LANES * rows.shape[1])
+    for start in range(0, len(blocks), span):
         for row in range(len(rows)):
-            for i in range(count):
-                above[i] = below[i] = 0.0
-            for column in range(len(targets)):
-                value, weight, line = rows[row, column], weights[column], targets[column, start:]
-                if formula <= ROOT_OF_SQUARES:
-                    for i in range(count):
-                        above[i] += (value - line[i]) ** 2
-                elif formula == SIZES:
-                    for i in range(count):
-                        above[i] += abs(value - line[i])
-                elif formula == GOWER:
-                    for i in range(count):
-                        apart = abs(value - line[i])
-                        above[i] += weight * (apart if apart < 1.0 else 1.0)
-                elif formula == GOWER_WITH_GAPS:
-                    for i in range(count):
-                        apart = abs(value - line[i])
-                        counted = weight if apart == apart else 0.0
-                        above[i] += counted * (apart if apart < 1.0 else 1.0)
-                        below[i] += counted
+            for leaf in range(start, min(start + span, len(blocks))):
+                lanes = _to_leaf(formula, weights, total, rows, row, blocks, leaf)
+                if leaf < width // LANES:
+                    store(out, row * width + leaf * LANES, lanes)
                 else:
-                    for i in range(count):
-                        apart = abs(value - line[i])
-                        above[i] += weight * apart if apart == apart else 0.0
-                        below[i] += weight * (value + line[i]) if apart == apart else 0.0
-            found, total = out[row, start:], weights.sum() if formula == GOWER else 1.0
-            if formula == ROOT_OF_SQUARES:
-                for i in range(count):
-                    found[i] = np.sqrt(above[i])
-            elif formula <= GOWER:
-                for i in range(count):
-                    found[i] = above[i] / total
-            elif formula == GOWER_WITH_GAPS:
-                for i in range(count):
-                    found[i] = above[i] / below[i] if below[i] > 0 else 1.0
-            else:
-                shared = 0.5 if formula == JACCARD else 0.0
-                for i in range(count):
-                    either = (1 - shared) * below[i] + shared * above[i]
-                    found[i] = above[i] / either if either > 0 else 0.0
+                    store(last, 0, lanes)
+                    for lane in range(width % LANES):
+                        out[row, leaf * LANES + lane] = last[lane]
+
+
+@helper_kernel
+def _to_leaf(
+    formula: int, weights: Floats, total: float, rows: Floats, row: int, blocks: Floats, leaf: int
+) -> Lanes:
+    columns, zero, one = rows.shape[1], repeat_leaf(0.0), repeat_leaf(1.0)
+    above = below = zero
+    first, own = leaf * columns * LANES, np.uint64(row)
+    if formula <= ROOT_OF_SQUARES:
+        for column in range(columns):
+            gap = load_leaf(blocks, first + column * LANES) - repeat_leaf(rows[own, column])
+            above = above + gap * gap
+        return above if formula == SQUARES else root(above)
+    if formula == SIZES:
+        for column in range(columns):
+            gap = load_leaf(blocks, first + column * LANES) - repeat_leaf(rows[own, column])
+            above = above + larger(gap, zero - gap)
+        return above
+    if formula == GOWER:
+        for column in range(columns):
+            gap = load_leaf(blocks, first + column * LANES) - repeat_leaf(rows[own, column])
+            above = above + repeat_leaf(weights[column]) * smaller(larger(gap, zero - gap), one)
+        return above / repeat_leaf(total)
+    endless = repeat_leaf(np.inf)
+    if formula == GOWER_WITH_GAPS:
+        for column in range(columns):
+            gap = load_leaf(blocks, first + column * LANES) - repeat_leaf(rows[own, column])
+            counted = if_less(gap, endless, repeat_leaf(weights[column]), zero)
+            above, below = above + counted * smaller(larger(gap, zero - gap), one), below + counted
+        return if_less(zero, below, above / below, one)
+    for column in range(columns):
+        values, value = load_leaf(blocks, first + column * LANES), repeat_leaf(rows[own, column])
+        gap, weight = values - value, repeat_leaf(weights[column])
+        above = above + weight * larger(larger(gap, zero - gap), zero)  # `larger` turns a gap into 0
+        below = below + weight * larger(values + value, zero)
+    if formula == JACCARD:
+        below = (below + above) * repeat_leaf(0.5)
+    return if_less(zero, below, above / below, zero)
 
 
 @kernel

@@ -58,17 +58,18 @@ class Ruler:
     def towards(self, targets: Floats) -> Callable[[Floats], Floats]:
         """A function that gives the distances from some points to all of `targets`, on the calling thread."""
         from engine.distances import pairs
+        from engine.distances.leaf_search import leaf_blocks
 
         if (table := self.table) is not None:
             columns = targets[:, 0].astype(np.int64)
             return lambda points: pairs.looked_up(table, np.ascontiguousarray(points), columns)
         formula = self.formula
-        lines = np.ascontiguousarray(targets.T)
-        weights = np.ones(len(lines)) if self.weights is None else self.weights
+        blocks = leaf_blocks(np.ascontiguousarray(targets))
+        weights = np.empty(0) if self.weights is None else self.weights
 
         def measure(points: Floats) -> Floats:
             found = np.empty((len(points), len(targets)))
-            pairs.fill_distances(formula, weights, np.ascontiguousarray(points), lines, found)
+            pairs.fill_distances(formula, weights, np.ascontiguousarray(points), blocks, found)
             return found / 2 if formula == pairs.SQUARES else to_metric_distance(found, self.metric)
 
         return measure

@@ -1,14 +1,16 @@
 """HDBSCAN: of the dense groups at every level of density, keep those that last longest."""
 
 import math
+from collections.abc import Generator
 
 import numpy as np
 
 from engine.algorithms.hierarchy.frames import groups_so_far, replay_frames, search_frames
 from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
-from engine.algorithms.hierarchy.leaves import distinct_leaves
+from engine.algorithms.hierarchy.leaves import Leaves, distinct_leaves
 from engine.algorithms.hierarchy.limits import EXACT_ROWS, affordable_leaves, sampling_notes, tree_memory
 from engine.algorithms.hierarchy.linkage_matrix import Merges
+from engine.algorithms.hierarchy.near_graph import near_graph_tree, suits_near_graph
 from engine.algorithms.hierarchy.spanning import spanning_edges
 from engine.declaration import Method, Parameter
 from engine.distances.space import Space
@@ -19,6 +21,12 @@ from engine.support.notes import Note
 
 _LEAST_SUGGESTION = 5
 _MOST_SUGGESTED_POINTS = 500
+
+_APPROXIMATE = Note(
+    "The table is long and wide, so each row's neighbours were sought only in the regions nearest to it, and "
+    f"are approximate. For exact ones, set {EXACT_ROWS.label} under Advanced to the number of rows.",
+    "approximate_neighbours",
+)
 
 _MIN_SIZE = Parameter(
     name="min_size",
@@ -51,18 +59,14 @@ def _run(
         if given is None
     ]
     yield Frame("Measuring the density round each row", 0.0)
-    leaves = affordable_leaves(distinct_leaves(space), "single", exact_rows)
-    cores = core_distances(leaves, neighbours)
-
-    def picture(tree: Floats) -> Snapshot:
-        return Snapshot(labels=groups_so_far(leaves, tree, 2, size))
-
-    def replayed(edges: Merges, merged: int) -> Snapshot:
-        return picture(leaves.linkage(edges)[:merged])
-
-    steps = spanning_edges(leaves, cores)
-    edges = yield from search_frames(leaves, steps, lambda so_far: picture(leaves.linkage(so_far)))
-    yield from replay_frames(leaves, lambda merged: replayed(edges, merged))
+    leaves = distinct_leaves(space)
+    if exact_rows is None and suits_near_graph(leaves, neighbours):
+        cores, edges = near_graph_tree(leaves, neighbours)
+        notes.append(_APPROXIMATE)
+    else:
+        leaves = affordable_leaves(leaves, "single", exact_rows)
+        cores = core_distances(leaves, neighbours)
+        edges = yield from _tree_frames(leaves, cores, size)
     labels, confidence = dense_clusters(leaves, edges, cores, size)
     repeated = int(leaves.sizes[leaves.sizes >= max(size, neighbours)].sum()) if not cores.all() else 0
     return Result(
@@ -75,6 +79,15 @@ def _run(
         ),
         settings={"min_size": size, "min_points": neighbours},
     )
+
+
+def _tree_frames(leaves: Leaves, cores: Floats, size: int) -> Generator[Frame, None, Merges]:
+    def picture(edges: Merges, merged: int | None = None) -> Snapshot:
+        return Snapshot(labels=groups_so_far(leaves, leaves.linkage(edges)[:merged], 2, size))
+
+    edges = yield from search_frames(leaves, spanning_edges(leaves, cores), picture)
+    yield from replay_frames(leaves, lambda merged: picture(edges, merged))
+    return edges
 
 
 def _suggested(rows: int, min_size: int | None, min_points: int | None) -> tuple[int, int]:

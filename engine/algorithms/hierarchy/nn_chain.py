@@ -13,11 +13,10 @@ import numpy as np
 from engine.algorithms.hierarchy.linkage_matrix import Merges, room_for_merges
 from engine.algorithms.hierarchy.pair_table import pair_table
 from engine.compiling.compiler import kernel
-from engine.compiling.simd import LANES, store
 from engine.distances.kdtree import build_tree
-from engine.distances.leaf_search import leaf_blocks, point_distances
+from engine.distances.leaf_search import leaf_blocks
 from engine.distances.metrics import EARTH_RADIUS
-from engine.distances.pairs import fill_distances
+from engine.distances.pairs import ROOT_OF_SQUARES, SQUARES, fill_distances
 from engine.distances.ruler import Ruler
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints
@@ -37,13 +36,11 @@ _RULES = {"average": _AVERAGE, "complete": _COMPLETE, "ward": _WARD}
 
 class _Measure(NamedTuple):
     rule: int
-    manhattan: bool
-    root: bool
+    formula: int
+    weights: Floats
     table: Floats
     """If it has any distances, a point is the number of its line."""
-    formula: int
-    """That of `fill_distances`, or -1 where the points' blocks are measured."""
-    weights: Floats
+    root: bool
     square: bool
     arcs: bool
 
@@ -53,7 +50,6 @@ class _Clusters(NamedTuple):
 
     points: Floats
     blocks: Floats
-    lines: Floats
     leaf: Ints
     size: Floats
     barred: Ints
@@ -94,7 +90,7 @@ def merge_by_rows(
     )
     points = points[leaf]
     unbarred, no_rows = np.zeros(count, np.int64), np.full(count, -1)
-    clusters = _Clusters(*_forms(points, measure), leaf, weights[leaf], unbarred, no_rows)
+    clusters = _Clusters(points, leaf_blocks(points), leaf, weights[leaf], unbarred, no_rows)
     slots = count + _SPARE_ROWS
     values = np.empty(min(row_bytes, most_row_bytes(count)) // 8)
     rows = _Rows(values, np.full(slots, -1), *(np.zeros(slots, np.int64) for _ in range(3)))
@@ -113,32 +109,21 @@ def merge_by_rows(
         if full and count - merged > width * 0.99:
             raise MemoryError
         if full or 64 < count - merged < width * 0.75:
-            clusters = _without_barred(
-                clusters, rows, chain[: counters[_DEPTH]], int(counters[_ROWS_USED]), measure
-            )
+            clusters = _without_barred(clusters, rows, chain[: counters[_DEPTH]], int(counters[_ROWS_USED]))
 
 
 def _measure_for(points: Floats, linkage: str, ruler: Ruler) -> _Measure:
-    is_ward, rule = linkage == "ward", _RULES[linkage]
-    if ruler.indexed:
-        root = not is_ward and ruler.metric in ("euclidean", "haversine")
-        table, arcs = pair_table(points, ruler.manhattan), root and ruler.metric == "haversine"
-        return _Measure(rule, ruler.manhattan, root, table, -1, np.empty(0), False, arcs)
-    table = np.empty((0, 0)) if ruler.table is None else ruler.table
-    weights = np.empty(0) if ruler.weights is None else ruler.weights
-    return _Measure(rule, False, False, table, ruler.formula, weights, is_ward, False)
+    is_ward, rule, formula = linkage == "ward", _RULES[linkage], ruler.formula
+    if not ruler.indexed:
+        table = np.empty((0, 0)) if ruler.table is None else ruler.table
+        weights = np.empty(0) if ruler.weights is None else ruler.weights
+        return _Measure(rule, formula, weights, table, False, is_ward, False)
+    formula, table = SQUARES if is_ward else formula, pair_table(points, ruler.manhattan)
+    root, arcs = formula == ROOT_OF_SQUARES and len(table) > 0, ruler.metric == "haversine" and not is_ward
+    return _Measure(rule, formula, np.empty(0), table, root, False, arcs)
 
 
-def _forms(points: Floats, measure: _Measure) -> tuple[Floats, Floats, Floats]:
-    """The points, with their blocks or their lines, whichever are measured."""
-    if measure.formula < 0:
-        return points, leaf_blocks(points), np.empty((0, 0))
-    return points, np.empty((0, 0, 0)), np.ascontiguousarray(points.T)
-
-
-def _without_barred(
-    clusters: _Clusters, rows: _Rows, chain: Ints, rows_used: int, measure: _Measure
-) -> _Clusters:
+def _without_barred(clusters: _Clusters, rows: _Rows, chain: Ints, rows_used: int) -> _Clusters:
     """Drop the columns of the clusters that are gone, which shortens every row."""
     width = len(clusters.leaf)
     kept = np.flatnonzero(clusters.barred == 0)
@@ -150,8 +135,8 @@ def _without_barred(
     for start in range(0, rows_used, step):  # in order, since a row moves onto those before it
         check_cancelled()
         _shorten_rows(rows.values, rows.owner, start, min(start + step, rows_used), width, kept)
-    points, _, _, leaf, size, barred, row = clusters
-    return _Clusters(*_forms(points[kept], measure), leaf[kept], size[kept], barred[kept], row[kept])
+    points, _, leaf, size, barred, row = clusters
+    return _Clusters(points[kept], leaf_blocks(points[kept]), leaf[kept], size[kept], barred[kept], row[kept])
 
 
 @kernel
@@ -167,22 +152,13 @@ def _shorten_rows(values: Floats, owner: Ints, start: int, stop: int, width: int
 def _measure_row(clusters: _Clusters, column: int, measure: _Measure, distances: Floats) -> None:
     """From a lone point to the others. What this gives for merged clusters is overwritten afterwards."""
     points, blocks, leaf, sizes = clusters.points, clusters.blocks, clusters.leaf, clusters.size
-    width, last = len(leaf), np.empty(LANES)
+    width = len(leaf)
     if len(measure.table):
         for i in range(width):
             distances[i] = measure.table[int(points[column, 0]), int(points[i, 0])]
-    elif measure.formula >= 0:
-        line = distances.reshape(1, width)
-        fill_distances(measure.formula, measure.weights, points[column : column + 1], clusters.lines, line)
     else:
-        for block in range(len(blocks)):
-            lanes = point_distances(blocks, block, points, column, measure.manhattan, np.inf)
-            if block < width // LANES:
-                store(distances, block * LANES, lanes)
-            else:
-                store(last, 0, lanes)
-        for i in range(width % LANES):
-            distances[width - width % LANES + i] = last[i]
+        line = distances.reshape(1, width)
+        fill_distances(measure.formula, measure.weights, points[column : column + 1], blocks, line)
     if measure.root:
         for i in range(width):
             distances[i] = np.sqrt(distances[i])

@@ -24,6 +24,7 @@ EXACT_ROWS = 20_000
 
 _SAMPLE = 1_000
 _SAMPLE_PER_CLUSTER = 4
+_LEADERS = 4
 _NEAR_EACH = 24
 _LEAST_CANDIDATES = 4 * BATCH
 _START_SHARE = 0.3
@@ -94,7 +95,7 @@ def search_medoids(
         _swap_nearby(medoids, finds)
         return medoids.loss, medoids.chosen
 
-    leaders = sorted(starts, key=lambda chosen: on_all(chosen).loss)[:2]
+    leaders = sorted(starts, key=lambda chosen: on_all(chosen).loss)[:_LEADERS]
     best = on_all(min(map_tasks(polished, leaders), key=lambda found: found[0])[1])
     yield frame("Going on from the best start, with all the rows", _START_SHARE, best)
     tried = min(count, max(_LEAST_CANDIDATES, exact_rows**2 // count))

@@ -37,7 +37,7 @@ class Medoids:
         """Make the best swap with one of `candidates`, again and again while that lowers the loss."""
         while len(candidates):
             changes = self._changes(candidates)
-            changes[:, np.isin(candidates, self.chosen)] = 0
+            changes[:, (candidates == self.chosen[:, None]).any(axis=0)] = 0
             gains = changes.min(axis=0) < -_ROUNDING * self.loss
             if not gains.any():
                 return

@@ -22,7 +22,9 @@ def test_every_method_with_a_k_finds_four_clear_groups(method):
     assert (found.ks, found.recommended, found.at_edge, found.notes) == ((3, 4, 5), 4, False, ())
     assert found.reason.startswith("k = 4 has the")
     assert found.curves["stability"].values[1] > 0.9
-    assert list(found.curves)[5:] == {"fuzzy": ["xie_beni"], "mixture": ["bic"]}.get(method, [])
+    assert list(found.curves)[5:] == {"fuzzy": ["xie_beni"], "mixture": ["bic"], "latent": ["bic"]}.get(
+        method, []
+    )
 
 
 @pytest.mark.parametrize(

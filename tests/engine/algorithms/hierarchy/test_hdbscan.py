@@ -7,9 +7,11 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import engine
+from engine.algorithms.hierarchy import near_graph
 from engine.algorithms.hierarchy.hdbscan import core_distances
 from engine.algorithms.hierarchy.leaves import distinct_leaves
 from engine.algorithms.hierarchy.spanning import in_metric, spanning_edges
+from engine.distances import cell_search
 from engine.results import NOISE, PENDING
 from engine.running import run_method
 
@@ -119,3 +121,19 @@ def test_dense_groups_can_be_watched_as_they_grow(rows):
     run_method(make_moons(rows, noise=0.05, random_state=0)[0], "hdbscan", {}, frames.append)
     waiting = [np.count_nonzero(frame.snapshot().labels == PENDING) for frame in frames if frame.snapshot]
     assert waiting[0] == rows and waiting[-1] < rows / 10 and waiting == sorted(waiting, reverse=True)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_approximate_neighbours_of_wide_rows_give_the_exact_clusters_and_say_so(metric, monkeypatch):
+    monkeypatch.setattr(near_graph, "_FEWEST_POINTS", 100)
+    monkeypatch.setattr(near_graph, "_BRIDGING_POINTS", 300)
+    monkeypatch.setattr(cell_search, "_POINTS_PER_CELL", 20)
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(6, 70))[random.integers(6, size=2_000)] + 0.4 * random.normal(size=(2_000, 70))
+    rows = np.vstack([rows, rows[:50]])
+    found, exact = (
+        run_method(rows, "hdbscan", {"metric": metric, "exact_rows": most}) for most in (None, 5_000)
+    )
+    assert found.cluster_count == 6 and np.array_equal(found.labels, exact.labels)
+    assert np.abs(found.confidence - exact.confidence).mean() < 0.001
+    assert [result.notes[-1].code == "approximate_neighbours" for result in (found, exact)] == [True, False]
