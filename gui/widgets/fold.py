@@ -57,6 +57,7 @@ class NoteBox(Paragraph):
         text = "<br>".join(texts)
         colour = self.palette().color(self.foregroundRole()).name()
         link = "Less" if self._whole else f"{len(notes) - first:,}&nbsp;more"
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if len(notes) > first else Qt.FocusPolicy.NoFocus)
         self.say(text + f' <a href="#" style="color: {colour}">{link}</a>' * (len(notes) > first))
 
     def changeEvent(self, event: QEvent) -> None:
