@@ -76,9 +76,11 @@ class ShareProfile(ColumnProfile):
             often = "never" if share == 0 else "seldom" if share < 1 / 3 else "less often"
             return Trait(f"{often} {name} {figures}", f"{'not' if share < 1 / 3 else 'less'} {name}")
         often = "always" if share == 1 else "mostly" if share > 0.5 else "often"
-        if self.type == "yesno" and not _SPEAKS_FOR_ITSELF.fullmatch(self.levels[level]):
-            return Trait(f"{often} {name} {figures}", name)
         answer = self.levels[level]
+        if answer.lower() == "yes" or (self.type == "yesno" and not _SPEAKS_FOR_ITSELF.fullmatch(answer)):
+            return Trait(f"{often} {name} {figures}", name)
+        if answer.lower() in ("no", "none"):
+            return Trait(f"{often} without {name} {figures}", f"no {name}")
         short = answer if _SPEAKS_FOR_ITSELF.fullmatch(answer) else f"{name} {answer}"
         return Trait(f"{often} {name} “{answer}” {figures}", short)
 
@@ -115,6 +117,8 @@ def share_profiles(columns: Iterable[tuple[Column, str, bool]], grouping: Groupi
             shown, figures, telling, strengths, separation = _by_rank(cells, shares)
         else:
             shown, figures, telling, strengths, separation = _by_answer(cells, shares, fresh, type == "yesno")
+        if type == "category" and "yes" in (words := [level.lower() for level in levels]):
+            figures = shares[:, shown := words.index("yes")]
         statistic = _part(levels, shown, True, "{}") if is_order else levels[shown]
         yield ShareProfile(
             column=column,

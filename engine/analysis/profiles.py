@@ -46,6 +46,8 @@ class Profiles:
     """A sentence on how the borderline rows were found."""
     medoids: Ints | None
     sentences: tuple[str, ...]
+    brief_sentences: tuple[str, ...]
+    """With two traits at most."""
     suggested_names: tuple[str, ...]
     """Short, and all different. Empty for a cluster that nothing marks out."""
 
@@ -106,6 +108,7 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         borderline_rule=borderline_rule,
         medoids=medoids,
         sentences=cluster_sentences(traits, grouping.sizes),
+        brief_sentences=cluster_sentences([found[:2] for found in traits], grouping.sizes),
         suggested_names=suggested_names(traits),
     )
 

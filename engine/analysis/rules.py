@@ -68,7 +68,7 @@ class Condition:
             return f"{name} is {inside[0]} " + (
                 "or above" if inside[-1] == levels[-1] else f"to {inside[-1]}"
             )
-        if len(outside) < len(inside):
+        if len(outside) < len(inside) > 2:
             return f"{name} is not {' or '.join(outside)}"
         return f"{name} is {' or '.join(inside)}"
 
@@ -111,8 +111,15 @@ class Rule:
 
     @property
     def words(self) -> str:
-        branches = (" and ".join(condition.words for condition in branch) for branch in self.branches)
-        return "; or ".join(branches) or "No short rule"
+        """What all branches have in common is said once."""
+        branches = [[condition.words for condition in branch] for branch in self.branches]
+        if len(branches) < 2:
+            return " and ".join(branches[0]) if branches else "No short rule"
+        common = [words for words in branches[0] if all(words in branch for branch in branches)]
+        ways = "; or ".join(
+            " and ".join(each for each in branch if each not in common) for branch in branches
+        )
+        return f"{' and '.join(common)} and ({ways})" if common else ways
 
 
 @dataclass(frozen=True)

@@ -62,11 +62,12 @@ class ClusterEntry(QWidget):
         self.rows.setText(share)
         self.rows.setAccessibleName(f"Select these {counted(size, 'row')}")
         self.rows.setToolTip(tooltip(f"Select these {counted(size, 'row')}"))
-        words = ["In no cluster."] if is_noise else [profiles.sentences[label]]
+        words = ["In no cluster."] if is_noise else [profiles.brief_sentences[label]]
         if not is_noise and (stability := stability_text(run, label)):
             words.append(f"{stability}.")
         if profiles.medoids is not None and not is_noise:
             words.append(f"Medoid: {run.dataset.row_name(int(profiles.medoids[label]))}.")
+        self.sentence.setToolTip(tooltip("" if is_noise else left_to_right(profiles.sentences[label])))
         self.sentence.say(" ".join(filter(None, (f"{counted(size, 'row')}.", *words))))
 
     def _fill_menu(self) -> None:

@@ -51,11 +51,11 @@ class VerdictBox(QFrame):
             self.choices.append(quiet_button(menu_text(remedy.label), remedy.label, action))
         others = [each for each in run.result.candidates if each.settings and not each.chosen]
         for candidate in others[:_RUNNERS_UP]:
-            text = f"Try {candidate.clusters:,} clusters: {candidate.name}"
+            text = f"{candidate.clusters:,} clusters: {candidate.name}"
             action = partial(self._controls.runs.run_candidate, candidate)
             self.choices.append(quiet_button(menu_text(text), text, action))
         for button in self.choices:
-            button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            styled(button, "link").setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             button.setMinimumWidth(60)
             self._details_layout.addLayout(row(button, None))
         self.why.setVisible(bool(notes or self.choices))

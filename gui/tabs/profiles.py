@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from engine.analysis.formulas import excel_formula, sql_case
 from engine.analysis.run import Run
+from engine.support.wording import percent_text
 from gui.control import Controls
 from gui.plots.profiles import DistributionPlot, ProfilePlot, shown_column
 from gui.scene import profile_grids, run_grids
@@ -133,6 +134,7 @@ class RuleCard(GridCard):
         if run is None or run.rules is None or grid is None:
             return None
         rules = run.rules.rules
+        self.hint.say(f"{percent_text(run.rules.accuracy)} right on rows held aside")
         lines = [
             [str(rule.label + 1) if rule.label >= 0 else "", rule.words, grid.cell(at, 2)]
             for at, rule in enumerate(rules)
@@ -142,7 +144,7 @@ class RuleCard(GridCard):
             return f"{grid.cell(at, 0)}: right {grid.cell(at, 2)}, covers {grid.cell(at, 3)}.\n{grid.note}"
 
         brief = grid_of(["", "Rule", "Right"], lines, 1)
-        return replace(brief, note=run.rules.summary, explain=explain, colours=grid.colours)
+        return replace(brief, explain=explain, colours=grid.colours)
 
     def _copy_text(self, text_of: Callable[[Run], str], what: str) -> None:
         if self._state.run is not None:
@@ -154,7 +156,7 @@ def profiles_page(controls: Controls) -> CardPage:
     state = controls.state
     lines: list[Line] = [
         (520, [(ProfileCard(controls), 800)]),
-        (215, [(ColumnCard(controls), 400), (RuleCard(controls), 400)]),
+        (215, [(ColumnCard(controls), 360), (RuleCard(controls), 440)]),
     ]
     return CardPage(
         "profiles",

@@ -126,7 +126,7 @@ class _Header(QHeaderView):
             box.adjust(13, 0, 0, 0)
         words = title.split()
         fitting = len(words)
-        while self.name_lines > 1 and fitting > 1:
+        while self.name_lines > 1 and fitting > 2:
             if self.fontMetrics().horizontalAdvance(" ".join(words[:fitting])) <= box.width():
                 break
             fitting -= 1

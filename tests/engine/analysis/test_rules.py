@@ -24,8 +24,8 @@ def test_the_rules_that_made_the_clusters_are_found_at_round_numbers():
     run = labelled_run(dataset_of(columns), labels)
     assert [sorted(rule.words.split(" and ")) for rule in run.rules.rules] == [
         ['the "plan" is Bob\'s "best"'],
-        ["spend up to 300", 'the "plan" is not Bob\'s "best"'],
-        ["spend above 300", 'the "plan" is not Bob\'s "best"'],
+        ["spend up to 300", 'the "plan" is basic or plus'],
+        ["spend above 300", 'the "plan" is basic or plus'],
     ]
     assert run.rules.accuracy == 1 and run.rules.held_aside == pytest.approx(200, abs=2)
     assert rule_frame(run)["Right"].to_list() == [1, 1, 1]
