@@ -17,8 +17,10 @@ _LONGEST_EXCEL_TEXT = 120
 
 
 def excel_formula(run: Run) -> str:
-    """For row 2 of the exported table, to be filled down."""
-    cells = {column.name: f"{_letters(at)}2" for at, column in enumerate(run.dataset.table.columns)}
+    """For the first row of data in the exported table, to be filled down."""
+    table = run.dataset.table
+    row = 2 + sum(aside.place <= 0 for aside in table.aside)
+    cells = {column.name: f"{_letters(at)}{row}" for at, column in enumerate(table.columns)}
     tests = []
     for name, branch in _cases(run):
         conditions = ",".join(_excel_test(each, cells[each.profile.name]) for each in branch)

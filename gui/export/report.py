@@ -137,7 +137,7 @@ class Report:
 
     def _formulas(self) -> Iterator[Block]:
         if self._run.rules is not None:
-            yield Text("In Excel, for row 2 of the exported table:")
+            yield Text("In Excel, for the first row of the exported table:")
             yield Text(excel_formula(self._run), "code")
             yield Text("In SQL:")
             yield Text(sql_case(self._run), "code")

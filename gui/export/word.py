@@ -85,6 +85,9 @@ def _blank(title: str) -> WordFile:
             word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = word.styles["Normal"]
         style: Any = word.styles[name]
         style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour)
+        for old in style.element.rPr.xpath("w:szCs"):
+            old.getparent().remove(old)
+        style.element.rPr.sz.addnext(parse_xml(f'<w:szCs {_W} w:val="{round(2 * size)}"/>'))  # for Persian
         style.font.name = "Consolas" if name == "Code" else "Calibri"
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.05

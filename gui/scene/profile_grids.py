@@ -15,6 +15,7 @@ from engine.analysis.run import Run
 from engine.analysis.sentences import NOTABLE
 from engine.support.arrays import Floats
 from engine.support.wording import percent_text
+from engine.tables.retyping import value_text
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.grid import Grid, grid_of
 
@@ -24,7 +25,6 @@ _TINTS = {True: ("#fdeee5", "#f9d3bf"), False: ("#e8f1f8", "#c8dff0")}
 """Above or below all rows: a little, and far."""
 _EXAMPLE_FEATURES = 4
 _EXAMPLES = 3
-_LONGEST_NUMBER = 10
 _MOST_EXAMPLE_CLUSTERS = 200
 
 
@@ -212,10 +212,10 @@ def row_grid(run: Run, rows: Sequence[int]) -> Grid:
         if column < 2:
             return dataset.row_name(row) if column else run.cluster_name(int(run.result.labels[row]))
         profile, place = features[column - 2], int(dataset.rows[row])
-        text, numbers = profile.column.text(place).strip(), profile.column.numbers
-        if isinstance(profile, AmountProfile) and numbers is not None and len(text) > _LONGEST_NUMBER:
-            return profile.text(float(numbers[place]))
-        return text
+        if not isinstance(profile, AmountProfile) or profile.column.numbers is None:
+            return profile.column.text(place)
+        value = float(profile.column.numbers[place])
+        return value_text(profile.column, value) if abs(value) < 1e5 else profile.text(value)
 
     in_words = (at for at, profile in enumerate(features, start=2) if isinstance(profile, ShareProfile))
     return Grid(["Cluster", "Row", *(each.name for each in features)], len(rows), cell, (0, 1, *in_words))

@@ -118,7 +118,7 @@ class RuleCard(GridCard):
         self.menu = QMenu(self)
         self.menu.addAction(
             "Excel formula",
-            lambda: self._copy_text(excel_formula, "a formula for row 2 of the exported table"),
+            lambda: self._copy_text(excel_formula, "a formula for the first row of the exported table"),
         )
         self.menu.addAction("SQL CASE", lambda: self._copy_text(sql_case, "SQL"))
         self.menu.addAction("Table", self.copy)
