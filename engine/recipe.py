@@ -14,9 +14,9 @@ from engine.methods import DEFAULT_METHOD, METHOD_NAMES, get_method
 from engine.prepare.choices import suggested_specs, with_columns
 from engine.prepare.matrices import suggested_matrix
 from engine.prepare.partitions import partition_columns
-from engine.prepare.rows import fingerprint, still_there
+from engine.prepare.same_rows import fingerprinted, still_there
 from engine.prepare.settings import ColumnSpec, Preparation, Role
-from engine.prepare.specs import changed
+from engine.prepare.specs import changed, suits
 from engine.prepare.stored import (
     DETAIL_KEYS,
     STEP_KEYS,
@@ -79,6 +79,12 @@ class Recipe:
         roles = self._roles(table, specs)
         pairs = zip(specs, table.columns, roles, strict=True)
         specs = tuple(changed(spec, column, {"role": role}) for spec, column, role in pairs)
+        if "feature" in self.columns:  # a column that only describes may hold something else by now
+            for at, name in zip(find_columns(table, described), list(described), strict=True):
+                if roles[at] != "feature" and not suits(
+                    table.columns[at], replace(specs[at], **described[name])
+                ):
+                    del described[name]
         return with_columns(table, replace(steps, columns=specs), described)
 
     def notes_for(self, table: Table | Working) -> tuple[Note, ...]:
@@ -153,9 +159,7 @@ def recipe_of(
     working = working_table(table, preparation)
     pairs = list(zip(working.table.columns, preparation.columns, strict=True))
     roles: tuple[Role, ...] = ("name", "known") if preparation.matrix else ("feature", "name", "known")
-    left_out = tuple(
-        replace(each, fingerprint=fingerprint(working.table, each.rows)) for each in preparation.left_out
-    )
+    left_out = fingerprinted(working.table, preparation.left_out)
     return Recipe(
         read_options=chosen or working.source.options,
         columns={role: tuple(column.name for column, spec in pairs if spec.role == role) for role in roles},

@@ -11,23 +11,23 @@ from engine.prepare.expressions import columns_in
 from engine.prepare.features import AMOUNTS, Columns
 from engine.prepare.grouping import likely_key
 from engine.prepare.notes import FILLED, filled_sentence, omitted_sentence
-from engine.prepare.rows import LACKING, Omitted, answers_apart, blanks, duplicate_rows
+from engine.prepare.rows import LACKING, Omitted, answers_apart, blanks
+from engine.prepare.same_rows import duplicate_rows
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Steps
 from engine.prepare.tokens import ExpressionError
-from engine.prepare.wild import beyond
+from engine.prepare.wild import GROSS, beyond
 from engine.support.arrays import Floats, Ints
 from engine.support.notes import Note, Remedy
 from engine.support.wording import counted
 from engine.tables.retyping import value_text
-from engine.tables.source import some_of
-from engine.tables.table import Table
+from engine.tables.source import excerpt, some_of
+from engine.tables.table import Column, Table
 
 MOST_ROWS_NAMED = 10_000
 
 _MOST_OF_A_KIND = 3
 _MANY_FEATURES = 30
-_GROSS = 20  # times the range of the rest
 _SAMPLE = 2_000
 _MOST_PAIRED = 300
 
@@ -81,7 +81,7 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
 
 
 def wild_notes(
-    steps: Steps, columns: Columns, values: Floats, rows: Ints, limits: Floats | None
+    names: Column | None, steps: Steps, columns: Columns, values: Floats, rows: Ints, limits: Floats | None
 ) -> list[Note]:
     """`limits` may be other than those of `steps`: only automatic scaling holds a wild value back."""
     if limits is None:
@@ -95,24 +95,24 @@ def wild_notes(
         span = np.ptp(np.clip(line, *limits[:, at]) / 2)
         for place in np.flatnonzero(beyond(line, limits[:, at])):
             value, edge = float(line[place]), float(np.clip(line[place], *limits[:, at]))
-            is_gross = abs(value - edge) / 2 / _GROSS > span > 0
+            is_gross = abs(value - edge) / 2 / GROSS > span > 0
             (cells if is_gross or not is_usual else quiet).append((name, int(rows[place]), value, edge))
     is_held = steps.limits is not None
-    notes = [_wild_note(columns, *cell, is_held=is_held) for cell in cells[:_MOST_OF_A_KIND]]
+    notes = [_wild_note(names, columns, *cell, is_held=is_held) for cell in cells[:_MOST_OF_A_KIND]]
     if rest := cells[_MOST_OF_A_KIND:]:
         places = some_of([f"{name} in row {row + 1:,}" for name, row, _, _ in rest[:5]], len(rest))
         text = f"There {'is' if len(rest) == 1 else 'are'} {counted(len(rest), 'more such value')}: {places}."
         notes.append(Note(text, "wild_more", "check", rows=sorted({row for _, row, _, _ in rest})))
     if quiet and is_held:
-        names = some_of(list(dict.fromkeys(name for name, *_ in quiet)))
-        notes.append(Note(f"A lone, far value does not set the scale of {names}.", "held"))
+        held = some_of(list(dict.fromkeys(name for name, *_ in quiet)))
+        notes.append(Note(f"A lone, far value does not set the scale of {held}.", "held"))
     return notes
 
 
 def table_notes(table: Table, preparation: Preparation, rows: Ints) -> Iterator[Note]:
     """About the table as a whole."""
     if preparation.per is None and (key := likely_key(table)):
-        text = f"{key} has the same value in many rows, as if each row were a purchase or a visit."
+        text = f"{key} repeats, as in a list of purchases: make one row per {key} to cluster those."
         yield Note(
             text,
             "purchases",
@@ -127,8 +127,10 @@ def table_notes(table: Table, preparation: Preparation, rows: Ints) -> Iterator[
         yield Note(
             text, "mostly_blank", "check", remedies=[Remedy("Blank means 0", steps={"missing": "zero"})]
         )
-    if "duplicates" not in preparation.drop and len(
-        found := _among(_unlikely_duplicates(table, preparation), rows)
+    if (
+        "duplicates" not in preparation.drop
+        and preparation.per is None
+        and len(found := _among(_unlikely_duplicates(table, preparation), rows))
     ):
         first = f"Row {found[0] + 1:,}"
         text = f"{first} and {len(found) - 1:,} more are duplicates of earlier rows."
@@ -198,11 +200,14 @@ def feature_notes(steps: Steps, preparation: Preparation, values: Floats) -> Ite
             yield Note(text, "near_copy", "check", column=copy, remedies=[remedy])
 
 
-def _wild_note(columns: Columns, name: str, row: int, value: float, edge: float, *, is_held: bool) -> Note:
+def _wild_note(
+    names: Column | None, columns: Columns, name: str, row: int, value: float, edge: float, *, is_held: bool
+) -> Note:
     def written(number: float) -> str:
         plain = columns[name].kind == "number" and 1e5 <= abs(number) < 1e15
         return f"{number:,.0f}" if plain else value_text(columns[name], number)
 
+    called = f" ({excerpt(names.text(row))[1:-1]})" if names and names.text(row).strip() else ""
     side = "highest" if value > edge else "lowest"
     effect = "It does not shape the clusters." if is_held else "It can hide the clusters."
     remedies = [
@@ -213,7 +218,9 @@ def _wild_note(columns: Columns, name: str, row: int, value: float, edge: float,
         ),
         *[Remedy("Scale automatically", steps={"scale": "auto"})] * (not is_held),
     ]
-    text = f"{name} is {written(value)} in row {row + 1:,}; the next {side} is {written(edge)}. {effect}"
+    text = (
+        f"{name} is {written(value)} in row {row + 1:,}{called}; the next {side} is {written(edge)}. {effect}"
+    )
     return Note(text, "wild", "check", values={"value": value}, column=name, rows=[row], remedies=remedies)
 
 
@@ -238,7 +245,7 @@ def _unlikely_duplicates(table: Table, preparation: Preparation) -> Ints:
             chance /= distinct
         elif distinct > 2 and column.numbers is not None:
             chance /= distinct**0.5  # answers go together, so each tells less than it could
-    return duplicate_rows(table, preparation) if chance < 0.002 else np.empty(0, np.int64)
+    return duplicate_rows(table) if chance < 0.002 else np.empty(0, np.int64)
 
 
 def _near_copies(values: Floats) -> list[tuple[int, int]]:

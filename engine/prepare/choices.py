@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.prepare.matrices import Square, suggested_matrix
+from engine.prepare.same_rows import fingerprinted
 from engine.prepare.settings import (
     CHOSEN,
     DROP_RULES,
@@ -59,8 +60,14 @@ def with_steps(data: Table | Working, preparation: Preparation, **fields: Any) -
     """Columns that stay keep their specs, and new ones get the suggested."""
     old, steps = preparation, replace(preparation, **fields)
     same_key = (old.per and old.per.column) == (steps.per and steps.per.column)
-    if not same_key:
-        steps = replace(steps, left_out=())
+    if not same_key:  # purchases that were left out stay out of the customers' sums
+        source = data.source if isinstance(data, Working) else data
+        apart = old.per.left_out if old.per else fingerprinted(source, old.left_out)
+        steps = replace(
+            steps, left_out=() if steps.per else apart, per=steps.per and replace(steps.per, left_out=apart)
+        )
+    elif old.per and steps.per:
+        steps = replace(steps, per=replace(steps.per, left_out=old.per.left_out))
     earlier = {spec.name: spec for spec in steps.columns} if same_key else {}
     working = working_table(data, replace(steps, columns=()))
     if same_key and steps.per and steps.left_out and isinstance(data, Working):

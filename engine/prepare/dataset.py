@@ -13,7 +13,8 @@ from engine.prepare import checks
 from engine.prepare import notes as account
 from engine.prepare.features import AMOUNTS, Columns, Features
 from engine.prepare.matrices import matrix_notes, square_of
-from engine.prepare.rows import Omitted, chosen_rows, fingerprint, still_there, usable_rows
+from engine.prepare.rows import Omitted, chosen_rows, usable_rows
+from engine.prepare.same_rows import fingerprinted, still_there
 from engine.prepare.scaling import most_variable
 from engine.prepare.settings import ColumnSpec, LeftOut, Preparation, Role, check_preparation
 from engine.prepare.specs import column_specs, typed
@@ -164,12 +165,13 @@ def prepare(table: Table | Working, preparation: Preparation) -> Dataset:
         features, columns, rows, np.flatnonzero(gaps[rows]), preparation
     )
     omitted |= unusable
+    names = next(iter(_with_role(working.table, preparation, "name")), None)
     notes = [
         *account.grouping_notes(working),
         *checks.omitted_notes(omitted),
         *checks.gap_notes(columns, gaps, rows, preparation.missing),
         *account.step_notes(steps, preparation),
-        *checks.wild_notes(steps, columns, values, rows, limits),
+        *checks.wild_notes(names, steps, columns, values, rows, limits),
         *checks.feature_notes(steps, preparation, values),
         *checks.source_notes(working.table, preparation),
         *checks.table_notes(working.table, preparation, rows),
@@ -308,7 +310,7 @@ def _carried_over(dataset: Dataset, fitted: Preparation, working: Working) -> Pr
     for spec in column_specs(replace(table, columns=others)):
         was = earlier.get(spec.name.casefold(), ColumnSpec("", "ignored", reason="It was not a feature."))
         specs[spec.name] = replace(spec, role=was.role, reason=was.reason)
-    marked = [replace(each, fingerprint=fingerprint(dataset.table, each.rows)) for each in fitted.left_out]
+    marked = fingerprinted(dataset.table, fitted.left_out)
     return replace(
         fitted,
         columns=tuple(specs[column.name] for column in table.columns),

@@ -17,6 +17,7 @@ from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.prepare.tokens import ExpressionError, Token, tokens_of, value_literal
 from engine.support.arrays import Flags
+from engine.support.memory import require_memory
 from engine.tables.categories import in_order
 from engine.tables.frames import column_from
 from engine.tables.retyping import as_type, is_yes_no
@@ -122,6 +123,8 @@ class _Evaluation:
         tokens = tokens_of(self._text, self._columns, FUNCTIONS)
         if not tokens:
             raise InputError("The expression is empty.")
+        held = sum(token.kind in ("column", "function") for token in tokens)
+        require_memory(16 * held * self._row_count, "This expression", "Split it into shorter ones.")
         parts, _ = self._parts(iter(tokens), None, 0)
         if len(parts) > 1:
             raise self._mistake(parts[1][0] if parts[1] else tokens[-1], "Write decimals with a point.")

@@ -60,7 +60,10 @@ def grouping_notes(working: Working) -> list[Note]:
     if per is None or working.group_of_row is None:
         return []
     used = int(np.count_nonzero(working.group_of_row >= 0))
-    conditions = f" (those with {listed(working.early_filters)})" if working.early_filters else ""
+    causes = [f"with {each}" for each in working.early_filters]
+    causes += ["not duplicates"] * ("duplicates" in working.steps.drop)
+    causes += [f"not left out {each.reason}" for each in per.left_out]
+    conditions = f" (those {listed(causes)})" if causes else ""
     part = f"{used:,} of " * (used < source.row_count)
     summaries = "; ".join(_summary_text(each) for each in per.summaries if each.how != "first")
     text = (
@@ -144,7 +147,7 @@ def _coding_sentences(steps: Steps, preparation: Preparation) -> list[str]:
         )
     if orders := named("order"):
         sentences.append(f"The levels of {some_of(orders)} were scored 1, 2, 3 and so on.")
-    if named(*AMOUNTS, "order", "yesno"):
+    if named(*AMOUNTS, "order"):
         sentences.append(f"Numeric features were {_SCALED[preparation.scale]}.")
     if categories := [*features.categories, *named("yesno")]:
         sentences.append(

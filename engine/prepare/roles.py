@@ -226,7 +226,13 @@ def _set_demographics_aside(columns: Sequence[Column], choices: list[RoleChoice]
     words = {at: vocabulary.words_of(columns[at].name) for at in features}
     personal = [at for at in features if len(words[at]) <= 2 and vocabulary.DEMOGRAPHICS & set(words[at])]
     others = [columns[at] for at in features if at not in personal]
-    if personal and len(questions(others)) >= max(1, 0.8 * len(others)):
+    asked = {others[place].name for place in questions(others)}
+    for at in features:
+        if choices[at].reason == FEATURE.reason and columns[at].name in asked:
+            choices[at] = replace(
+                choices[at], reason=f"It is one of {len(asked):,} columns on the same small scale."
+            )
+    if len(asked) >= max(1, 0.8 * len(others)):
         for at in personal:
             reason = "It says who answered, so it describes the clusters that the answers form."
             choices[at] = RoleChoice("ignored", reason, choices[at].type)

@@ -1,20 +1,18 @@
 """Which rows are clustered, and why each of the others is not."""
 
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-import polars as pl
 
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.prepare.expressions import matching
 from engine.prepare.roles import FEWEST_QUESTIONS, questions
-from engine.prepare.settings import ColumnSpec, LeftOut, Preparation
+from engine.prepare.same_rows import duplicate_rows
+from engine.prepare.settings import ColumnSpec, Preparation
 from engine.prepare.vocabulary import DEMOGRAPHICS, words_of
 from engine.prepare.working import Working
 from engine.support.arrays import Flags, Floats, Ints
-from engine.tables.cells import as_text
 from engine.tables.source import excerpt
 from engine.tables.table import Column, Table
 
@@ -25,7 +23,6 @@ LACKING = "for lacking most of the features"
 INCOMPLETE = "for having a missing value"
 
 _MOST_QUESTIONS = 500
-_COMPARED_COLUMNS = 64
 
 
 def chosen_rows(working: Working, preparation: Preparation) -> tuple[Flags, Omitted]:
@@ -65,35 +62,6 @@ def blanks(column: Column) -> Flags:
     return column.categories()[0] < 0 if column.numbers is None else np.isnan(column.numbers)
 
 
-def duplicate_rows(table: Table, preparation: Preparation) -> Ints:
-    """Rows that repeat an earlier one in every column but a row counter."""
-    pairs = zip(table.columns, preparation.columns, strict=True)
-    columns = [column for column, spec in pairs if not (spec.type == "text" and _only_counts(column))]
-    rows = np.arange(table.row_count)
-    # One column of measurements clears nearly all rows, and the rest then cost little.
-    columns[:100] = sorted(columns[:100], key=lambda column: -column.cells.head(200).n_unique())
-    hashes = np.zeros(len(rows), np.uint64)
-    for start, stop in (
-        (0, 1),
-        (1, 4),
-        *((at, at + _COMPARED_COLUMNS) for at in range(4, len(columns), _COMPARED_COLUMNS)),
-    ):
-        for column in columns[start:stop]:
-            cells = column.cells if column.numbers is None else pl.Series(column.numbers)
-            hashes = (
-                hashes * np.uint64(1_000_003)
-                + (cells if len(rows) == len(cells) else cells.gather(rows)).hash().to_numpy()
-            )
-        ordered = np.sort(hashes)
-        repeats = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(repeats) or not columns:
-            return rows[:0]
-        if len(repeats) < len(rows) / 4:
-            again = pl.Series(hashes).is_in(pl.Series(repeats).implode()).to_numpy()
-            rows, hashes = rows[again], hashes[again]
-    return np.compress(~pl.Series(hashes).is_first_distinct().to_numpy(), rows)
-
-
 def answers_apart(table: Table) -> Ints | None:
     """In a survey of ratings, how many answers of each row differ from the rest: 0, 1, or 2 for more."""
     columns = table.columns[:_MOST_QUESTIONS]
@@ -110,26 +78,6 @@ def answers_apart(table: Table) -> Ints | None:
     return np.where(usual > 0, np.minimum(apart, 2), 2)
 
 
-def fingerprint(table: Table, rows: Sequence[int]) -> int | None:
-    """Of the first cells of `rows`, to tell whether another table has the same rows there."""
-    if max(rows, default=0) >= table.row_count:
-        return None
-    texts = (
-        as_text(column.cells.gather(list(rows))).fill_null("").str.join("\n")[0]
-        for column in table.columns[:4]
-    )
-    return zlib.crc32("\t".join(texts).encode())
-
-
-def still_there(table: Table, left_out: Sequence[LeftOut]) -> tuple[LeftOut, ...]:
-    """Those whose rows `table` has at the same places."""
-    return tuple(
-        each
-        for each in left_out
-        if (found := fingerprint(table, each.rows)) is not None and each.fingerprint in (None, found)
-    )
-
-
 def _exclusions(working: Working, preparation: Preparation) -> Iterator[tuple[str, Flags]]:
     table = working.table
 
@@ -144,8 +92,8 @@ def _exclusions(working: Working, preparation: Preparation) -> Iterator[tuple[st
             )
     for each in preparation.left_out:
         yield each.reason, flags(each.rows)
-    if "duplicates" in preparation.drop:
-        yield "as duplicates", flags(duplicate_rows(table, preparation))
+    if "duplicates" in preparation.drop and preparation.per is None:
+        yield "as duplicates", flags(duplicate_rows(table))
     if "straight" in preparation.drop and (apart := answers_apart(table)) is not None:
         yield "for giving one answer throughout", apart == 0
 
@@ -155,11 +103,3 @@ def _ranks(column: Column) -> Floats:
         return column.numbers
     codes = column.categories()[0]
     return np.where(codes < 0, np.nan, codes + 1.0)
-
-
-def _only_counts(column: Column) -> bool:
-    return (
-        column.numbers is not None
-        and bool((np.diff(column.numbers[:1000]) == 1).all())
-        and bool((np.diff(column.numbers) == 1).all())
-    )

@@ -84,19 +84,21 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Grouping:
-    column: str
-    summaries: tuple[Summary, ...] = ()
-    """None given means recency, frequency and spend."""
-
-
-@dataclass(frozen=True)
 class LeftOut:
     rows: tuple[int, ...]
     reason: str = "by hand"
     """It follows the words "left out"."""
     fingerprint: int | None = field(default=None, compare=False)
     """In a recipe, of the cells of these rows, so that other rows at their places stay in."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    summaries: tuple[Summary, ...] = ()
+    """None given means recency, frequency and spend."""
+    left_out: tuple[LeftOut, ...] = ()
+    """Rows of the source that are not summed up."""
 
 
 @dataclass(frozen=True)

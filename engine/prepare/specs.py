@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.prepare.roles import suggest_roles
 from engine.prepare.settings import CHOSEN, DEGREES, ColumnSpec, Role
 from engine.tables.retyping import as_type
@@ -42,6 +43,14 @@ def changed(spec: ColumnSpec, column: Column, changes: Mapping[str, Any]) -> Col
     if changes.get("type", spec.type) != spec.type:
         spec = replace(spec, levels=())
     return replace(spec, **changes) if changes.keys() - {"role"} else spec
+
+
+def suits(column: Column, spec: ColumnSpec) -> bool:
+    try:
+        as_type(column, spec.type, spec.levels)
+    except InputError:
+        return False
+    return True
 
 
 def typed(column: Column, spec: ColumnSpec, *, blank_is_zero: bool = False) -> Column:

@@ -125,12 +125,13 @@ def _read_grouping(parent: Section) -> Grouping:
     if isinstance(parent.entries["per"], str):
         return Grouping(parent.text("per"))
     section = parent.section("per")
-    section.allow_only(("column", "summaries"))
+    section.allow_only(("column", "summaries", "left_out"))
     summaries = [
         Summary(each.text("name"), each.choice("how", SUMMARIES), each.text("column", ""))
         for each in section.sections("summaries")
     ]
-    return Grouping(section.text("column"), tuple(summaries))
+    left_out = tuple(map(_read_left_out, section.sections("left_out")))
+    return Grouping(section.text("column"), tuple(summaries), left_out)
 
 
 def _read_left_out(section: Section) -> LeftOut:

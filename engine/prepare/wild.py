@@ -10,7 +10,9 @@ from engine.support.arrays import Flags, Floats
 
 _FEWEST_ROWS = 10
 _SAMPLE = 2_000
+_SHORT = 60
 _DEVIATIONS = 8
+GROSS = 20  # times the range of the rest
 _PLAINLY_FAR = 5  # times the range of the rest
 
 
@@ -73,10 +75,12 @@ def _upper_limit(ordered: Floats) -> float:
     count, most = len(ordered), _most_lone(len(ordered))
     if count < _FEWEST_ROWS:
         return np.inf
+    # In a short table of species, one site with far more than the others is usual, and can do little harm.
+    ranges = GROSS if count < _SHORT and ordered[0] == ordered[count // 5] == 0 else 1
     for lone in range(most, 0, -1):
         rest, far = ordered[most:-lone], ordered[-lone:]
         span, gap = rest[-1] - rest[0], far[0] - rest[-1]
-        if not gap > span:
+        if not gap > ranges * span or (ranges > 1 and not span):
             continue
         if lone > 2 and far[-1] - far[0] <= 3 * span:  # as close together as the rest
             return np.inf

@@ -9,7 +9,8 @@ import polars as pl
 from engine.errors import InputError
 from engine.prepare.expressions import columns_in, evaluate, matching
 from engine.prepare.grouping import default_summaries, grouped
-from engine.prepare.settings import Grouping, Preparation
+from engine.prepare.same_rows import duplicate_rows, still_there
+from engine.prepare.settings import Preparation
 from engine.prepare.tokens import ExpressionError
 from engine.support.arrays import Labels
 from engine.support.documents import quoted
@@ -67,8 +68,12 @@ def working_table(data: Table | Working, preparation: Preparation) -> Working:
         kept &= matching(table, condition)
         if not kept.any():
             raise InputError(f"No row is left by the filter {excerpt(condition)}.")
+    for each in still_there(source, per.left_out):
+        kept[list(each.rows)] = False
+    if "duplicates" in preparation.drop:
+        kept[duplicate_rows(source)] = False
     key = table.columns[find_columns(table, [per.column])[0]].name
-    per = Grouping(key, per.summaries or default_summaries(table, key))
+    per = replace(per, column=key, summaries=per.summaries or default_summaries(table, key))
     table, group_of_row = grouped(table, per, kept, [spec.name for spec in preparation.columns])
     return Working(source, _with_derived(table, later), replace(preparation, per=per), group_of_row, early)
 
@@ -105,4 +110,4 @@ def _applies(table: Table, text: str) -> bool:
 
 
 def _shaping(preparation: Preparation) -> object:
-    return preparation.derived, preparation.per, preparation.per and preparation.filters
+    return preparation.derived, preparation.per, preparation.per and (preparation.filters, preparation.drop)

@@ -58,6 +58,17 @@ def test_purchases_become_recency_frequency_and_spend():
     assert [(spec.name, spec.role) for spec in dataset.preparation.columns][4:] == [("town", "ignored")]
 
 
+def test_purchases_that_were_left_out_stay_out_of_the_sums(tmp_path):
+    frame = purchases()
+    dataset = opened(
+        as_table(pl.concat([frame, frame.head(5)])), left_out=(LeftOut((9,)),), drop=("duplicates",)
+    )
+    grouped = mended(dataset, checks_of(dataset)["purchases"], "One row per")
+    for each in (grouped, through_a_recipe(grouped, dataset.source, tmp_path / "r.json")[1]):
+        assert each.values[:, 1].sum() == len(frame) - 1
+    assert with_steps(grouped.working, grouped.preparation, per=None)[1] == dataset.preparation
+
+
 def test_purchases_without_a_header():
     dice = np.random.default_rng(0)
     bought = zip(dice.integers(1, 29, 90), dice.integers(1, 4, 90), dice.uniform(5, 50, 90), strict=True)
