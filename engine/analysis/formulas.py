@@ -12,7 +12,6 @@ from engine.analysis.run import Run
 from engine.tables.cells import as_text
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
-_EXCEL_DAYS_TO_1970 = 25_569
 _LONGEST_EXCEL_TEXT = 120
 
 
@@ -45,11 +44,7 @@ def _cases(run: Run) -> Iterator[tuple[str, tuple[Condition, ...]]]:
 
 def _excel_test(condition: Condition, cell: str) -> str:
     if condition.codes is None:
-        profile = condition.profile
-        scale = 86_400 if profile.type == "duration" else 100 if profile.column.unit == "%" else 1
-        shift = _EXCEL_DAYS_TO_1970 if profile.type == "date" else 0
-        bounds = (f"{cell}{sign}{bound / scale + shift:.15g}" for sign, bound in _bounds(condition))
-        return ",".join([f"ISNUMBER({cell})", *bounds])
+        return _excel_range(condition, cell)
     texts, negated, are_numbers = _spellings(condition)
     tests = [
         f'{cell}&""="{float(text):.15g}"'
@@ -63,15 +58,40 @@ def _excel_test(condition: Condition, cell: str) -> str:
     return f"NOT({test})" if negated else test
 
 
+def _excel_range(condition: Condition, cell: str) -> str:
+    profile, unit = condition.profile, condition.profile.column.unit
+    if profile.type not in ("date", "duration") and not unit:
+        return ",".join([f"ISNUMBER({cell})", *(f"{cell}{sign}{at:.15g}" for sign, at in _bounds(condition))])
+    # Such cells may have stayed text, and a date or a time is counted in days.
+    value = f'VALUE(SUBSTITUTE({cell},{_excel_text(unit)},""))' if unit not in ("", "%") else f"VALUE({cell})"
+    scale = 86_400 if profile.type == "duration" else 100 if unit == "%" else 1
+    bounds = [(sign, f"{bound / scale:.15g}") for sign, bound in _bounds(condition)]
+    if profile.type == "date":
+        form = "{:%Y%m%d}" if _is_compact(condition) else "DATE({0.year},{0.month},{0.day})"
+        bounds = [(sign, form.format(day)) for sign, day in _days(condition)]
+    return ",".join([f"LEN({cell})>0", *(f"IFERROR({value}{sign}{at},FALSE)" for sign, at in bounds)])
+
+
+def _days(condition: Condition) -> list[tuple[str, date]]:
+    """As the start of the next day, so that times of day fit too."""
+    after = date(1970, 1, 2)
+    return [
+        (">=" if sign == ">" else "<", after + timedelta(math.floor(at))) for sign, at in _bounds(condition)
+    ]
+
+
+def _is_compact(condition: Condition) -> bool:
+    """Whether dates are written as 19970101."""
+    return bool(as_text(condition.profile.column.cells.head(100)).str.contains(r"^\s*\d{8}\s*$").any())
+
+
 def _sql_test(condition: Condition) -> str:
     column = condition.profile.column
     name = '"{}"'.format((column.heading or column.name).replace('"', '""'))
     if condition.codes is None:
-        if condition.profile.type == "date":  # as the start of the next day, so that times of day fit too
-            days = (
-                (sign, date(1970, 1, 2) + timedelta(math.floor(bound))) for sign, bound in _bounds(condition)
-            )
-            return " AND ".join(f"{name} {'>=' if sign == '>' else '<'} '{day}'" for sign, day in days)
+        if condition.profile.type == "date":
+            form = "{:%Y%m%d}" if _is_compact(condition) else "'{}'"
+            return " AND ".join(f"{name} {sign} {form.format(day)}" for sign, day in _days(condition))
         return " AND ".join(f"{name} {sign} {bound:.15g}" for sign, bound in _bounds(condition))
     texts, negated, are_numbers = _spellings(condition)
     literals = [text if are_numbers else _sql_text(text) for text in texts if text or not are_numbers]

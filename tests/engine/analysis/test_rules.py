@@ -87,3 +87,14 @@ def test_a_condition_that_keeps_out_no_other_cluster_is_dropped():
     x, rare = random.uniform(0, 100, 900), random.random(900) < 0.08
     run = labelled_run(dataset_of({"x": x, "y": rare * 10 + random.random(900)}), np.where(rare, 2, x > 50))
     assert len(run.rules.rules[2].branches) == 1 and "x" not in run.rules.rules[2].words
+
+
+def test_formulas_read_dates_and_numbers_that_carry_a_unit():
+    groups = np.arange(90) % 3
+    columns = {
+        "day": [f"{2020 + 4 * (group == 1)}-01-{row % 28 + 1:02}" for row, group in enumerate(groups)],
+        "weight": [f"{50 + 40 * (group == 2) + row % 7} kg" for row, group in enumerate(groups)],
+    }
+    run = labelled_run(dataset_of(columns), groups)
+    assert 'IFERROR(VALUE(SUBSTITUTE(C2,"kg",""))>70,FALSE)' in excel_formula(run)
+    assert "IFERROR(VALUE(B2)>=DATE(202" in excel_formula(run) and '"day" >= \'202' in sql_case(run)
