@@ -23,9 +23,17 @@ class Cloud:
         self.x, self.y = x, y
         self._counted: tuple[Viewport, Raster] | None = None
 
-    def paint(self, painter: QPainter, view: Viewport, codes: Labels, markers: Sequence[Marker]) -> None:
+    def paint(
+        self,
+        painter: QPainter,
+        view: Viewport,
+        codes: Labels,
+        markers: Sequence[Marker],
+        is_live: bool = False,
+    ) -> None:
         if len(self.x) > (_SHAPES_IN_FILES if view.exporting else RASTER_FROM):
-            pixels = self._raster(view).pixels(codes, markers, view.pixel_ratio)
+            raster = self._raster(view)
+            pixels = (raster.recoloured if is_live else raster.pixels)(codes, markers, view.pixel_ratio)
             paint_image(painter, QRectF(0, 0, view.width, view.height), image_of(pixels))
             return
         x, y = view.x(self.x), view.y(self.y)

@@ -124,7 +124,6 @@ def paint_image(painter: QPainter, box: QRectF, image: QImage) -> None:
 
 
 def image_of(pixels: Array) -> QImage:
+    """It shares their memory, and keeps them alive."""
     height, width = pixels.shape
-    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    np.frombuffer(image.bits(), np.uint32).reshape(height, width)[:] = pixels
-    return image
+    return QImage(np.ascontiguousarray(pixels).data, width, height, QImage.Format.Format_ARGB32_Premultiplied)

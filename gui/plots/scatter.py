@@ -12,7 +12,7 @@ from engine.support.sampling import sample_rows
 from gui.plots.cloud import Cloud
 from gui.plots.lettering import CENTRE
 from gui.plots.overlays import FRONTIER, Namer, paint_arrows, paint_scale_bar, paint_step
-from gui.plots.painting import Viewport, pen
+from gui.plots.painting import Viewport, paint_markers, pen
 from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Colouring, cluster_colouring
 from gui.scene.colours import NOISE_COLOUR
@@ -72,6 +72,7 @@ class ScatterPlot(Plot):
                 self.picture, name_clusters=self.exporting or any(self.picture.names)
             )
         self.colouring = colouring
+        self._is_live = bool(self.picture.caption) and self.picture.core is None and not self.exporting
         flags = self.selected_rows(self.picture)
         self._selected = None if flags is None else self._points_of(np.flatnonzero(flags))
         self._badges = _badge_places(self.picture, plane)
@@ -94,7 +95,7 @@ class ScatterPlot(Plot):
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         painter.setOpacity(1 if self._selected is None else 0.14)
         assert self._cloud is not None
-        self._cloud.paint(painter, view, self.colouring.codes, self.colouring.markers)
+        self._cloud.paint(painter, view, self.colouring.codes, self.colouring.markers, self._is_live)
         painter.setOpacity(1)
         if self._selected is not None:
             cloud, codes = self._selected
@@ -157,6 +158,16 @@ class ScatterPlot(Plot):
                 continue
             centre -= QPointF(0, (radius + 6) * is_lifted * (1 if centre.y() > 2 * radius + 8 else -1))
             box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+            if picture.caption:  # numbers are given out by size, at the end
+                for colour, size in (
+                    (picture.colour(label), radius + 1),
+                    (self.theme.card, radius - 1),
+                    (picture.colour(label), 3),
+                ):
+                    paint_markers(
+                        painter, np.array([centre.x()]), np.array([centre.y()]), Marker(colour), size
+                    )
+                continue
             namer.avoid(box)
             painter.setPen(pen(picture.colour(label) if self._by_cluster else self.theme.muted, 2))
             painter.setBrush(QColor(self.theme.card))
@@ -167,11 +178,7 @@ class ScatterPlot(Plot):
                     [centre + 1.35 * radius * QPointF(*way) for way in ((0, 1), (1, 0), (0, -1), (-1, 0))]
                 )
                 named.append((centre, picture.dataset.row_name(int(medoids[label]))))
-            if picture.caption:  # numbers are given out by size, at the end
-                painter.setBrush(QColor(picture.colour(label)))
-                painter.drawEllipse(centre, 2, 2)
-            else:
-                self.write(painter, box, str(label + 1), CENTRE)
+            self.write(painter, box, str(label + 1), CENTRE)
         for centre, name in named if self.look.row_names is not False else ():
             namer.write(centre, name, 1.35 * radius + 2)
 

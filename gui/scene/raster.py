@@ -10,6 +10,7 @@ from engine.support.arrays import Array, Floats, Labels
 from gui.scene.markers import POLYGONS, Marker, Shape, marker_opacity, marker_radius
 
 _PILE_DEPTH = 15
+_DENSE = 100_000
 
 
 class Raster:
@@ -21,22 +22,49 @@ class Raster:
         self._cells = np.zeros((height, width), np.uint32)
         x_scale, y_scale = width / (right - left), height / (bottom - top)
         self._visible = _count_points(x, y, left, x_scale, top, y_scale, self._cells)
+        self._inked: tuple[Array, Array, Array, Array] | None = None
 
     def pixels(self, codes: Labels, markers: Sequence[Marker], pixel_ratio: float) -> Array:
         """Premultiplied ARGB. Each point's code is an index into `markers`."""
         stamps = _stamps(marker_radius(self._visible) * pixel_ratio)
         opacities = 256 * (1 - (1 - marker_opacity(self._visible)) ** np.arange(_PILE_DEPTH + 1))
-        colours = np.array([0xFF000000 | int(marker.colour[1:], 16) for marker in markers], np.int64)
+        colours = _argb(markers)
         shapes = np.array([marker.shape for marker in markers], np.int64)
         reach, (height, width) = stamps.shape[1] // 2, self._cells.shape
         image = np.zeros((height + 2 * reach, width + 2 * reach), np.uint32)
         _stamp_cells(self._cells, codes, colours, shapes, stamps, opacities.astype(np.int64), image)
         return image[reach : reach + height, reach : reach + width]
 
+    def recoloured(self, codes: Labels, markers: Sequence[Marker], pixel_ratio: float) -> Array:
+        """As `pixels`, for frame after frame. In a dense cloud each pixel takes the colour of one point."""
+        if self._visible < _DENSE:
+            return self.pixels(codes, markers, pixel_ratio)
+        if self._inked is None:
+            self._inked = self._ink(len(codes), pixel_ratio)
+        image, places, points, cover = self._inked
+        _recolour(places, points, cover, codes, _argb(markers), image.reshape(-1))
+        return image
+
+    def _ink(self, count: int, pixel_ratio: float) -> tuple[Array, Array, Array, Array]:
+        """An image to paint on, and the pixels that points cover, each with its point and its opacity."""
+        cover = self.pixels(np.zeros(count, np.int32), [Marker("#000000")], pixel_ratio) >> 24
+        owners = self._cells.copy()
+        for _ in range(int(marker_radius(self._visible) * pixel_ratio + 0.49)):
+            for lines in (owners, owners.T):
+                np.copyto(lines[1:], lines[:-1].copy(), where=lines[1:] == 0)
+                np.copyto(lines[:-1], lines[1:].copy(), where=lines[:-1] == 0)
+        places = np.flatnonzero(cover).astype(np.uint32)
+        return np.zeros_like(owners), places, owners.take(places) >> 4, cover.take(places).astype(np.uint8)
+
 
 def compile_raster() -> None:
-    raster = Raster(np.zeros(1), np.zeros(1), (0.0, 1.0, 0.0, 1.0), (1, 1))
-    raster.pixels(np.zeros(1, np.int32), [Marker("#000000")], 1)
+    raster, codes = Raster(np.zeros(1), np.zeros(1), (0.0, 1.0, 0.0, 1.0), (1, 1)), np.zeros(1, np.int32)
+    image, places, points, cover = raster._ink(1, 1)
+    _recolour(places, points, cover, codes, _argb([Marker("#000000")]), image.reshape(-1))
+
+
+def _argb(markers: Sequence[Marker]) -> Array:
+    return np.array([0xFF000000 | int(marker.colour[1:], 16) for marker in markers], np.int64)
 
 
 @lru_cache(maxsize=16)
@@ -102,3 +130,14 @@ def _stamp_cells(
                     low = (colour & 0xFF00FF) * share + (old & 0xFF00FF) * (256 - share)
                     high = (colour >> 8 & 0xFF00FF) * share + (old >> 8 & 0xFF00FF) * (256 - share)
                     image[at] = (low >> 8 & 0xFF00FF) | (high & 0xFF00FF00)
+
+
+@kernel
+def _recolour(
+    places: Array, points: Array, cover: Array, codes: Labels, colours: Array, image: Array
+) -> None:
+    for at in range(len(places)):
+        colour, share = colours[codes[points[at]]], np.int64(cover[at]) + 1
+        image[places[at]] = ((colour & 0xFF00FF) * share >> 8 & 0xFF00FF) | (
+            (colour >> 8 & 0xFF00FF) * share & 0xFF00FF00
+        )

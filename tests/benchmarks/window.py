@@ -85,7 +85,7 @@ def live(user, methods=("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", 
 
     def unwatched(method):
         dataset = user.state.dataset
-        make_run(dataset, engine.cluster(dataset.matrix, method, **user.state.settings), {})
+        make_run(dataset, engine.cluster(dataset.matrix, method, **user.state.settings), {}).worked_out()
 
     for method in methods:
         user.choose(method)

@@ -76,3 +76,15 @@ def test_a_missing_qt_library_is_named_with_its_package(monkeypatch):
     monkeypatch.setattr(libraries, "_loads", lambda library: "cursor" not in library)
     assert "apt install libxcb-cursor0" in libraries.missing_libraries(needs_display=True)
     assert libraries.missing_libraries(needs_display=False) == ""
+
+
+def test_a_live_frame_of_a_dense_cloud_looks_like_the_finished_one():
+    x, y = np.random.default_rng(0).normal(size=(2, 150_000))
+    codes, markers = (x > 0).astype(np.int32), [Marker("#0072b2"), Marker("#e69f00")]
+    raster = Raster(x, y, (-4.0, 4.0, 4.0, -4.0), (200, 100))
+    raster.recoloured(1 - codes, markers, 1)
+    live, finished = (
+        draw(codes, markers, 1).copy().view(np.uint8).astype(int)
+        for draw in (raster.recoloured, raster.pixels)
+    )
+    assert (np.abs(live - finished) > 8).mean() < 0.01
