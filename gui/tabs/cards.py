@@ -101,9 +101,10 @@ class CardPage(QWidget):
         self.page_layout.addWidget(self._message, 1)
         self._area = scrolling(self._panes)
         self.page_layout.addWidget(self._area, 1)
-        for line, height in zip(self._lines, heights, strict=True):
-            line.setMinimumHeight(min(height, _LOWEST_LINE))
-        for _, cards in lines:
+        for line, (height, cards) in zip(self._lines, lines, strict=True):
+            line.setMinimumHeight(
+                max(min(height, _LOWEST_LINE), *(card.minimumHeight() for card, _ in cards))
+            )
             for card, _ in cards:
                 self._add_menu(card)
                 self._state.watch_while_shown(self, partial(self._refresh, card), "theme", *card.fields)

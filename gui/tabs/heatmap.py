@@ -20,6 +20,7 @@ from gui.widgets.basic import menu_text, quiet_button
 from gui.widgets.choice import Choice
 
 _MOST_OFFERED = 200
+_LOWEST = 400
 
 
 def heatmap_page(controls: Controls) -> CardPage:
@@ -41,7 +42,9 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
         self._last_search, self._next_match = "", 0
         self.search = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a row or feature")
-        self.search.setFixedWidth(130)
+        self.search.setMinimumWidth(70)
+        self.search.setMaximumWidth(130)
+        self.setMinimumHeight(_LOWEST)
         self.search.returnPressed.connect(lambda: self.go_to_name(self.search.text()))
         self.search.textChanged.connect(self._forget_search)
         scalings = {name: f"Scale: {words}" for name, words in SCALINGS.items()}
