@@ -49,6 +49,8 @@ def _what(drawn: Drawn, outcome: Outcome, proposal: Proposal) -> str:
 
 def _seen(drawn: Drawn, view: View) -> str:
     layout, lens = drawn.layout, view.lens
+    if drawn.space.lines is not None:
+        return "a map of the rows that keeps their distances"
     axes = f"the {lens.axes.shape[1]} main axes of " * bool(lens.axes.size)
     if view.name == "variable":
         return f"{axes}the {len(view.places):,} most variable columns"

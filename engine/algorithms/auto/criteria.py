@@ -12,10 +12,11 @@ from engine.algorithms.mixture.em import gaussians_of
 from engine.algorithms.mixture.gaussians import gather_moments
 from engine.algorithms.spectral.cut_weights import leaks
 from engine.support.arrays import Floats, Ints, Labels
-from engine.support.sampling import sample_rows
+from engine.support.sampling import sample_rows, starts_of
 
 _COMPARED_ROWS = 1_000
 _BINS = 5
+_RESTATED = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Judged:
     """The log likelihood of a Gaussian cloud for each cluster, less a charge for each."""
     shared: float
     """What the columns tell of the clusters, beyond the most that one column alone could tell."""
+    is_restated: bool
+    """Whether one category alone all but gives the clusters."""
     agreement: float
     """The mean adjusted Rand index with the other partitions of the same k."""
     sizes: Ints
@@ -47,7 +50,8 @@ class Judge:
         self._clouds, self._view_weights = clouds, view_weights / view_weights.sum()
         self._columns = numbers.shape[1] + codes.shape[1]
         self._category_share = codes.shape[1] / self._columns
-        self._answers = indicators(np.vstack([_bins(numbers).T, codes.T]))
+        answers, self._numbers = np.vstack([_bins(numbers).T, codes.T]), numbers.shape[1]
+        self._answers, self._starts = indicators(answers), starts_of(answers.max(axis=1) + 1)
         self._compared = sample_rows(len(numbers), _COMPARED_ROWS)
 
     def judge(self, proposals: list[Proposal]) -> list[Judged]:
@@ -74,7 +78,7 @@ class Judge:
             proposal,
             mean_leaks,
             fit,
-            self._shared(labels),
+            *self._shared(labels),
             agreement,
             sizes,
             each.min(axis=0),
@@ -83,7 +87,7 @@ class Judge:
             self._view_weights,
         )
 
-    def _shared(self, labels: Labels) -> float:
+    def _shared(self, labels: Labels) -> tuple[float, bool]:
         """The columns' mutual information with the clusters, less the clusters' own entropy and a charge.
 
         That is how much of the dependence between the columns the clusters explain.
@@ -91,10 +95,15 @@ class Judge:
         count, sizes = len(labels), np.bincount(labels)
         cells = (indicators(labels[None]).T @ self._answers).astype(np.float64)
         expected = np.outer(sizes / count, cells.sum(axis=0))
-        information = (cells * np.log((cells + 1e-9) / (expected + 1e-9))).sum()
+        information = np.add.reduceat(
+            (cells * np.log((cells + 1e-9) / (expected + 1e-9))).sum(axis=0), self._starts
+        )
         entropy = -(sizes * np.log(sizes / count)).sum()
         charge = (len(sizes) - 1) * (cells.shape[1] - self._columns) * math.log(count) / 2
-        return float(information - entropy - charge) / count / math.sqrt(self._columns)
+        is_restated = (information[self._numbers :] > _RESTATED * entropy).any()
+        return float(information.sum() - entropy - charge) / count / math.sqrt(self._columns), bool(
+            is_restated
+        )
 
 
 def _bins(numbers: Floats) -> Ints:

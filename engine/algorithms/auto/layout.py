@@ -7,7 +7,7 @@ import numpy as np
 from engine.distances.space import Space
 from engine.support.arrays import Flags, Floats, Ints
 
-FEW_VALUES = 10
+_FEW_VALUES = 10
 """A column with no more values than this is a rating or a count. The gaps between them mean nothing."""
 _SKEWED = 1.0
 _MOST_FLAGS = 500
@@ -24,7 +24,7 @@ class Layout:
     amounts: Flags
     """For each number, whether a logarithm could suit it. It does not suit an order or a place."""
     smooth: Flags
-    """For each number, whether it has many values."""
+    """For each number, whether it is a measurement."""
     blocks: Ints
     """For each of the other coordinates, its category, from 0."""
 
@@ -39,7 +39,7 @@ class Layout:
 
 def lay_out(space: Space, sample: Floats, row_keys: Floats) -> Layout:
     """`sample` holds centred rows of the space's vectors. Without typed columns, two values are a tick."""
-    counts = 1 + np.count_nonzero(np.diff(np.sort(sample, axis=0), axis=0), axis=0)
+    counts, smooth = value_counts(sample)
     order = np.argsort(_rounded(np.sin(row_keys / (row_keys.std() or 1)) @ sample), kind="stable")
     order = order[counts[order] > 1]
     sources, types = np.full(len(order), -1), np.full(len(order), "number")
@@ -56,9 +56,20 @@ def lay_out(space: Space, sample: Floats, row_keys: Floats) -> Layout:
         order[arranged],
         sources[arranged],
         (types == "number")[is_number] & (space.metric == "euclidean"),
-        counts[order[is_number]] > min(FEW_VALUES, len(sample) // 2),
+        smooth[order[is_number]] & (types != "order")[is_number],
         np.argsort(np.argsort(first))[block],
     )
+
+
+def value_counts(values: Floats) -> tuple[Ints, Flags]:
+    """How many values each column has, and whether it is a measurement rather than a rating or a count.
+
+    A few values are a measurement too if one is a heap, such as a detection limit, and the rest seldom repeat.
+    """
+    ordered = np.sort(values, axis=0)
+    counts = 1 + np.count_nonzero(np.diff(ordered, axis=0), axis=0)
+    others = np.count_nonzero(ordered != ordered[len(ordered) // 2], axis=0)
+    return counts, (counts > _FEW_VALUES) | ((counts > 3) & (counts > 0.7 * others))
 
 
 def _tick_sets(ticks: Flags) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 from engine.algorithms.auto.layout import log_shifts, skewness
 from engine.algorithms.auto.sampling import Drawn
 from engine.algorithms.auto.spaces import main_axes
+from engine.algorithms.mixture.em import column_steps
 from engine.support.arrays import Floats, Ints
 
 VIEWS = {
@@ -17,6 +18,8 @@ VIEWS = {
     "variable": "Most variable columns",
 }
 WIDE = 300
+_ALONE = 1 / 6
+"""The numbers are looked at without the categories if this share of the columns are measurements."""
 _CLIP = 3.0
 _FAR_OUT = 5.0
 """In standard deviations: where a tamed number is cut off, and how far out a value must be to call for it."""
@@ -65,6 +68,8 @@ class View:
     """The coordinates that it uses, as places in the layout."""
     points: Floats
     """The sample, seen through the lens."""
+    steps: Floats | None = None
+    """For each of those values, the step in which it was recorded, where a log has made the steps uneven."""
 
 
 def views_of(drawn: Drawn) -> list[View]:
@@ -79,7 +84,8 @@ def views_of(drawn: Drawn) -> list[View]:
             [_view("all", drawn, everything, is_tamed=True), profiles] if name == "variable" else [profiles]
         )
     views = []
-    if layout.numbers > 1 or not layout.categories:
+    measurements = np.count_nonzero(layout.smooth)
+    if measurements >= max(2, _ALONE * (layout.numbers + layout.categories)) or not layout.categories:
         views.append(_view("numbers", drawn, counted, is_tamed=False))
         is_far_out = (np.abs(numbers - numbers.mean(axis=0)) > _FAR_OUT * numbers.std(axis=0)).any(axis=0)
         if (layout.amounts & (is_far_out | ~np.isnan(log_shifts(numbers, layout.amounts)))).any():
@@ -128,8 +134,15 @@ def _view(name: str, drawn: Drawn, places: Ints, *, is_tamed: bool, is_profile: 
     elif len(places) > _MOST_COORDINATES:
         axes = main_axes(points, min(_KEPT_AXES, len(points) - 1))
     if axes is None:
-        return View(name, lens, places, points)
+        return View(name, lens, places, points, _bent_steps(lens, drawn.matrix[:, places]))
     return View(name, replace(lens, axes=axes), places, points @ axes)
+
+
+def _bent_steps(lens: Lens, offsets: Floats) -> Floats | None:
+    logged = np.isfinite(lens.shifts)
+    if not logged.any() or lens.directions.any():
+        return None
+    return np.asarray(column_steps(offsets) * lens.factors / np.where(logged, offsets + lens.shifts, 1))
 
 
 def _axes_above_noise(points: Floats) -> Floats | None:

@@ -43,7 +43,7 @@ class Drawn:
 
 def sample_size(columns: int, k: int | None) -> int:
     """A narrow table is cheap and may hold thin shapes, so it gets more rows; a very wide one gets fewer."""
-    usual = max(4_000, 30_000 // max(columns, 3)) if columns <= 100 else 2_000
+    usual = max(30_000 // max(columns, 3), min(4_000, 64_000 // columns), 2_000)
     return max(min(usual, 2_000_000 // columns), 1_000, 20 * (k or 0))
 
 

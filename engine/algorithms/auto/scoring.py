@@ -56,6 +56,8 @@ def _score_of_k(best: Judged, levels: Mapping[int, list[Judged]]) -> float:
     k = best.proposal.k
     following = np.min([_thickness(each) for each in levels.get(k + 1, [best])], axis=0)
     jump = best.view_weights @ (following - _thickness(best))
+    if best.is_restated:  # the gaps between the levels of a category are no finding
+        jump = min(jump, 0)
     fits = {count: max(each.fit for each in judged) for count, judged in levels.items()}
     near = max(fit for count, fit in fits.items() if count <= k + 2)
     shortfall = math.sqrt(near - best.fit) + math.sqrt(max(fits.values()) - best.fit)

@@ -61,7 +61,7 @@ class _Contest:
     """The proposers of all views, and their one judge."""
 
     def __init__(self, drawn: Drawn, views: list[View], most: int, seed: int) -> None:
-        samples = map_tasks(lambda view: view_sample(view.points, seed), views)
+        samples = map_tasks(lambda view: view_sample(view.points, view.steps, seed), views)
         self.samples = {view.name: sample for view, sample in zip(views, samples, strict=True)}
         self.first = ThoroughProposer(samples[0], most, seed)
         others = (Proposer(sample, most, seed) for sample in samples[1:])

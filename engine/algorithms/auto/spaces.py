@@ -47,14 +47,15 @@ class Sample:
     local: Linked
 
 
-def view_sample(drawn: Floats, seed: int) -> Sample:
+def view_sample(drawn: Floats, own_steps: Floats | None, seed: int) -> Sample:
+    """`own_steps` gives each value its step, where a column's steps are uneven."""
     centre = np.median(drawn, axis=0)
     two_valued = ((drawn == drawn.min(axis=0)) | (drawn == drawn.max(axis=0))).all(axis=0)
     flags = two_valued & _forms_cells(drawn[:, two_valued])
     units = _units(drawn - centre, flags)
     rows = (drawn - centre) / units
-    steps = column_steps(rows)
-    least = steps / 2  # two bells a step apart then have no dip between them
+    steps = column_steps(rows)[None] if own_steps is None else own_steps / units
+    least = np.median(steps, axis=0) / 2  # two bells a step apart then have no dip between them
     # Spreading tied values over their step keeps the empty space between steps from passing for a gap.
     # Where nearly all rows share one value there is little to spread.
     widths = steps * np.where(flags, math.sqrt(3), np.minimum(1, 2 * (rows != 0).mean(axis=0)))

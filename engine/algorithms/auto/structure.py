@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from engine.algorithms.auto.layout import FEW_VALUES
+from engine.algorithms.auto.layout import value_counts
 from engine.algorithms.auto.lenses import View, plain_view, views_of
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
 from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
@@ -265,4 +265,4 @@ def _step(values: Floats) -> float:
         return 0.0
     gaps = np.diff(levels)
     nearest = np.minimum(np.append(np.inf, gaps), np.append(gaps, np.inf))
-    return float(np.median(np.repeat(nearest, counts) if len(levels) <= FEW_VALUES else nearest))
+    return float(np.median(nearest if value_counts(values[:, None])[1][0] else np.repeat(nearest, counts)))

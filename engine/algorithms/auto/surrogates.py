@@ -5,13 +5,13 @@ from statistics import NormalDist
 import numpy as np
 from numpy.random import Generator
 
-from engine.algorithms.auto.layout import FEW_VALUES
+from engine.algorithms.auto.layout import value_counts
 from engine.distances.pca import leading_components
 from engine.support.arrays import Floats, Ints
 
 _STRETCHES = 40
 _HEAP = 0.08
-"""A value that this share of the rows have, such as zero, is left where it is."""
+"""A value that this share of the rows have is a heap."""
 
 
 class Surrogates:
@@ -27,7 +27,7 @@ class Surrogates:
         order = np.argsort(keys, axis=0, kind="stable")
         self._key_of = np.append(np.arange(numbers.shape[1]), numbers.shape[1] + blocks)
         self._values = np.take_along_axis(self.table, order[:, self._key_of], axis=0)
-        self._smooth = np.flatnonzero([len(np.unique(column)) > FEW_VALUES for column in numbers.T])
+        self._smooth = np.flatnonzero(value_counts(numbers)[1])
         for column in self._smooth:
             self._values[:, column] = _without_valleys(self._values[:, column])
         bell = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
@@ -76,7 +76,10 @@ def _without_valleys(ordered: Floats) -> Floats:
     """The nearest rising values whose density has one peak (Grenander's estimate, from the best peak)."""
     _, value, counts = np.unique(ordered, return_inverse=True, return_counts=True)
     is_free = counts[value] < max(_HEAP * len(ordered), 4)
-    free = ordered[is_free]
+    # A heap such as zero stays, unless a gap wider than the other values' spread sets it apart.
+    heaps, free = np.unique(ordered[~is_free]), ordered[is_free]
+    if len(heaps) == 1 and len(free) > 2 and np.abs(free - heaps).min() > free.std():
+        is_free, free = np.ones_like(is_free), ordered
     if len(free) < 12:
         return ordered
     stretches = min(_STRETCHES, len(free) // 4)
