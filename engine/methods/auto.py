@@ -19,12 +19,13 @@ from engine.declaration import Method, Parameter, Settings
 from engine.distances.space import Space
 from engine.errors import InputError
 from engine.methods.assigning import by_neighbours
+from engine.methods.citations import NALDI
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
 from engine.support.arrays import Labels
 from engine.support.chosen import k_at_limit
 from engine.support.labels import by_falling_size
-from engine.support.notes import Note, Remedy
+from engine.support.notes import Note, Remedy, as_notes
 from engine.support.sampling import sample_rows
 from engine.support.wording import counted
 
@@ -132,6 +133,14 @@ def _model_fits(result: Result, rows: int, columns: int) -> bool:
     return not result.model or is_sound(result.model, columns, result.cluster_count)
 
 
+def _account(result: Result) -> str:
+    choice = next((note for note in as_notes(result.notes) if note.code == "auto_choice"), "")
+    return (
+        "Several methods, views of the columns and numbers of clusters were compared by this program's own "
+        f"rule, after the validated consensus of Naldi, Carvalho and Campello (2013). {choice}"
+    ).strip()
+
+
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     k = settings["k"] or LARGEST_K
     sample = min(rows, sample_size(columns, k))
@@ -147,7 +156,8 @@ METHOD = Method(
     "grouping scores well if few rows have their nearest neighbours in another cluster, if it accounts "
     "for many columns, and if other methods agree with it. The best is returned with a verdict on "
     "whether the groups are real, and runners-up that differ from it are listed.",
-    citation="This program's own rule, after the validated consensus of Naldi, Carvalho and Campello (2013).",
+    citation=NALDI,
+    account=_account,
     parameters=(
         replace(CLUSTER_COUNT, maximum=200, suggest=None),
         Parameter(

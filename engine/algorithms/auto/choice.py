@@ -57,8 +57,10 @@ def _seen(drawn: Drawn, view: View) -> str:
     if axes:
         return f"{axes}all the columns"
     columns = "all the columns"
+    if drawn.space.degrees is not None:
+        return "the places"
     if len(view.places) < len(layout.coordinates):
-        columns = f"the numbers alone ({_names(drawn, view.places)})"
+        columns = f"the measurements alone ({_names(drawn, view.places)})"
     if len(logged := view.places[np.isfinite(lens.shifts)]):
         return f"{columns}, with logs of {_names(drawn, logged, 'skewed column')}"
     return f"{columns}, with far-out values drawn in" if view.name == "logs" else columns

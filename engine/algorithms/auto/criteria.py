@@ -37,6 +37,7 @@ class Judged:
     """For each cluster, its leak in the graph that parts it best."""
     columns: int
     """Of the Gaussian clouds."""
+    features: int
     category_share: float
     view_weights: Floats
 
@@ -83,6 +84,7 @@ class Judge:
             sizes,
             each.min(axis=0),
             columns,
+            self._columns,
             self._category_share,
             self._view_weights,
         )

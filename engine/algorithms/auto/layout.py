@@ -64,7 +64,7 @@ def lay_out(space: Space, sample: Floats, row_keys: Floats) -> Layout:
 def value_counts(values: Floats) -> tuple[Ints, Flags]:
     """How many values each column has, and whether it is a measurement rather than a rating or a count.
 
-    A few values are a measurement too if one is a heap, such as a detection limit, and the rest seldom repeat.
+    A few values are a measurement if one is a heap, such as a detection limit, and the rest seldom repeat.
     """
     ordered = np.sort(values, axis=0)
     counts = 1 + np.count_nonzero(np.diff(ordered, axis=0), axis=0)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,69 +10,82 @@ from engine.algorithms.auto.criteria import Judged
 from engine.algorithms.auto.far_rows import SMALL_SHARE
 from engine.support.arrays import Floats
 
+Levels: TypeAlias = Mapping[int, list[Judged]]
+
 MOST_SEGMENTS = 8
 """More clusters than this must have gaps between them, or be much better."""
 _GAP = 0.02
 """A cluster that leaks less than this has a gap round it."""
-_NO_LEAK = 1e-4
+_EARLY_PEAK = 6
 _MERIT_TO_SCORE = 0.25
 """Places a k's other partitions in the list. It has no say in which one wins."""
 
 
-def scores_of(levels: Mapping[int, list[Judged]]) -> dict[Judged, float]:
+def scores_of(levels: Levels) -> dict[Judged, float]:
     """Each k's best partition has that k's score; the others fall short of it as they do in merit.
 
     A k is scored only once its successor has been judged, unless it is the only one.
     """
-    scores = {}
+    scores: dict[Judged, float] = {}
+    is_given = len(levels) == 1
     for k, judged in levels.items():
-        if k + 1 in levels or len(levels) == 1:
-            merits = _merits(judged)
-            score = _score_of_k(judged[int(np.argmax(merits))], levels)
-            scores |= dict(
+        if is_given or k + 1 in levels:
+            merits = _merits(judged, is_given)
+            score = _score_of_k(judged[int(merits.argmax())], levels)
+            scores.update(
                 zip(judged, (score + _MERIT_TO_SCORE * (merits - merits.max())).tolist(), strict=True)
             )
     return scores
 
 
-def _merits(judged: list[Judged]) -> Floats:
+def _merits(judged: list[Judged], is_given: bool) -> Floats:
     """Among partitions with one k: close fit, few links cut, categories accounted for, and agreement."""
     most_shared = max(each.shared for each in judged)
+    luck = 1e-4 + 20 / judged[0].sizes.sum() ** 2  # among a few dozen rows, thin places come by chance
     return np.array(
         [
             6 * each.fit
-            - each.view_weights @ np.log(each.leaks + _NO_LEAK).sum(axis=1)
+            - each.view_weights @ np.log(each.leaks + luck).sum(axis=1)
             - 10 * each.category_share * math.sqrt(most_shared - each.shared)
-            # In few columns the round methods would outvote those that follow a shape.
-            + 3 * min(1, (each.columns - 1) / 6) * each.agreement
-            - 3 * _has_sliver(each)
+            + 3 * _breadth(each) * each.agreement
+            - 3 * _has_sliver(each, is_given)
             for each in judged
         ]
     )
 
 
-def _score_of_k(best: Judged, levels: Mapping[int, list[Judged]]) -> float:
+def _score_of_k(best: Judged, levels: Levels) -> float:
     """A good k is one on which methods agree, after which a further cut must go through many more links,
-    and whose fit more clusters would not improve."""
+    and at which other numbers of clusters would account for the rows no better."""
     k = best.proposal.k
-    following = np.min([_thickness(each) for each in levels.get(k + 1, [best])], axis=0)
-    jump = best.view_weights @ (following - _thickness(best))
+    own, following = (np.min([*map(_thickness, levels.get(count, [best]))], axis=0) for count in (k, k + 1))
+    jump = float(best.view_weights @ (following - 0.6 * own - 0.4 * _thickness(best)))
     if best.is_restated:  # the gaps between the levels of a category are no finding
         jump = min(jump, 0)
-    fits = {count: max(each.fit for each in judged) for count, judged in levels.items()}
-    near = max(fit for count, fit in fits.items() if count <= k + 2)
-    shortfall = math.sqrt(near - best.fit) + math.sqrt(max(fits.values()) - best.fit)
-    # A curve always fits better in pieces, so fit counts less given clean gaps in few columns.
+    pool = [each for judged in levels.values() for each in judged]
+    near = max(each.fit for each in pool if each.proposal.k <= k + 2)
+    unfitted = math.sqrt(near - best.fit) + math.sqrt(max(each.fit for each in pool) - best.fit)
+    peak = max(pool, key=lambda each: each.shared)
+    unshared = math.sqrt(peak.shared - best.shared)
+    # A curve always fits better in pieces, so these count less given clean gaps in few columns.
     doubt = min(1.0, best.columns / 20 + 10 * _thickness(best).mean())
-    excess = max(0.0, math.log(k / MOST_SEGMENTS)) * (best.own_leaks.max() > _GAP)
-    return float(best.agreement + 11 * jump - 1.4 * doubt * shortfall - excess - _has_sliver(best))
+    shortfall = doubt * (1.4 * unfitted + 2 * _breadth(best) * unshared)
+    # Where a few clusters account for all that the columns share, fewer would hide real segments.
+    too_few = _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
+    too_many = max(0.0, math.log(k / MOST_SEGMENTS)) * (best.own_leaks.max() > _GAP)
+    return float(best.agreement + 11.5 * jump - shortfall - too_few - too_many - _has_sliver(best, False))
+
+
+def _breadth(judged: Judged) -> float:
+    """From 0 for one column to 1 for seven. In few, round methods outvote those that follow a shape."""
+    return min(1.0, (judged.features - 1) / 6)
 
 
 def _thickness(judged: Judged) -> Floats:
     return np.asarray(np.sqrt(judged.leaks.mean(axis=1)))
 
 
-def _has_sliver(judged: Judged) -> bool:
+def _has_sliver(judged: Judged, is_given: bool) -> bool:
     """Whether a cluster is too small to use, and has no gap to show that it is a real rare group."""
-    least = min(SMALL_SHARE, 0.25 / judged.proposal.k) * judged.sizes.sum()
-    return bool(((judged.sizes < max(least, 2)) & (judged.own_leaks > _GAP)).any())
+    share = min(SMALL_SHARE, (0.05 if is_given else 0.25) / judged.proposal.k)
+    return bool(((judged.sizes < max(share * judged.sizes.sum(), 2)) & (judged.own_leaks > _GAP)).any())
