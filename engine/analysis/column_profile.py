@@ -74,6 +74,8 @@ class ColumnProfile:
     """As its type reads it."""
     type: str
     is_feature: bool
+    is_ingredient: bool = False
+    """Whether a feature was derived from it."""
     grouping: Grouping
     counts: Ints
     """The rows that have a value."""
@@ -99,7 +101,8 @@ class ColumnProfile:
     @cached_property
     def difference(self) -> Difference | None:
         """None for a feature: the clusters were made to differ in it, so a test would prove nothing."""
-        return None if self.is_feature or np.count_nonzero(self.counts[:ALL]) < 2 else self._tested()
+        is_built_in = self.is_feature or self.is_ingredient
+        return None if is_built_in or np.count_nonzero(self.counts[:ALL]) < 2 else self._tested()
 
     @property
     def varies(self) -> bool:

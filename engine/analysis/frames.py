@@ -27,9 +27,7 @@ def profile_frame(run: Run) -> pl.DataFrame:
     table = np.array(figures)
     before = [
         pl.Series("Column", [each and each.name for each in owners], pl.String),
-        pl.Series(
-            "Role", [each and ("feature" if each.is_feature else "not used") for each in owners], pl.String
-        ),
+        pl.Series("Role", [each and _role(each) for each in owners], pl.String),
         pl.Series("Statistic", statistics),
         pl.Series("Category", categories, pl.String),
         pl.Series("All rows", table[:, ALL], nan_to_null=True),
@@ -96,3 +94,7 @@ def _statistics(profile: ColumnProfile, sizes: Floats) -> Iterator[tuple[str, st
         )
     if profile.counts[ALL] < sizes[ALL]:
         yield "gaps", None, sizes - profile.counts
+
+
+def _role(profile: ColumnProfile) -> str:
+    return "feature" if profile.is_feature else "in a feature" if profile.is_ingredient else "not used"

@@ -32,7 +32,7 @@ def inherit(run: Run, *earlier: Run | None) -> Run:
 
 def as_shown(run: Run, label: int) -> Cluster:
     """The cluster with its colour spelt out, so that it keeps that under another number."""
-    return replace(run.clusters[label], colour=run.colours[label] or default_colour(label))
+    return replace(run.clusters[label], colour=run.clusters[label].colour or default_colour(label))
 
 
 def with_clusters(run: Run, clusters: Sequence[Cluster]) -> Run:

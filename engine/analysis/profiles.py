@@ -1,6 +1,7 @@
 """What each cluster is like, in the units of the user's own table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from engine.distances.summaries import lowest_rows
 from engine.errors import InputError
 from engine.measures.geometry import Geometry
 from engine.prepare.dataset import Dataset
+from engine.prepare.expressions import columns_in
 from engine.prepare.specs import typed
 from engine.results import Result
 from engine.running import measured_for
@@ -38,6 +40,8 @@ class Profiles:
     """Best separating first."""
     unused: tuple[ColumnProfile, ...]
     """The columns that describe the clusters without having formed them, likewise."""
+    ingredients: tuple[ColumnProfile, ...]
+    """Those that features were derived from, such as the items of a scale."""
     typical_rows: tuple[Ints, ...]
     """For each cluster, up to EXAMPLE_ROWS rows of the dataset: any medoid, then the most central."""
     borderline_rows: tuple[Ints, ...]
@@ -53,7 +57,7 @@ class Profiles:
 
     @cached_property
     def columns(self) -> dict[str, ColumnProfile]:
-        return {profile.name: profile for profile in (*self.features, *self.unused)}
+        return {profile.name: profile for profile in (*self.features, *self.unused, *self.ingredients)}
 
     @cached_property
     def markers(self) -> tuple[tuple[int, ColumnProfile], ...]:
@@ -84,6 +88,8 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
     ]
     profiles.sort(key=lambda profile: -round(profile.separation, 9))
     features = tuple(profile for profile in profiles if profile.is_feature)
+    others = [profile for profile in profiles if not profile.is_feature and profile.varies]
+    used = _with_ingredients(dataset)
 
     distances = geometry.own if geometry.matrix.size else np.zeros(geometry.row_count)
     sureness, borderline_rule = _sureness(result, geometry, distances)
@@ -102,7 +108,8 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         noise=int(grouping.sizes[count]),
         grouping=grouping,
         features=features,
-        unused=tuple(profile for profile in profiles if not profile.is_feature and profile.varies),
+        unused=tuple(profile for profile in others if profile.name not in used),
+        ingredients=tuple(replace(each, is_ingredient=True) for each in others if each.name in used),
         typical_rows=typical,
         borderline_rows=_examples(sureness, geometry, count),
         borderline_rule=borderline_rule,
@@ -111,6 +118,16 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         brief_sentences=cluster_sentences([found[:2] for found in traits], grouping.sizes),
         suggested_names=suggested_names(traits),
     )
+
+
+def _with_ingredients(dataset: Dataset) -> set[str]:
+    """The names of the features, and of all columns that went into them."""
+    names = set(dataset.feature_names)
+    for name, expression in reversed(dataset.preparation.derived):
+        if name in names:
+            with suppress(InputError):  # one that ran before grouping names columns that are gone
+                names.update(columns_in(dataset.table, expression))
+    return names
 
 
 def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:

@@ -24,6 +24,7 @@ from engine.support.notes import Note, as_notes
 from engine.support.wording import counted
 
 Operation: TypeAlias = Literal["run", "cut", "merge", "split", "leave out", "assign"]
+_TESTED_AHEAD = 12
 
 
 def new_id() -> str:
@@ -151,6 +152,7 @@ class Run:
     def worked_out(self) -> "Run":
         """The same run with its findings ready, so that the window's own thread never waits for them."""
         _ = self.scores, self.profiles, self.structure, self.rules
+        _ = [profile.difference for profile in self.profiles.unused[:_TESTED_AHEAD]], self.profiles.markers
         return self
 
     def cluster_name(self, label: int) -> str:

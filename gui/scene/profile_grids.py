@@ -19,7 +19,6 @@ from engine.tables.retyping import value_text
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.grid import Grid, grid_of
 
-FEATURES, UNUSED = "Features", "Not used for clustering"
 STANDS_OUT = 2 * NOTABLE
 _TINTS = {True: ("#fdeee5", "#f9d3bf"), False: ("#e8f1f8", "#c8dff0")}
 """Above or below all rows: a little, and far."""
@@ -70,9 +69,10 @@ def every_line(profile: ColumnProfile) -> Iterator[Line]:
 
 def sections(profiles: Profiles) -> list[tuple[str, Sequence[ColumnProfile]]]:
     """A few annotations would be lost below thousands of features, so they then come first."""
-    both = [(FEATURES, profiles.features), (UNUSED, profiles.unused)]
+    both = [("Features", profiles.features), ("Not used for clustering", profiles.unused)]
     step = -1 if len(profiles.unused) < WIDE <= len(profiles.features) else 1
-    return [(title, columns) for title, columns in both[::step] if columns]
+    every = [*both[::step], ("Used through new columns", profiles.ingredients)]
+    return [(title, columns) for title, columns in every if columns]
 
 
 def explanation(profiles: Sequence[ColumnProfile]) -> str:
@@ -85,7 +85,7 @@ def explanation(profiles: Sequence[ColumnProfile]) -> str:
 def line_grid(run: Run, lines: Sequence[Line | str], with_spread: bool = False) -> Grid:
     """A text among `lines` heads those below it."""
     profiles = list(dict.fromkeys(line.profile for line in lines if isinstance(line, Line)))
-    is_tested = any(not profile.is_feature for profile in profiles)
+    is_tested = any(not (profile.is_feature or profile.is_ingredient) for profile in profiles)
     count = len(run.profiles.sizes)
     sizes = [*run.profiles.sizes.tolist(), len(run.result.labels)]
 

@@ -102,7 +102,9 @@ class ColumnCard(PlotCard[DistributionPlot]):
         self.column.offer({name: name for name in run.profiles.columns})
         self.column.show_value(profile.name)
         if (difference := profile.difference) is None:
-            self.hint.say("a feature, so not tested" * profile.is_feature)
+            self.hint.say(
+                "used for clustering, so not tested" * (profile.is_feature or profile.is_ingredient)
+            )
         else:
             self.hint.say(
                 f"{'differs' if difference.p < 0.05 else 'no clear difference'}, {difference.words}"

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import chi2_contingency, f_oneway, kruskal
 
@@ -8,12 +9,14 @@ from engine.analysis import amounts
 from engine.analysis.categories import MOST_CATEGORIES
 from engine.analysis.conclusions import findings
 from engine.analysis.frames import marker_frame, profile_frame
-from engine.analysis.labelled import labelled_columns
+from engine.analysis.labelled import export_run, labelled_columns
 from engine.analysis.narrative import methods_paragraph, references
 from engine.errors import InputError
+from engine.prepare.choices import suggested, with_columns, with_steps
 from engine.prepare.dataset import prepare
+from engine.prepare.settings import Grouping
 from engine.support.wording import number_text, percent_text
-from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run
+from tests.engine.runs import blobs, clustered_run, dataset_of, labelled_run, table_of
 
 
 def typed(dataset, **types):
@@ -286,3 +289,26 @@ def test_the_methods_paragraph_gives_what_is_needed_to_repeat_the_run():
         assert fact in paragraph
     assert references(run)[0].startswith("Lloyd, S. P. (1982)") and references(run)[0].endswith("129-137.")
     assert references(run)[-1].startswith("Rousseeuw, P. J. (1987)")
+
+
+def test_the_items_of_a_scale_are_kept_apart_and_not_tested():
+    values, labels = blobs(count=2)
+    table = table_of(values)
+    working, steps = with_steps(table, suggested(table), derived=(("scale", "mean(x1, x2)"),))
+    roles = {
+        name: {"role": "feature" if name == "scale" else "ignored"} for name in ("x1", "x2", "x3", "scale")
+    }
+    profiles = labelled_run(prepare(working, with_columns(working.table, steps, roles)), labels).profiles
+    assert [(each.name, each.difference) for each in profiles.ingredients] == [("x1", None), ("x2", None)]
+    assert [each.name for each in profiles.unused] == ["x3"]
+
+
+def test_labels_go_back_onto_the_purchases(tmp_path):
+    table = table_of({"customer": ["ann", "bob", "ann", None, "cy", "bob"], "spend": [1, 90, 2, 5, 3, 80]})
+    working, steps = with_steps(table, suggested(table), per=Grouping("customer"))
+    run = labelled_run(prepare(working, steps), [0, 1, 0])
+    export_run(tmp_path / "purchases.csv", run, onto_source=True)
+    assert pl.read_csv(tmp_path / "purchases.csv")["cluster"].to_list() == [1, 2, 1, None, 1, 2]
+    export_run(tmp_path / "customers.xlsx", run)
+    sheets = pl.read_excel(tmp_path / "customers.xlsx", sheet_id=0)
+    assert list(sheets)[:2] == ["Data", "Profiles"] and sheets["Data"].height == 3
