@@ -117,7 +117,7 @@ def _move(
 
 @helper_kernel
 def _force(
-    table: Array, x: np.float32, y: np.float32, places: Array, other: int
+    table: Array, x: np.float32, y: np.float32, places: Array, other: np.uint32
 ) -> tuple[np.float32, np.float32]:
     across, up = x - places[other, 0], y - places[other, 1]
     strength = table[np.float32(across * across + up * up).view(np.uint32) >> np.uint32(_DROPPED_BITS)]

@@ -89,10 +89,14 @@ class ViewControl(Control):
         def give_up(notice: Notice | None = None) -> None:
             state.update(axes=None, notice=notice)
 
+        def finish(plane: Plane) -> None:
+            self._wanted["plane"] = (dataset, axes, metric or plane.metric)
+            state.update(plane=plane)
+
         self.worker.start(
             "plane",
             work,
-            lambda plane: state.update(plane=plane),
+            finish,
             title="Laying out UMAP" if axes == "umap" else "",
             failed=give_up,
             stopped=give_up,
@@ -105,6 +109,8 @@ class ViewControl(Control):
             return metric_of(state.run)
         if (parameter := get_method(state.method).parameter("metric")) is None:
             return "euclidean"
+        if state.plane is None or state.plane.dataset is not dataset:
+            return ""  # the job chooses, since building the space is too slow for this thread
         chosen = state.settings.get("metric", parameter.default)
         return str(chosen) if chosen in dataset.space.metrics else dataset.space.default_metric
 

@@ -109,7 +109,9 @@ class FigureDialog(Dialog):
         if not self.view.count() or not self.view.value().applies(self._state):
             return None
         look = Look(
-            *(editor.text() for editor in (self.title, self.x_name, self.y_name)),
+            self.title.text(),
+            self.x_name.text(),
+            self.y_name.text(),
             self.font_size.value(),
             self.key_place.value(),
             self.row_names.value(),

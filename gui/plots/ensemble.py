@@ -50,8 +50,9 @@ class CoassociationPlot(_EnsemblePlot):
         self._colours = result.colours[:_MOST_OUTLINES] if result else ()
         sizes = self.state.run.profiles.sizes if self.state.run else np.ones(1)
         self._edges = np.cumsum([0, *sizes[:_MOST_OUTLINES]]) / sizes.sum()
-        self._result, self._order = result, worked(self.state, "coassociation") if result else None
-        flags = None if result is None or self._order is None else self.selected_rows(result)
+        order = worked(self.state, "coassociation")
+        self._result, self._order = (None, np.empty(0, np.int64)) if order is None else (result, order)
+        flags = None if self._result is None else self.selected_rows(self._result)
         self._selected = None if flags is None else np.flatnonzero(flags[self._order])
         self.key.show_key(Key("Share" * self.exporting, bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
@@ -69,12 +70,12 @@ class CoassociationPlot(_EnsemblePlot):
                 self.veil_others(painter, view, self._selected, (-0.5, len(self._order) - 0.5), across)
 
     def clicked(self, point: QPointF, view: Viewport) -> None:
-        if self._result is not None and self._order is not None:
+        if self._result is not None:
             labels = self._result.labels
             self.select_rows(self._result, labels == labels[self._order[self._place_at(point, view)]])
 
     def dragged(self, start: QPointF, point: QPointF, view: Viewport, finished: bool) -> bool:
-        if self._result is not None and self._order is not None:
+        if self._result is not None:
             first, last = sorted(self._place_at(end, view) for end in (start, point))
             self.select_rows(self._result, self._order[first : last + 1])
         return True

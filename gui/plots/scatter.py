@@ -175,7 +175,7 @@ class ScatterPlot(Plot):
                 painter.drawEllipse(box)
             else:
                 painter.drawPolygon(
-                    [centre + 1.35 * radius * QPointF(*way) for way in ((0, 1), (1, 0), (0, -1), (-1, 0))]
+                    [centre + QPointF(*way) * (1.35 * radius) for way in ((0, 1), (1, 0), (0, -1), (-1, 0))]
                 )
                 named.append((centre, picture.dataset.row_name(int(medoids[label]))))
             self.write(painter, box, str(label + 1), CENTRE)

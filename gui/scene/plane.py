@@ -120,14 +120,17 @@ def plane_of(
     metric: str = "euclidean",
     watch: Callable[[Callable[[], Plane]], object] = lambda _: None,
 ) -> Plane:
-    """While a layout settles, `watch` is given what makes the plane so far."""
+    """An empty `metric` is the one that suits the columns.
+
+    While a layout settles, `watch` is given what makes the plane so far.
+    """
     if len(dataset.rows) > RASTER_FROM:
         from gui.scene.raster import compile_raster
 
         compile_raster()  # here, so that the main thread never waits for the compiler
     space = dataset.space
     if space.metric != "precomputed" and axes != "biplot":
-        space = space.with_metric(metric)
+        space = space.with_metric(metric or None)
     if not (
         all(can_be_axis(dataset, at) for at in axes)
         if isinstance(axes, tuple)

@@ -109,7 +109,7 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
             [*shown, *(column.name for column in strip_choices(dataset)[:_MOST_OFFERED])]
         ):
             toggled = tuple(each for each in shown if each != name) if name in shown else (*shown, name)
-            action = menu.addAction(menu_text(name), lambda strips=toggled: self._change(strips=strips))
+            action = menu.addAction(menu_text(name), partial(self._change, strips=toggled))
             action.setCheckable(True)
             action.setChecked(name in shown)
             action.setEnabled(len(toggled) <= MOST_STRIPS)
