@@ -119,7 +119,7 @@ class SilhouettePlot(_BarPlot):
 
 class FirmnessPlot(_BarPlot):
     fields = (*_BarPlot.fields, "worked")
-    measure = "Share of resamples in which the row stayed"
+    measure = "Firmness"
 
     @classmethod
     def applies(cls, state: State) -> bool:

@@ -55,16 +55,11 @@ def quality_page(controls: Controls) -> CardPage:
     scores = table_card(controls, VIEWS["scores"], stretched=-1)
     styled(scores.view, "roomy").setWordWrap(True)
     known = table_card(controls, VIEWS["known"])
+    stability = table_card(controls, VIEWS["cluster-stability"])
     lines: list[Line] = [
-        (330, [(PlotCard(controls, SilhouettePlot), 440), (known, 360)]),
-        (
-            240,
-            [
-                (PlotCard(controls, FirmnessPlot), 440),
-                (table_card(controls, VIEWS["cluster-stability"]), 360),
-            ],
-        ),
+        (300, [(PlotCard(controls, SilhouettePlot), 360), (known, 440)]),
         (400, [(scores, 800)]),
+        (240, [(PlotCard(controls, FirmnessPlot), 300), (stability, 500)]),
     ]
     return CardPage("quality", controls, lines, lambda: _NO_RUN)
 
