@@ -109,8 +109,11 @@ class DataPanel(Card):
 
     def _show_chips(self, steps: Preparation) -> None:
         self.chips, before = {}, self.checks
+        names = {f"{name} = {text}": f"+ {name}" for name, text in steps.derived}
         for text, fields in chips(replace(steps, matrix="")):
-            short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_CHIP)
+            short = self.fontMetrics().elidedText(
+                names.get(text, text), Qt.TextElideMode.ElideRight, _WIDEST_CHIP
+            )
             remove = partial(self._controls.data.change, f"removing “{short}”", **fields)
             chip = quiet_button(f"{left_to_right(menu_text(short))}  ×", f"{text}\nClick to remove", remove)
             self.chips[text] = styled(chip, "chip")
@@ -132,7 +135,9 @@ class DataPanel(Card):
             spec.role in ("ignored", "known") and spec.type != "text" for spec in state.preparation.columns
         ):
             lines.append(f"{others:,} more describe{'s' * (others == 1)} the clusters")
-        if state.dataset and (len(state.dataset.rows) < rows or state.preparation.per):
+        if state.preparation.per:
+            lines.append(f"{counted(rows, 'row')} after grouping")
+        if state.dataset and len(state.dataset.rows) < rows:
             lines.append(f"{len(state.dataset.rows):,} of {counted(rows, 'row')} are used")
         self.others.say("\n".join(lines))
 

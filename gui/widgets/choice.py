@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListView
 
 from gui.widgets.basic import styled
 
-_WIDEST_QUIET = 190
+_WIDEST_QUIET = 205
 
 
 class Choice(QComboBox):

@@ -185,7 +185,7 @@ class User:
         view = (
             self.workspace.pages["Columns"] if self.state.tab == "Columns" else self.go_to("Columns")
         ).view
-        line = [view.lines.spec(line).name for line in range(view.lines.rowCount())].index(name)
+        line = next(line for line in range(view.lines.rowCount()) if view.lines.spec(line).name == name)
         view.scrollTo(view.lines.index(line, 0))
         self.click_line(view, line, part)
         return view
