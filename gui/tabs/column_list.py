@@ -24,7 +24,7 @@ from gui.tabs.column_model import (
     ColumnPainter,
 )
 from gui.widgets.grid_view import Index, PlainTable
-from gui.widgets.ticks import selected_lines
+from gui.widgets.ticks import selected_lines, unlink_headings
 
 _USUAL_WEIGHTS = (0.5, 1, 2, 3)
 _ROOM_FOR_BARS = 720
@@ -36,6 +36,7 @@ class ColumnList(PlainTable):
     def __init__(self, controls: Controls, new_column: Callable[[], object]) -> None:
         self._controls, self.lines = controls, ColumnModel(controls)
         super().__init__("Columns", self.lines)
+        unlink_headings(self)
         self.setItemDelegate(ColumnPainter(self.lines))
         self.verticalHeader().setDefaultSectionSize(self.line_height + 9)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -28,6 +28,7 @@ class ColumnModel(QAbstractTableModel):
         self._controls, self.state = controls, controls.state
         self._columns: tuple[Column, ...] = ()
         self._specs: tuple[ColumnSpec, ...] = ()
+        self._names: list[str] = []
         self._search, self.shown = "", list[int]()
         self._summaries: dict[Hashable, ColumnSummary | None] = {}
         self._wanted: dict[Hashable, tuple[Column, ColumnSpec]] = {}
@@ -43,12 +44,13 @@ class ColumnModel(QAbstractTableModel):
                 self._repaint()
             else:
                 self._summaries.clear()
+                self._names = [column.name.casefold() for column in self._columns]
                 self.search(self._search)
 
     def search(self, text: str) -> None:
         self.beginResetModel()
         self._search = text.casefold()
-        self.shown = [at for at, column in enumerate(self._columns) if self._search in column.name.casefold()]
+        self.shown = [at for at, name in enumerate(self._names) if self._search in name]
         self.endResetModel()
 
     def spec(self, line: int) -> ColumnSpec:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
 
@@ -63,6 +63,7 @@ class TickList(QWidget):
         self.view = _TickView(name, self._model)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.view.horizontalHeader().setSectionsClickable(False)
+        unlink_headings(self.view)
         self.view.setColumnWidth(1, self.view.width_for([mark]))
         self.view.clicked.connect(self._toggle)
         self.view.space_pressed.connect(lambda: self._toggle(self.view.currentIndex()))
@@ -109,6 +110,11 @@ class TickList(QWidget):
             marked |= dict.fromkeys(names * is_mark)
         self.view.viewport().update()
         self.changed.emit()
+
+
+def unlink_headings(view: PlainTable) -> None:
+    """Else Qt asks about every selected line each time that it paints a heading."""
+    view.horizontalHeader().setSelectionModel(QItemSelectionModel(view.model(), view))
 
 
 def selected_lines(view: PlainTable) -> list[int]:
