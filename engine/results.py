@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from engine.support.arrays import Array, Flags, Floats, Ints, Labels
@@ -63,7 +64,7 @@ class Snapshot:
     candidates: tuple[Candidate, ...] = ()
     """Best first."""
 
-    @property
+    @cached_property
     def cluster_count(self) -> int:
         return int(self.labels.max(initial=NOISE)) + 1
 
