@@ -139,8 +139,9 @@ class Moments(NamedTuple):
 def moments_of(lines: Floats, groups: Labels, count: int) -> Moments:
     """`groups` are as in a Grouping of `count` clusters."""
     shape, each = (len(lines), count + 2), len(lines)
-    sums = (np.zeros(shape) for _ in range(3))
-    moments = Moments(*sums, np.full(shape, np.inf), np.full(shape, -np.inf), np.ones(each), np.zeros(each))
+    counts, means, squares = np.zeros((3, *shape))
+    least, most = np.full(shape, np.inf), np.full(shape, -np.inf)
+    moments = Moments(counts, means, squares, least, most, np.ones(each), np.zeros(each))
     _add_up(lines, groups, *moments)
     return moments
 

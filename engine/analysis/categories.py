@@ -188,9 +188,9 @@ def _by_rank(cells: Ints, shares: Floats) -> tuple[int, Floats, Ints, Floats, fl
 
 def _sums_of_squares(counts: Ints, shares: Floats) -> tuple[Floats, Floats]:
     """Between and within the clusters, for the yes-or-no column of each level."""
-    counts, shares = counts[:ALL], np.nan_to_num(shares[:ALL])
-    middle = counts @ shares / max(counts.sum(), 1)
-    return counts @ np.square(shares - middle), counts @ (shares * (1 - shares))
+    sizes, shares = counts[:ALL].astype(np.float64), np.nan_to_num(shares[:ALL])
+    middle = sizes @ shares / max(sizes.sum(), 1)
+    return sizes @ np.square(shares - middle), sizes @ (shares * (1 - shares))
 
 
 def _standardised(shares: Floats) -> Floats:

@@ -122,7 +122,7 @@ def _best_cut(values: Floats, labels: Ints, totals: Ints) -> tuple[float, float]
 
 
 def _weighed(counts: Ints | int) -> Floats:
-    weighed: Floats = counts * np.log(np.maximum(counts, 1))
+    weighed: Floats = np.multiply(counts, np.log(np.maximum(counts, 1)), dtype=np.float64)
     return weighed
 
 

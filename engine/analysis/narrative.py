@@ -92,8 +92,9 @@ def _short_citation(run: Run) -> str:
 
 def _settings(run: Run, method: Method) -> Iterator[str]:
     used = run.result.settings
-    offers = (*run.result.candidates, *(each for note in choices_made(run.result) for each in note.remedies))
-    pickers = {name for offer in offers for name in offer.settings} - {"k"}
+    pinned = [remedy.settings for note in choices_made(run.result) for remedy in note.remedies]
+    offers = [*pinned, *(candidate.settings for candidate in run.result.candidates)]
+    pickers = {name for settings in offers for name in settings} - {"k"}
     for parameter in method.parameters:
         value, given = used.get(parameter.name), run.given.get(parameter.name, parameter.default)
         if parameter.only_when and used.get(parameter.only_when[0]) not in parameter.only_when[1]:

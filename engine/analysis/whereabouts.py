@@ -25,7 +25,7 @@ def on_the_globe(
         assert latitude.column.numbers is not None and longitude.column.numbers is not None
         up, around = np.radians(latitude.column.numbers[rows]), np.radians(longitude.column.numbers[rows])
         points = np.column_stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
-        return points[np.isfinite(points).all(axis=1)]
+        return points.compress(np.isfinite(points).all(axis=1), axis=0)
 
     everyone = points_of(latitude.grouping.sample_of_all(10 * _SAMPLE))
     traits: list[list[Trait]] = [[] for _ in typical]
@@ -93,7 +93,7 @@ def _km(points: Floats, other: Floats) -> Floats:
 def _side(middle: Floats, centre: Floats) -> str:
     east = np.cross([0, 0, 1], middle)
     bearing = np.arctan2(centre @ east, centre @ np.cross(middle, east))
-    return _COMPASS[round(bearing / (np.pi / 4)) % 8]
+    return _COMPASS[round(float(bearing) / (np.pi / 4)) % 8]
 
 
 def _position(point: Floats, reach_km: float) -> str:

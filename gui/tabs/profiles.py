@@ -63,7 +63,9 @@ class ProfileCard(GridCard):
 
     def copied_grid(self) -> Grid | None:
         run = self._state.run
-        return run and (self._grid() or profile_grids.profile_grid(run, self._look == "spreads"))
+        return (
+            None if run is None else self._grid() or profile_grids.profile_grid(run, self._look == "spreads")
+        )
 
     def _grid(self) -> Grid | None:
         run = self._state.run
@@ -129,7 +131,7 @@ class RuleCard(GridCard):
         self.copy_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
     def copied_grid(self) -> Grid | None:
-        return self._state.run and profile_grids.rule_grid(self._state.run)
+        return None if self._state.run is None else profile_grids.rule_grid(self._state.run)
 
     def _grid(self) -> Grid | None:
         run, grid = self._state.run, self.copied_grid()
