@@ -9,9 +9,12 @@ import pytest
 from gui.shell import actions
 from tests.gui.user import User
 
+NAMES = ("Early regulars", "Drifting", "Big spenders", "Daytime loyals")
+
 
 def follow_the_tutorial(user: User, folder: Path) -> None:
     def picture(name: str) -> None:
+        user.workspace.method.run_button.setFocus()
         user.settle()
         user.window.grab().save(str(folder / f"{name}.png"))
 
@@ -22,7 +25,8 @@ def follow_the_tutorial(user: User, folder: Path) -> None:
     user.click(user.workspace.pages["Columns"].checks.lines[0].buttons["Blank means 0"])
     user.click(user.workspace.method.run_button)
     picture("auto")
-    user.click(user.workspace.result.suggest)
+    for entry, name in zip(user.workspace.result.entries, NAMES, strict=False):
+        user.type(entry.name, name)
     user.go_to("Profiles")
     picture("profiles")
     user.press("Ctrl+N")

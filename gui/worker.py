@@ -1,9 +1,11 @@
 """The only thread code. A job runs in a thread of its own; its answer is applied on the main thread."""
 
 import gc
+import sys
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from importlib import import_module
 from threading import Event, Thread
 from typing import Any, TypeVar
 
@@ -57,6 +59,22 @@ def copy_diagnostics() -> None:
     from engine.support.diagnostics import diagnostics
 
     QGuiApplication.clipboard().setText(diagnostics())
+
+
+def import_for_good(module: str) -> None:
+    """On a thread that never ends: on Windows, polars crashes once the thread that loaded it has gone."""
+    loaded = Event()
+
+    def load() -> None:
+        try:
+            import_module(module)
+        finally:
+            loaded.set()
+        Event().wait()
+
+    if module not in sys.modules:
+        Thread(target=load, name=f"keeper of {module}", daemon=True).start()
+        loaded.wait()
 
 
 class Worker(QObject):

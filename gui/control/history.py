@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from engine.prepare.working import Working
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.analysis.run import Run
 from engine.declaration import Settings
 from engine.prepare.settings import Preparation
+from engine.prepare.working import Working
 from engine.tables.table import ReadOptions, Table
 from gui.control.base import TABLE_LANES, Control
 from gui.scene.picture import Picture, bare_picture
@@ -90,7 +90,7 @@ class History(Control):
         self._saved = document if along.get("project_path") else None
         self.state.forget_table(**vars(document), picture=document.run_picture, **along)
 
-    def mark_saved(self, document: Document) -> None:
+    def mark_saved(self, document: Document | None) -> None:
         self._saved = document
         self.state.update(unsaved=self._is_unsaved(self.document))
 
@@ -137,7 +137,8 @@ class History(Control):
 
     def _is_unsaved(self, document: Document) -> bool:
         if (saved := self._saved) is None:
-            return bool(document.runs)
+            steps = document.preparation or Preparation()
+            return bool(document.runs or steps.derived or steps.filters or steps.left_out)
         return (document.table, document.runs, document.preparation) != (
             saved.table,
             saved.runs,

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-
-from engine.prepare.choices import suggested, with_steps
-from engine.prepare.working import working_table
+from typing import Any
 
 from engine.methods import get_method
+from engine.prepare.choices import suggested, with_steps
+from engine.prepare.settings import Preparation
+from engine.prepare.working import working_table
 from engine.project import SUFFIX, Project, load_project
 from engine.recipe import Recipe
 from engine.support.notes import Remedy
@@ -39,6 +41,8 @@ class OpeningControl(Editing):
         self._runs = runs
         self.ask_how_to_read: Callable[[Path], object] | None = None
         """Offered when a file cannot be read as it stands."""
+        self.after_saving_work: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
+        """A window asks its question here."""
 
     def open(self, source: Path | str, options: ReadOptions = _FIND_ALL) -> None:
         method = self.state.method
@@ -65,7 +69,7 @@ class OpeningControl(Editing):
         self.worker.start("open", lambda job: _document_of(project), finish, title="Opening")
 
     def read_again(self, options: ReadOptions) -> None:
-        """Read the open table another way. The forms keep what the user has set."""
+        """Read the open table another way. The forms keep what the user has set, and the runs are left."""
         state = self.state
         source, earlier, steps = state.source, state.table, state.preparation
         method, settings = state.method, state.settings
@@ -74,17 +78,14 @@ class OpeningControl(Editing):
             return
 
         def carried_over(table: Table) -> Project:
-            first = {spec.name: spec for spec in suggested(earlier).columns}
-            chosen = tuple(spec for spec in steps.columns if spec != first.get(spec.name))
-            kept = replace(
-                steps, columns=chosen, left_out=steps.left_out * (table.row_count == earlier.row_count)
-            )
-            return Project(table, with_steps(working_table(table, kept), kept)[1], method, settings)
+            return Project(table, _carried_over(steps, earlier, table), method, settings)
 
-        self._read(source, options, carried_over, lambda made: self._swap("reading the file again", made))
+        finish = partial(self._swap, "reading the file again")
+        self.after_saving_work(partial(self._read, source, options, carried_over, finish))
 
-    def change_encoding(self, encoding: str) -> None:
-        self.read_again(replace(self.state.read_options or _FIND_ALL, encoding=encoding))
+    def change_reading(self, **options: Any) -> None:
+        if (table := self.state.table) is not None:
+            self.read_again(replace(self.state.read_options or table.options, **options))
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         def recovered() -> None:
@@ -93,7 +94,7 @@ class OpeningControl(Editing):
 
         self._open_project(path, None, recovered)
 
-    def options_for(self, recipe: Recipe) -> ReadOptions | None:
+    def _options_for(self, recipe: Recipe) -> ReadOptions | None:
         """How the open table must be read again for `recipe`; None if it will do as it is."""
         table = self.state.table
         assert table is not None
@@ -107,7 +108,7 @@ class OpeningControl(Editing):
 
     def apply_recipe(self, recipe: Recipe) -> None:
         """Set the forms as the recipe says, and run it on the open table."""
-        state, options = self.state, self.options_for(recipe)
+        state, options = self.state, self._options_for(recipe)
         table = state.table
         assert table is not None
         defaults = get_method(recipe.method).checked({})
@@ -117,14 +118,13 @@ class OpeningControl(Editing):
             return Project(table, recipe.preparation_for(table), recipe.method, settings)
 
         def finish(document: Document) -> None:
-            assert document.table is not None
             if document.table is table:
                 document = replace(document, runs=state.runs, read_options=state.read_options)
             self._swap("applying a recipe", document)
             self._runs.run(recipe.finished, recipe.notes_for(document.table or table))
 
         if options is not None and state.source is not None:
-            self._read(state.source, options, from_recipe, finish)
+            self.after_saving_work(partial(self._read, state.source, options, from_recipe, finish))
         else:
             self.worker.start("open", lambda job: _document_of(from_recipe(table)), finish, title="Reading")
 
@@ -171,7 +171,25 @@ class OpeningControl(Editing):
         self.history.start(document, source=source, project_path=project_path, status=status)
 
     def _swap(self, text: str, document: Document) -> None:
+        if document.table is not self.state.table:  # saving it must not replace the project's runs
+            self.history.mark_saved(None)
+            self.state.update(project_path=None)
         self.history.change(text, **vars(document), notice=None)
+
+
+def _carried_over(steps: Preparation, earlier: Table, table: Table) -> Preparation:
+    """The user's own choices, as far as they can hold for `table`."""
+    before, now = suggested(earlier), suggested(table)
+    if table.options.transpose != earlier.options.transpose:
+        return replace(now, scale=steps.scale)
+    first = {spec.name: spec for spec in before.columns}
+    kept = replace(
+        steps,
+        columns=tuple(spec for spec in steps.columns if spec != first.get(spec.name)),
+        left_out=steps.left_out if table.row_count == earlier.row_count else (),
+        matrix=now.matrix if steps.matrix == before.matrix else steps.matrix,
+    )
+    return with_steps(table, kept)[1]
 
 
 def _document_of(project: Project) -> Document:

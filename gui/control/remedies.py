@@ -1,13 +1,11 @@
 """Doing what the button of a note or an error offers."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
-from engine.prepare.choices import with_remedy
 
+from engine.prepare.choices import with_remedy
 from engine.support.notes import Remedy
-from engine.tables.table import ReadOptions
 from gui.control.data import DataControl
 from gui.control.history import Editing, History
 from gui.control.opening import OpeningControl
@@ -27,7 +25,7 @@ class RemedyControl(Editing):
         if state.preparation is None or state.running:
             return
         if remedy.reading:
-            self._opening.read_again(replace(state.read_options or ReadOptions(), **remedy.reading))
+            self._opening.change_reading(**remedy.reading)
             return
         method, is_run = remedy.method or state.method, bool(remedy.method or remedy.settings)
         kept = state.lasting_settings()["settings"] if method == state.method else {}

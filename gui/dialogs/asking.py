@@ -41,8 +41,8 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[s
 
 
 def about_unsaved_work(parent: QWidget) -> str:
-    detail = "A project keeps the data, the runs and the names that you gave."
-    return _ask(parent, "Save your runs as a project first?", detail, _saving("Save project"))
+    detail = "A project keeps the data, your steps, the runs and the names that you gave."
+    return _ask(parent, "Save your work as a project first?", detail, _saving("Save project"))
 
 
 def about_unsaved_experiment(parent: QWidget) -> str:

@@ -37,7 +37,7 @@ class DataPanel(Card):
         self.header.addWidget(quiet_button("Import settings…", "Change how the file is read", change_import))
         self.summary, self.features, self.others = Paragraph(), Paragraph(""), Paragraph()
         self.features.setTextFormat(Qt.TextFormat.RichText)
-        self.encoding = Choice("Encoding", ENCODINGS, controls.opening.change_encoding, "quiet")
+        self.encoding = Choice("Encoding", ENCODINGS, self._change_encoding, "quiet")
         self.encoding.setToolTip(tooltip("The file's encoding. Try another if letters look wrong."))
         self.choose = _link("Choose columns…", "Types, roles, filters and new columns", to_columns)
         self.checks = styled(quiet_button("", "Show the checks", to_columns), "warning")
@@ -90,6 +90,11 @@ class DataPanel(Card):
             )
             self.encoding.show_value(encoding)
             self.encoding.setVisible(encoding is not None)
+
+    def _change_encoding(self, encoding: str) -> None:
+        self._show_table()  # it stays as it is unless the file can be read that way
+        if encoding != self.encoding.value():
+            self._controls.opening.change_reading(encoding=encoding)
 
     def _show_steps(self) -> None:
         if (steps := self._state.preparation) is None:

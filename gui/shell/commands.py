@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.project import SUFFIX, Project
 from engine.project.experiments import EXPERIMENT_SUFFIX
-from engine.recipe import Recipe, load_recipe
+from engine.recipe import load_recipe
 from engine.tables.export import EXPORT_SUFFIXES
 from engine.tables.reading import SUFFIXES
 from engine.tables.table import ReadOptions
@@ -53,6 +53,7 @@ class Commands:
         self.controls = Controls(state, worker)
         self.controls.opening.ask_how_to_read = self._import_dialog
         self.controls.ask_and_write = self._ask_and_write
+        self.controls.opening.after_saving_work = self._after_saving_work
         self.recovery = Recovery(state, worker, self.controls.opening)
         self._warm_up = WarmUp(state, worker)
         self._leaving = False
@@ -147,13 +148,7 @@ class Commands:
             self.controls.storage.save_recipe(path)
 
     def apply_recipe(self) -> None:
-        def apply(recipe: Recipe) -> None:
-            opening = self.controls.opening
-            if opening.options_for(recipe) is None:
-                opening.apply_recipe(recipe)
-            else:  # the table is read again, which leaves its runs behind
-                self._after_saving_work(partial(opening.apply_recipe, recipe))
-
+        apply = self.controls.opening.apply_recipe
         if path := asking.file_to_open(self._window, "Apply a recipe to this table", _RECIPE):
             self.controls.worker.start(
                 "open", lambda job: load_recipe(path), apply, title="Reading the recipe"
@@ -292,8 +287,14 @@ class Commands:
     def _import_dialog(self, source: Path | str, options: ReadOptions | None = None) -> None:
         opening = self.controls.opening
         dialog = ImportDialog(self._window, self.controls.worker, source, options or ReadOptions())
-        read = partial(opening.open, source) if options is None else opening.read_again
-        dialog.accepted.connect(lambda: self._after_saving_work(partial(read, dialog.options)))
+
+        def read() -> None:
+            if options is None:
+                self._after_saving_work(partial(opening.open, source, dialog.options))
+            else:
+                opening.read_again(dialog.options)
+
+        dialog.accepted.connect(read)
         dialog.open()
 
     def _table_kinds(self) -> dict[str, str]:

@@ -43,7 +43,7 @@ from gui.system import preferences
 from gui.system.theme import RESOURCES, THEME_CHOICES, apply_theme, theme_for
 from gui.system.toolkit import application
 from gui.widgets.basic import GAP, icon, menu_text, stack, tooltip
-from gui.worker import Worker, notice_of
+from gui.worker import Worker, import_for_good, notice_of
 from resources import SAMPLES
 
 if TYPE_CHECKING:
@@ -105,9 +105,9 @@ class Window(QMainWindow):
 
     def load_the_rest(self, path: Path | None) -> None:
         """Load the engine off the main thread, then open `path`."""
-        import_module("polars")  # on Windows its allocator crashes once the thread that loaded it has ended
 
         def load(job: object) -> None:
+            import_for_good("polars")
             methods = import_module("engine.methods")
             import_module("engine.project")
             for name in methods.METHOD_NAMES:

@@ -47,7 +47,12 @@ class ChecksCard(Card):
             problem = Note(state.data_problem, remedies=state.data_remedies)
             self.lines.append(NoteLine(problem, remedies.apply, look="error"))
         notes = sorted(filter(_needs_a_line, data_notes(state)), key=lambda note: note.level != "check")
-        self.lines += [NoteLine(note, remedies.apply, remedies.show_rows) for note in notes[:_MOST_CHECKS]]
+        is_grouped = state.preparation is not None and state.preparation.per is not None
+        of_other_rows = state.table.notes if state.table and is_grouped else ()
+        for note in notes[:_MOST_CHECKS]:
+            self.lines.append(
+                NoteLine(note, remedies.apply, None if note in of_other_rows else remedies.show_rows)
+            )
         for line in self.lines:
             self._list.addWidget(line)
         self.hint.say(f"{len(notes) + bool(state.data_problem):,}")

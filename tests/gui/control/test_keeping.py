@@ -183,3 +183,21 @@ def test_stop_ends_a_run_before_an_export_and_says_when_nothing_was_written(cust
     assert not worker.is_busy("run") and customers.controls.storage.is_writing
     customers.press("Esc")
     assert customers.window.notice.text.text() == "Stopped. Nothing was written to big.xlsx."
+
+
+def test_reading_again_asks_about_the_runs_and_leaves_the_project_alone(user):
+    (source := user.folder / "old.csv").write_bytes("é,y\n1.5,2\n2.5,7\n9.5,1\n".encode("cp1252"))
+    user.open(source)
+    run, encoding = user.run("kmeans", k=2), user.workspace.data.encoding
+    user.answer = ""
+    user.pick(encoding, "Greek")
+    assert user.state.run is run and encoding.value() == "cp1252"
+    user.answer, user.file_to_pick = "save", (project := user.folder / "work.cstudio")
+    user.pick(encoding, "Greek")
+    user.press("Ctrl+S", user.folder / "other.cstudio")
+    assert encoding.value() == "cp1253" and len(load_project(project).runs) == 1
+
+
+def test_a_right_to_left_name_stays_in_order_in_the_title(user):
+    user.open_text("x\n1.5\n2.5\n", "شهرها (۲).csv")
+    assert user.window.windowTitle().startswith("\u200e\u202bشهرها (۲)\u202c\u200e.csv")

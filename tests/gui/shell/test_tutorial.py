@@ -14,8 +14,11 @@ DOCS = Path(__file__).parents[3] / "docs"
 
 def test_the_tutorial_can_be_followed_and_gives_each_of_its_pictures(user):
     follow_the_tutorial(user, user.folder)
-    assert [run.result.cluster_count for run in user.state.runs] == [4, 3, 4]
-    assert (user.folder / "segments.csv").exists() and (user.folder / "report.pdf").exists()
+    assert [run.result.cluster_count for run in user.state.runs] == [4, 4]
+    drifting = user.state.runs[0].result.labels == user.state.runs[0].names.index("Drifting")
+    left = (user.state.table.columns[-1].cells == "Yes").to_numpy()
+    assert 0.2 < drifting.mean() < 0.3 and 0.4 < left[drifting].mean() < 0.5
+    assert (user.folder / "segments.csv").exists() and (user.folder / "report.docx").exists()
     shown = set(re.findall(r"images/(\w+\.png)", (DOCS / "tutorial.md").read_text(encoding="utf-8")))
     assert shown == {path.name for path in user.folder.glob("*.png")}
 
