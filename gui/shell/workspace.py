@@ -52,7 +52,8 @@ class Workspace(QWidget):
         left.setStretch(1, 1)
         self._form_area, forms = scrolling(left), QWidget()
         self.side = styled(QTabWidget(tabBarAutoHide=True), "side")
-        self.side.setFocusProxy(None)  # else the Tab key would stick at its hidden bar
+        # Else the Tab key would stick at its hidden bar.
+        self.side.setFocusProxy(None)  # type: ignore[arg-type]
         self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.side.tabBar().setAccessibleName("Panels")
         self.side.addTab(self._form_area, "Data and method")

@@ -191,7 +191,7 @@ def test_reading_again_asks_about_the_runs_and_leaves_the_project_alone(user):
     run, encoding = user.run("kmeans", k=2), user.workspace.data.encoding
     user.answer = ""
     user.pick(encoding, "Greek")
-    assert user.state.run is run and encoding.value() == "cp1252"
+    assert user.state.run is run and encoding.value() == user.state.table.options.encoding != "cp1253"
     user.answer, user.file_to_pick = "save", (project := user.folder / "work.cstudio")
     user.pick(encoding, "Greek")
     user.press("Ctrl+S", user.folder / "other.cstudio")

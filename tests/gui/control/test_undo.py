@@ -69,9 +69,12 @@ def test_another_table_starts_with_nothing_to_undo(customers):
     assert not customers.window.entries["undo"][1].isEnabled()
 
 
-def test_no_panel_or_page_writes_to_the_state():
-    files = [path for folder in ("panels", "tabs") for path in Path(gui.__path__[0], folder).glob("*.py")]
-    files = [path for path in files if path.name != "result.py"]
+def test_no_widget_writes_to_the_state():
+    files = [
+        path
+        for folder in ("panels", "tabs", "plots", "dialogs", "widgets")
+        for path in Path(gui.__path__[0], folder).glob("*.py")
+    ]
     assert [
         path.name for path in files if re.search(r"state\.update", path.read_text(encoding="utf-8"))
     ] == []
