@@ -12,7 +12,7 @@ from engine.prepare.features import AMOUNTS, Columns
 from engine.prepare.grouping import likely_key
 from engine.prepare.notes import FILLED, filled_sentence, omitted_sentence
 from engine.prepare.rows import LACKING, Omitted, answers_apart, blanks
-from engine.prepare.same_rows import duplicate_rows
+from engine.prepare.same_rows import duplicate_rows, only_counts
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Steps
 from engine.prepare.tokens import ExpressionError
@@ -187,7 +187,7 @@ def feature_notes(steps: Steps, preparation: Preparation, values: Floats) -> Ite
         names = [
             (features.numeric[amounts[copy]], features.numeric[amounts[first]]) for copy, first in copies
         ]
-        if names:
+        if 0 < len(names) <= max(5, len(amounts) / 2):  # in a series over time, each follows the last
             (copy, first), others = names[0], [name for name, _ in names[1:]]
             more = (
                 f"; {some_of(others)} also {'repeats' if len(others) == 1 else 'repeat'} another column"
@@ -237,6 +237,8 @@ def _unlikely_duplicates(table: Table, preparation: Preparation) -> Ints:
     """Rows of a few coarse answers repeat by chance. Only an ID or fine measurements show a real repeat."""
     chance = table.row_count**2 / 2
     for column, spec in list(zip(table.columns, preparation.columns, strict=True))[:100]:
+        if only_counts(column):
+            continue
         first = column.cells.head(_SAMPLE).drop_nulls()
         distinct = first.n_unique()
         if spec.role == "name" and distinct > len(first) / 2:

@@ -96,7 +96,7 @@ def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
         return SPARSE
     words = vocabulary.words_of(column.name)
     first = as_text(column.cells.head(_GLANCE)).drop_nulls()
-    texts = first.to_list()
+    texts = first.str.strip_chars().to_list()
     if column.kind == "category":
         if len(set(texts)) == 1 and len(column.categories()[1]) == 1:
             return CONSTANT
@@ -112,7 +112,7 @@ def _text_role(column: Column, filled: Sequence[Column]) -> RoleChoice:
     numbers = is_number(first)
     if len(others := first.filter(~numbers & ~is_missing_mark(first))) and numbers.sum() > len(others) / 2:
         return RoleChoice("ignored", f"Too many of its cells are not numbers, such as {excerpt(others[0])}.")
-    if vocabulary.REMARKS & set(words) or sum(text.count(" ") for text in texts) >= 4 * len(texts):
+    if vocabulary.REMARKS & set(words) or sum(len(text.split()[1:]) for text in texts) >= 4 * len(texts):
         return RoleChoice("ignored", "It holds free text.")
     return _NAMES if differ else RoleChoice("ignored", "It holds many different texts.")
 

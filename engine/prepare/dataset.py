@@ -159,7 +159,7 @@ def prepare(table: Table | Working, preparation: Preparation) -> Dataset:
     if preparation.most_variable:
         specs = _most_variable(specs, columns, kept, preparation)
         columns = {spec.name: columns[spec.name] for spec in specs}
-    gaps, rows, unusable = usable_rows(columns, specs, kept, preparation.missing)
+    gaps, rows, unusable = usable_rows(columns, specs, kept, preparation)
     features = Features.of(specs, columns)
     steps, matrix, values, limits = fit_steps(
         features, columns, rows, np.flatnonzero(gaps[rows]), preparation
@@ -198,7 +198,7 @@ def transform(dataset: Dataset, other: Table) -> Dataset:
         distances = square.distances_from(working.table, to_fitted, preparation.matrix)
         return _of_distances(working, preparation, rows, omitted, dataset.space.placed(distances[rows]))
     columns = feature_columns(working.table, steps.features.specs, preparation)
-    gaps, rows, unusable = usable_rows(columns, steps.features.specs, kept, preparation.missing)
+    gaps, rows, unusable = usable_rows(columns, steps.features.specs, kept, preparation)
     matrix, values = steps.apply(steps.features.gather(columns, rows), np.flatnonzero(gaps[rows]))
     if not np.isfinite(matrix).all():
         raise InputError(f"{other.name} holds values far beyond those that were clustered. Check its units.")

@@ -7,6 +7,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.prepare.expressions import matching
+from engine.prepare.features import AMOUNTS
 from engine.prepare.roles import FEWEST_QUESTIONS, questions
 from engine.prepare.same_rows import duplicate_rows
 from engine.prepare.settings import ColumnSpec, Preparation
@@ -22,6 +23,7 @@ Omitted = dict[str, Ints]
 LACKING = "for lacking most of the features"
 INCOMPLETE = "for having a missing value"
 
+_ENOUGH_ANSWERS = 5
 _MOST_QUESTIONS = 500
 
 
@@ -38,16 +40,19 @@ def chosen_rows(working: Working, preparation: Preparation) -> tuple[Flags, Omit
 
 
 def usable_rows(
-    columns: Mapping[str, Column], specs: Sequence[ColumnSpec], kept: Flags, rule: str
+    columns: Mapping[str, Column], specs: Sequence[ColumnSpec], kept: Flags, preparation: Preparation
 ) -> tuple[Ints, Ints, Omitted]:
     """How many features each row lacks, the kept rows that can be used, and those that cannot."""
-    gaps = np.zeros(len(kept), np.int64)
+    gaps, rule = np.zeros(len(kept), np.int64), preparation.missing
     for column in columns.values():
         if column.missing:
             check_cancelled()
             gaps += blanks(column)
     is_place = {spec.type for spec in specs} == {"latitude", "longitude"}  # half of which is none
-    usable = gaps <= (0 if rule == "drop" or is_place else len(columns) // 2)
+    allowed = len(specs) // 2
+    if preparation.keep_partial and sum(spec.type in AMOUNTS for spec in specs) < len(specs) / 2:
+        allowed = max(allowed, len(specs) - _ENOUGH_ANSWERS)  # questions that do not apply are skipped
+    usable = gaps <= (0 if rule == "drop" or is_place else allowed)
     rows, unusable = np.flatnonzero(usable & kept), np.flatnonzero(~usable & kept)
     if not len(rows) and rule == "drop":
         raise InputError(
@@ -67,8 +72,8 @@ def answers_apart(table: Table) -> Ints | None:
     columns = table.columns[:_MOST_QUESTIONS]
     items = [columns[at] for at in questions(columns) if not DEMOGRAPHICS & set(words_of(columns[at].name))]
     ranks = [_ranks(column) for column in items]
-    tops = [np.fmax.reduce(rank[:500]) for rank in ranks]
-    top = np.nanmedian(tops) if tops else 0
+    tops = [np.fmax.reduce(rank[:500], initial=0) for rank in ranks]
+    top = np.median(tops) if tops else 0
     ranks = [rank for rank, own in zip(ranks, tops, strict=True) if abs(own - top) <= 1]
     if len(ranks) < FEWEST_QUESTIONS or top < 4:
         return None

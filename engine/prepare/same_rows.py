@@ -17,7 +17,7 @@ _COMPARED_COLUMNS = 64
 
 def duplicate_rows(table: Table) -> Ints:
     """Rows that repeat an earlier one in every column but a row counter."""
-    columns = [column for at, column in enumerate(table.columns) if at >= 100 or not _only_counts(column)]
+    columns = [column for at, column in enumerate(table.columns) if at >= 100 or not only_counts(column)]
     rows = np.arange(table.row_count)
     # One column of measurements clears nearly all rows, and the rest then cost little.
     columns[:100] = sorted(columns[:100], key=lambda column: -column.cells.head(200).n_unique())
@@ -67,7 +67,7 @@ def still_there(table: Table, left_out: Sequence[LeftOut]) -> tuple[LeftOut, ...
     )
 
 
-def _only_counts(column: Column) -> bool:
+def only_counts(column: Column) -> bool:
     return (
         column.numbers is not None
         and bool((np.diff(column.numbers[:1000]) == 1).all())

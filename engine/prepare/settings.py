@@ -120,6 +120,8 @@ class Preparation:
     """Keys of DROP_RULES."""
     matrix: str = ""
     """A key of MATRIX_KINDS, if each cell compares a row with another."""
+    keep_partial: bool = True
+    """Whether, in a table of categories and answers, a row that lacks most of them may still be used."""
 
     @property
     def roles(self) -> tuple[Role, ...]:

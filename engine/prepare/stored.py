@@ -59,8 +59,9 @@ def read_preparation(section: Section, source: Table) -> Preparation:
 
 
 def upgrade_steps(section: Section) -> dict[str, Any]:
-    """The entries of version 1, with the default of its time stated."""
-    return {**section.entries, "scale": section.entries["scale"] if section.has("scale") else "zscore"}
+    """The entries of version 1, with the defaults of its time stated."""
+    scale = section.entries["scale"] if section.has("scale") else "zscore"
+    return {**section.entries, "scale": scale, "keep_partial": False}
 
 
 def upgrade_preparation(section: Section) -> dict[str, Any]:
@@ -117,6 +118,7 @@ def read_steps(section: Section) -> Preparation:
         most_variable=count("most_variable"),
         left_out=tuple(map(_read_left_out, section.sections("left_out"))),
         drop=drop,
+        keep_partial=section.flag("keep_partial") or not section.has("keep_partial"),
         matrix=section.choice("matrix", MATRIX_KINDS) if section.has("matrix") else "",
     )
 

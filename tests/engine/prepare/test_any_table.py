@@ -1,4 +1,4 @@
-"""Whatever the table and the choices, preparing gives finite rows that can be repeated, or a plain refusal."""
+"""Whatever the table and the choices, preparing gives finite rows, the same each time, or a refusal."""
 
 import numpy as np
 import pytest

@@ -76,6 +76,19 @@ def test_a_count_is_no_id_and_a_counter_is_no_feature():
     assert features_of(n=np.delete(np.arange(ROWS + 3), [5, 9, 40]), **numbers("sales")) == ["sales"]
 
 
+def test_padded_names_name_the_rows():
+    padded = [f"Oak Road {row}".ljust(40) for row in range(ROWS)]
+    assert specs_of(station=padded, **numbers("entries"))["station"].role == "name"
+
+
+def test_a_respondent_who_skipped_most_questions_is_kept():
+    answers = {name: values.tolist() for name, values in drawn(list("xyz"), *"abcdefghijkl").items()}
+    for name in "abcdefg":
+        answers[name][3] = None
+    table = table_from(**answers)
+    assert (len(opened(table).rows), len(opened(table, keep_partial=False).rows)) == (ROWS, ROWS - 1)
+
+
 def test_a_rare_species_is_a_count_like_the_others():
     counts = {name: DICE.poisson(1, ROWS) for name in "abcd"}
     assert specs_of(**counts, **drawn([0, 1], "e"))["e"].type == "number"

@@ -194,6 +194,7 @@ def test_a_mean_of_items_can_take_their_place():
 
 def test_one_answer_throughout_is_found_where_chance_does_not_explain_it():
     answers = np.random.default_rng(0).integers(1, 6, (8, 300))
+    assert not checks_of(opened(table_from(id=range(300), q=answers[0], r=answers[1])))
     assert not checks_of(opened(table_from(**dict(zip("abcdefgh", answers, strict=True)))))
     answers[:, [4, 90]] = [3, 5]
     dataset = opened(table_from(**dict(zip("abcdefgh", answers, strict=True))))
