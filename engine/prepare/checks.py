@@ -111,7 +111,8 @@ def wild_notes(
 
 def table_notes(table: Table, preparation: Preparation, rows: Ints) -> Iterator[Note]:
     """About the table as a whole."""
-    if preparation.per is None and (key := likely_key(table)):
+    key = likely_key(table) if preparation.per is None else None
+    if key:
         text = f"{key} repeats, as in a list of purchases: make one row per {key} to cluster those."
         yield Note(
             text,
@@ -128,7 +129,8 @@ def table_notes(table: Table, preparation: Preparation, rows: Ints) -> Iterator[
             text, "mostly_blank", "check", remedies=[Remedy("Blank means 0", steps={"missing": "zero"})]
         )
     if (
-        "duplicates" not in preparation.drop
+        not key
+        and "duplicates" not in preparation.drop
         and preparation.per is None
         and len(found := _among(_unlikely_duplicates(table, preparation), rows))
     ):

@@ -45,7 +45,7 @@ CONSTANT = RoleChoice("ignored", "It has the same value in every row.")
 CATEGORIES = RoleChoice("ignored", "It holds categories. Make it a feature to cluster on them too.")
 NUMBERED = RoleChoice("ignored", "Its name and its few values suggest numbered categories.", "category")
 _DECLARED = {
-    "name": RoleChoice("name", "The file marks it as the names of the rows.", "text"),
+    "name": RoleChoice("name", "It holds the names of the rows.", "text"),
     "known": RoleChoice("known", "The file marks it as the known groups.", "category"),
     "ignored": RoleChoice("ignored", "The file keeps it apart from the measurements."),
     "annotation": RoleChoice("ignored", "It describes the rows, and is not one of the measurements."),

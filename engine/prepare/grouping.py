@@ -149,6 +149,8 @@ def _summarised(table: Table, summary: Summary, groups: _Groups, expected: Colle
     if how == "first":
         filled = column.categories()[0] >= 0 if column.numbers is None else ~np.isnan(column.numbers)
         first = _first(column, groups.first_where(filled))
+        if column_roles(replace(table, columns=(column,)))[0].type == "text":
+            first = as_type(first, "text")
         return [
             replace(
                 first, name=name, heading=name, hint=column.hint if column.hint == "known" else "annotation"

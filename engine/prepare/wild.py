@@ -12,7 +12,7 @@ _FEWEST_ROWS = 10
 _SAMPLE = 2_000
 _SHORT = 60
 _DEVIATIONS = 8
-GROSS = 20  # times the range of the rest
+GROSS = 50  # times the range of the rest
 _PLAINLY_FAR = 5  # times the range of the rest
 
 

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from engine.prepare.choices import suggested
+from engine.tables.reading import read_table
+from resources import SAMPLES
 from tests.engine.prepare.tables import opened, table_from
 
 DICE = np.random.default_rng(0)
@@ -74,6 +76,12 @@ def test_a_count_is_no_id_and_a_counter_is_no_feature():
     counts = DICE.choice(np.arange(100, 5000), ROWS, replace=False)
     assert features_of(**numbers("sales"), Kunden=counts, line=range(41, 41 + ROWS)) == ["sales", "Kunden"]
     assert features_of(n=np.delete(np.arange(ROWS + 3), [5, 9, 40]), **numbers("sales")) == ["sales"]
+
+
+def test_the_mixed_sample_is_clustered_on_all_but_its_id_and_outcome():
+    (path,) = (sample.path for sample in SAMPLES if sample.name == "members")
+    others = [spec.name for spec in suggested(read_table(path)).columns if spec.role != "feature"]
+    assert others == ["member_id", "churn"]
 
 
 def test_padded_names_name_the_rows():

@@ -78,6 +78,7 @@ def test_purchases_without_a_header():
     ]
     dataset = opened(read_pasted("\n".join(lines)))
     dataset = mended(dataset, checks_of(dataset)["purchases"], "One row per")
+    assert dataset.preparation.columns[-1].type == "text"
     assert dataset.values[:, 2].sum() == pytest.approx(sum(float(line.split()[-1]) for line in lines))
 
 
