@@ -18,7 +18,7 @@ HEADLINES = {
     "overlapping": "Groups that overlap",
     "none": "A useful division",
 }
-_WORTH_TELLING = 0.02
+_WORTH_TELLING = 0.015
 """The share of a column's variation that the clusters explain."""
 _LEVEL = 0.01
 _MOST_OUTCOMES = 4

@@ -61,10 +61,10 @@ def rule_frame(run: Run) -> pl.DataFrame | None:
 
 def marker_frame(run: Run) -> pl.DataFrame | None:
     texts = dict.fromkeys(("Cluster", "Column", "Statistic"), pl.String)
-    numbers = dict.fromkeys(("In the cluster", "All rows", "Standard deviations from all rows"), pl.Float64)
+    numbers = dict.fromkeys(("In the cluster", "All rows", "Standard deviations from the rest"), pl.Float64)
     lines = [
-        (run.cluster_name(at), each.name, each.statistic, *each.figures[[at, ALL]], each.contrasts[at])
-        for at, each in run.profiles.markers
+        (run.cluster_name(at), each.name, each.statistic, *each.figures[[at, ALL]], difference)
+        for at, each, difference in run.profiles.markers
     ]
     return pl.DataFrame(lines, texts | numbers, orient="row") if lines else None
 

@@ -28,6 +28,11 @@ _AUTHORS_AND_YEAR = re.compile(
     rf"(?:^|(?<=\. ))({_SURNAME}){_INITIALS}((?:(?:, | and ){_SURNAME}{_INITIALS})*) \((\d{{4}})\)"
 )
 _MOST_SIZES = 12
+_OWN_VALUE_METRICS = ("gower", "jaccard", "braycurtis")
+_UNSCALED = (
+    "This took the columns' own values, so any scaling and coding above served only the figures and the "
+    "indexes that need centres."
+)
 
 
 def methods_paragraph(run: Run) -> str:
@@ -41,6 +46,7 @@ def methods_paragraph(run: Run) -> str:
         f"The {'original ' if assigned else ''}rows were clustered in Cluster Studio {VERSION} with the "
         f"method “{method.label}”{'' if account else _short_citation(run)}.",
         account,
+        _UNSCALED * (base.result.settings.get("metric") in _OWN_VALUE_METRICS),
         f"The settings were: {settings}." if settings else "",
         *choices_made(base.result),
         _outcome(base.result, "This gave") if run.edits else "",
@@ -77,7 +83,7 @@ def _sources(run: Run) -> list[str]:
         (opening[1], citation[opening.start() : end].strip())
         for opening, end in zip(openings, ends, strict=False)
     ]
-    return [work for author, work in works if author in account] or [work for _, work in works] or [citation]
+    return [work for author, work in works if not account or author in account or len(works) == 1]
 
 
 def _short_citation(run: Run) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,15 @@ WIDE = 50
 """With this many columns of numbers, a table's clusters are read by the few columns that mark them."""
 _MOST_CATEGORY_COLUMNS = 2000
 _MARKED = 0.5
-"""Standard deviations from all rows."""
+_LONGEST_CODE = 5
 _IN_WORDS = ("category", "order", "yesno")
+
+
+class Marker(NamedTuple):
+    cluster: int
+    profile: ColumnProfile
+    difference: float
+    """From the other rows, in standard deviations of all rows."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,15 +68,16 @@ class Profiles:
         return {profile.name: profile for profile in (*self.features, *self.unused, *self.ingredients)}
 
     @cached_property
-    def markers(self) -> tuple[tuple[int, ColumnProfile], ...]:
+    def markers(self) -> tuple[Marker, ...]:
         """In a wide table: each cluster with its ten highest columns, then with its five lowest."""
         amounts = [profile for profile in self.columns.values() if isinstance(profile, AmountProfile)]
         if len(amounts) < WIDE or len(self.sizes) < 2:
             return ()
         contrasts = np.array([profile.contrasts[:ALL] for profile in amounts]).T
+        contrasts /= np.maximum(1 - self.sizes / len(self.grouping.rows), 1e-12)[:, None]
         lowest = 5 * (len(self.sizes) > 2)  # of two clusters, the low columns of one are high in the other
         return tuple(
-            (cluster, amounts[at])
+            Marker(cluster, amounts[at], float(line[at]))
             for cluster, line in enumerate(contrasts)
             for signed, count in ((line, 10), (-line, lowest))
             for at in np.argsort(-signed, kind="stable")[:count]
@@ -141,6 +150,8 @@ def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:
             type = "category" if type == "text" else type
         elif spec.role == "name" or type == "text" or column.missing == dataset.table.row_count:
             continue
+        elif type == "number" and _may_be_a_code(column):
+            type = "order"
         try:
             yield (
                 typed(column, spec if type == spec.type else replace(spec, type=type)),
@@ -149,6 +160,16 @@ def _typed_columns(dataset: Dataset) -> Iterator[tuple[Column, str, bool]]:
             )
         except InputError:  # a type that does not fit matters only in a feature
             continue
+
+
+def _may_be_a_code(column: Column) -> bool:
+    """Such as a grade from 1 to 3, whose shares tell more than its mean."""
+    if column.numbers is None:
+        return False
+    return all(
+        bool(((values >= 0) & (values <= _LONGEST_CODE) & (values % 1 == 0) | np.isnan(values)).all())
+        for values in (column.numbers[:20], column.numbers)
+    )
 
 
 def _sureness(result: Result, geometry: Geometry, distances: Floats) -> tuple[Floats, str]:

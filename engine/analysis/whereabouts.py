@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analysis.column_profile import ColumnProfile, Grouping, Trait
+from engine.distances.metrics import EARTH_RADIUS
 from engine.jobs import check_cancelled
 from engine.prepare.dataset import Dataset
 from engine.support.arrays import Floats, Ints
@@ -12,7 +13,6 @@ from engine.support.sampling import starts_of
 from engine.support.wording import number_text
 
 _SAMPLE = 400
-_EARTH_KM = 6371.0088
 _COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 _CENTRAL = 0.4
 """From the middle of all rows, as a share of their median distance from it."""
@@ -86,7 +86,7 @@ def _centre_and_reach(points: Floats) -> tuple[Floats, float]:
 
 
 def _km(points: Floats, other: Floats) -> Floats:
-    km: Floats = 2 * _EARTH_KM * np.arcsin(np.minimum(np.linalg.norm(points - other, axis=-1) / 2, 1))
+    km: Floats = 2 * EARTH_RADIUS * np.arcsin(np.minimum(np.linalg.norm(points - other, axis=-1) / 2, 1))
     return km
 
 

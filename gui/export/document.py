@@ -37,7 +37,10 @@ class Table:
 
     @property
     def shown(self) -> Grid:
-        return replace(self.grid, line_count=min(self.grid.line_count, self.most_lines))
+        """On paper the marked line is bold."""
+        grid, marked = self.grid, self.grid.marked_line
+        bold = {(marked, column) for column in range(len(grid.headings)) if marked is not None}
+        return replace(grid, line_count=min(grid.line_count, self.most_lines), bold=grid.bold | bold)
 
     @property
     def parts(self) -> list[list[int]]:

@@ -160,14 +160,14 @@ def marker_grid(run: Run) -> Grid | None:
             run.cluster_name(cluster),
             headline(profile).title if profile.statistic == "median" else profile.name,
             *map(profile.text, profile.figures[[cluster, ALL]]),
-            f"{profile.contrasts[cluster]:+.1f}",
+            f"{difference:+.1f}",
         ]
-        for cluster, profile in run.profiles.markers
+        for cluster, profile, difference in run.profiles.markers
     ]
     grid = grid_of(["Cluster", "Column", "In the cluster", "All rows", "Difference"], lines, 1)
-    note = "Means, unless named as medians. The difference is in standard deviations of all rows."
+    note = "Means, unless named as medians. The difference is from the other rows, in standard deviations."
     return (
-        replace(grid, note=note, colours=_colours(run, (at for at, _ in run.profiles.markers)))
+        replace(grid, note=note, colours=_colours(run, (each.cluster for each in run.profiles.markers)))
         if lines
         else None
     )
