@@ -36,6 +36,10 @@ class Number(QLineEdit):
 
 
 class Flag(QCheckBox):
+    def __init__(self, edited: Callable[[Any], None]) -> None:
+        super().__init__()
+        self.clicked.connect(lambda: edited(self.isChecked()))
+
     def show_value(self, value: bool) -> None:
         self.setChecked(value)
 
@@ -102,8 +106,7 @@ def editor_for(parameter: Parameter, table: Callable[[], Table | None], edited: 
         editor = WholeNumber(parameter.label, parameter.minimum, parameter.maximum, parameter.unset)
         editor.edited.connect(edited)
     elif parameter.kind == "flag":
-        editor = Flag()
-        editor.clicked.connect(edited)
+        editor = Flag(edited)
     elif parameter.kind == "partitions":
         editor = Partitions(parameter, table, edited)
     else:

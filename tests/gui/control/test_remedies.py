@@ -43,6 +43,14 @@ def test_the_form_offers_the_distances_that_suit_and_ticks_members(mixed):
     assert mixed.state.run.result.settings["algorithms"] == "medoids,latent"
 
 
+def test_a_tick_box_sets_its_flag(mixed):
+    mixed.choose("evidence")
+    [name, *_] = [each.name for each in mixed.controls.choice.method.parameters if each.kind == "flag"]
+    box = mixed.workspace.method.form.editors[name]
+    box.click()
+    assert mixed.state.settings == {name: box.isChecked()}
+
+
 def test_stability_is_worked_out_unasked(user, monkeypatch):
     monkeypatch.setattr(stability, "_QUIET_MS", 1)
     monkeypatch.setattr(stability, "_QUICK_RUN_SECONDS", 10**6)
