@@ -106,6 +106,7 @@ def main(words: list[str]) -> int:
             "-c",
             PROJECT / "resources/packaging/pins.txt",
         )
+    (tools / "sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2  # Wine 8 lacks it\n")
     with running_wine() as wine:
         paths = ";".join(map(windows_path, (PROJECT, PROGRAM / "python/Lib/site-packages", tools)))
         variables = wine.variables | {"PYTHONPATH": paths, "PYTHONPYCACHEPREFIX": r"C:\compiled"}
