@@ -1,14 +1,15 @@
 """Checks on a request's files, made before any work."""
 
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations, product
 from pathlib import Path
 
 from engine.cli.request import Request
 from engine.errors import InputError
 from engine.project import SUFFIX
+from engine.support.paths import followed
 from engine.support.writing import check_writable
 from engine.tables.export import EXPORT_SUFFIXES
 
@@ -42,9 +43,11 @@ def require_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) ->
 
 
 def _same_file(first: Path, second: Path) -> bool:
-    try:
+    first, second = followed(first), followed(second)
+    with suppress(OSError):
         return first.samefile(second)
-    except OSError:  # one is yet to be made, so only the names can tell
-        names = [os.path.realpath(path) for path in (first, second)]
+    with suppress(OSError):  # one is yet to be made, so only its folder and name can tell
         ignores_case = sys.platform in ("win32", "darwin")
-        return len({name.casefold() if ignores_case else name for name in names}) == 1
+        names = {path.name.casefold() if ignores_case else path.name for path in (first, second)}
+        return len(names) == 1 and first.parent.samefile(second.parent)
+    return False

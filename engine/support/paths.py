@@ -20,6 +20,12 @@ def reachable(path: Path | str) -> Path:
     return Path("\\\\?\\UNC" + whole[1:] if whole.startswith("\\\\") else "\\\\?\\" + whole)
 
 
+def followed(path: Path | str) -> Path:
+    """The file that `path` stands for, which is another if it is a link."""
+    path = reachable(path)
+    return reachable(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114  (it never raises)
+
+
 def windows_name_fault(name: str) -> str:
     """Why Windows forbids a file name; empty if it does not. With a colon it would hide the data, unasked."""
     if found := _FORBIDDEN.search(name):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.support.paths import reachable, windows_name_fault
+from engine.support.paths import followed, reachable, windows_name_fault
 
 _NO_ROOM = "the disk is full. Free some space, or choose another disk"
 _NO_FOLDER = "its folder does not exist. Choose another folder"
@@ -54,7 +54,7 @@ def atomic_write(path: Path | str) -> Iterator[Path]:
     """
     path = Path(path)
     check_writable(path)
-    target = reachable(os.path.realpath(path))
+    target = followed(path)
     temporary = target.with_name(f".{target.stem[:40]}-{secrets.token_hex(4)}.partial{path.suffix}")
     with _explained(path):
         # While it is written, the copy of a private file is private too.
