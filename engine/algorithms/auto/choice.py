@@ -54,6 +54,8 @@ def _seen(drawn: Drawn, view: View) -> str:
     axes = f"the {lens.axes.shape[1]} main axes of " * bool(lens.axes.size)
     if view.name == "variable":
         return f"{axes}the {len(view.places):,} most variable columns"
+    if view.name == "shares":
+        return "what each row is made of: the logs of its amounts, whatever their total"
     if axes:
         return f"{axes}all the columns"
     columns = "all the columns"

@@ -29,12 +29,12 @@ class Judged:
     shared: float
     """What the columns tell of the clusters, beyond the most that one column alone could tell."""
     is_restated: bool
-    """Whether one category alone all but gives the clusters."""
+    """Whether the clusters only repeat one category, or all but one are each a level of some category."""
     agreement: float
     """The mean adjusted Rand index with the other partitions of the same k."""
     sizes: Ints
     own_leaks: Floats
-    """For each cluster, its leak in the graph that parts it best."""
+    """For each cluster, its leak in the view that parts it least."""
     columns: int
     """Of the Gaussian clouds."""
     features: int
@@ -82,7 +82,7 @@ class Judge:
             *self._shared(labels),
             agreement,
             sizes,
-            each.min(axis=0),
+            each.reshape(-1, 2, proposal.k).min(axis=1).max(axis=0),
             columns,
             self._columns,
             self._category_share,
@@ -102,7 +102,9 @@ class Judge:
         )
         entropy = -(sizes * np.log(sizes / count)).sum()
         charge = (len(sizes) - 1) * (cells.shape[1] - self._columns) * math.log(count) / 2
-        is_restated = (information[self._numbers :] > _RESTATED * entropy).any()
+        levels = cells[:, np.append(self._starts, cells.shape[1])[self._numbers] :]
+        is_level = (levels > _RESTATED * (sizes[:, None] + levels.sum(axis=0) - levels)).any(axis=1)
+        is_restated = (~is_level).sum() <= 1 or (information[self._numbers :] > _RESTATED * entropy).any()
         return float(information.sum() - entropy - charge) / count / math.sqrt(self._columns), bool(
             is_restated
         )

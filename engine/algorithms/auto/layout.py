@@ -112,13 +112,15 @@ def skewness(values: Floats, axis: int = 0) -> Floats:
 
 
 def log_shifts(numbers: Floats, amounts: Flags) -> Floats:
-    """What to add to each long-tailed amount before taking its log; NaN for the other columns.
-
-    The least value becomes the usual distance from it, so neither the unit nor the zero matters.
-    """
+    """What to add to each long-tailed amount before taking its log; NaN for the other columns."""
     shifts = np.full(numbers.shape[1], np.nan)
-    skewed = np.flatnonzero(amounts & (skewness(numbers) > _SKEWED))
-    ordered = np.sort(numbers[:, skewed], axis=0)
-    middle = ((ordered == ordered[0]).sum(axis=0) + len(ordered) - 1) // 2
-    shifts[skewed] = ordered[middle, np.arange(len(skewed))] - 2 * ordered[0]
+    skewed = amounts & (skewness(numbers) > _SKEWED)
+    shifts[skewed] = usual_shifts(numbers[:, skewed])
     return shifts
+
+
+def usual_shifts(numbers: Floats) -> Floats:
+    """Each makes the least value the usual distance from it, so neither the unit nor the zero matters."""
+    ordered = np.sort(numbers, axis=0)
+    middle = ((ordered == ordered[0]).sum(axis=0) + len(ordered) - 1) // 2
+    return np.asarray(ordered[middle, np.arange(len(middle))] - 2 * ordered[0])

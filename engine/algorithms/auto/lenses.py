@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.algorithms.auto.layout import log_shifts, skewness
+from engine.algorithms.auto.layout import log_shifts, skewness, usual_shifts
 from engine.algorithms.auto.sampling import Drawn
 from engine.algorithms.auto.spaces import main_axes
 from engine.algorithms.mixture.em import column_steps
@@ -14,17 +14,21 @@ VIEWS = {
     "numbers": "Numbers as prepared",
     "logs": "Numbers, with long tails drawn in",
     "all": "All columns",
+    "shares": "What each row is made of",
     "axes": "Main axes",
     "variable": "Most variable columns",
 }
 WIDE = 300
 _ALONE = 1 / 6
 """The numbers are looked at without the categories if this share of the columns are measurements."""
-_CLIP = 3.0
+_KNEE = 2.5
 _FAR_OUT = 5.0
-"""In standard deviations: where a tamed number is cut off, and how far out a value must be to call for it."""
+"""In standard deviations: past where a number is drawn in, and how far out one must lie to call for that."""
+_BEND = 8.0
 _MOST_COORDINATES = 100
 _KEPT_AXES = 64
+_FEWEST_SHARES = 15
+_OFTEN_NIL = 1 / 3
 _UNEVEN = 0.3
 """The most variable fifth of the columns stands for the rest only if it has this much of the variance."""
 
@@ -40,6 +44,8 @@ class Lens:
     shifts: Floats
     """Added before the log is taken; infinite where none is."""
     centre: Floats
+    knees: Floats
+    """How far from the centre a value may lie before it is drawn in; infinite where none is."""
     factors: Floats
     axes: Floats
     """Coordinates x axes; empty if the coordinates are kept."""
@@ -54,6 +60,10 @@ class Lens:
         logged = np.flatnonzero(np.isfinite(self.shifts))
         rows[:, logged] = np.log(rows[:, logged] + self.shifts[logged])
         rows -= self.centre
+        beyond = np.nonzero(np.abs(rows) > self.knees)
+        knees, far = self.knees[beyond[1]], rows[beyond]
+        # Softly, since a cut would heap the tail up into a group.
+        rows[beyond] = np.copysign(knees * (1 + np.arcsinh(_BEND * (np.abs(far) / knees - 1)) / _BEND), far)
         rows *= self.factors
         if self.directions.any():
             rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
@@ -76,44 +86,43 @@ def views_of(drawn: Drawn) -> list[View]:
     """Those that differ on this table, plainest first."""
     layout, numbers = drawn.layout, drawn.numbers
     everything, counted = np.arange(drawn.matrix.shape[1]), np.arange(layout.numbers)
-    if len(everything) >= WIDE and layout.numbers > layout.categories:
-        variable = _most_variable(drawn)
-        name = "variable" if len(variable) < len(everything) else "axes"
-        profiles = _view(name, drawn, variable, is_tamed=True, is_profile=True)
-        return (
-            [_view("all", drawn, everything, is_tamed=True), profiles] if name == "variable" else [profiles]
-        )
+    is_wide = len(everything) >= WIDE
+    if is_wide and _is_sparse(drawn):
+        return [_shares_view(drawn)]
+    if is_wide and layout.numbers > layout.categories:
+        whole, variable = tamed_lens(drawn, everything), _variable_view(drawn)
+        if variable is None:
+            return [_view("axes", drawn, everything, replace(whole, directions=np.ones(1)))]
+        return [_view("all", drawn, everything, whole), variable]
     views = []
     measurements = np.count_nonzero(layout.smooth)
     if measurements >= max(2, _ALONE * (layout.numbers + layout.categories)) or not layout.categories:
-        views.append(_view("numbers", drawn, counted, is_tamed=False))
+        views.append(_view("numbers", drawn, counted, _plain_lens(drawn, counted)))
         is_far_out = (np.abs(numbers - numbers.mean(axis=0)) > _FAR_OUT * numbers.std(axis=0)).any(axis=0)
         if (layout.amounts & (is_far_out | ~np.isnan(log_shifts(numbers, layout.amounts)))).any():
-            views.append(_view("logs", drawn, counted, is_tamed=True))
+            views.append(_view("logs", drawn, counted, tamed_lens(drawn, counted)))
     if layout.categories:
-        views.append(_view("all", drawn, everything, is_tamed=True))
+        views.append(_view("all", drawn, everything, tamed_lens(drawn, everything)))
+    if 2 * layout.amounts.sum() > len(everything) >= _FEWEST_SHARES and _is_sparse(drawn):
+        views.append(_shares_view(drawn))
     return views
 
 
 def plain_view(drawn: Drawn) -> View:
-    return _view("all", drawn, np.arange(drawn.matrix.shape[1]), is_tamed=False)
+    places = np.arange(drawn.matrix.shape[1])
+    return _view("all", drawn, places, _plain_lens(drawn, places))
 
 
 def tamed_lens(drawn: Drawn, places: Ints) -> Lens:
-    """Logs of skewed amounts, cut off where they lie far out. Each keeps its spread, and so its weight."""
+    """Logs of skewed amounts, drawn in where they lie far out. Each keeps its spread, and so its weight."""
     offsets, lens = drawn.matrix[:, places], _plain_lens(drawn, places)
     amounts = np.append(drawn.layout.amounts, np.zeros(len(drawn.layout.blocks), bool))[places]
     shifts = np.nan_to_num(log_shifts(offsets, amounts), nan=np.inf)
-    logged, lens = np.isfinite(shifts), replace(lens, shifts=shifts)
-    bent = lens.bend(offsets)
-    limits = bent.mean(axis=0) + np.outer([-_CLIP, _CLIP], bent.std(axis=0))
-    limits[:, logged] = np.exp(limits[:, logged]) - shifts[logged]
-    lens = replace(lens, limits=np.where(amounts, np.clip(limits, *lens.limits), lens.limits))
-    bent = lens.bend(offsets)
-    spreads = bent.std(axis=0)
-    return replace(
-        lens, centre=bent.mean(axis=0), factors=offsets.std(axis=0) / np.where(spreads, spreads, 1)
-    )
+    bent = replace(lens, shifts=shifts).bend(offsets)
+    knees = np.where(amounts & (bent.std(axis=0) > 0), _KNEE * bent.std(axis=0), np.inf)
+    lens = replace(lens, shifts=shifts, centre=bent.mean(axis=0), knees=knees)
+    spreads = lens.bend(offsets).std(axis=0)
+    return replace(lens, factors=offsets.std(axis=0) / np.where(spreads, spreads, 1))
 
 
 def _plain_lens(drawn: Drawn, places: Ints) -> Lens:
@@ -121,12 +130,20 @@ def _plain_lens(drawn: Drawn, places: Ints) -> Lens:
     offsets, ones = drawn.matrix[:, places], np.ones(len(places))
     limits = np.array([offsets.min(axis=0), offsets.max(axis=0)])
     coordinates, origin = drawn.layout.coordinates[places], drawn.origin[places]
-    return Lens(coordinates, origin, limits, ones * np.inf, ones * 0, ones, np.empty((0, 0)), np.zeros(1))
+    return Lens(
+        coordinates,
+        origin,
+        limits,
+        ones * np.inf,
+        ones * 0,
+        ones * np.inf,
+        ones,
+        np.empty((0, 0)),
+        np.zeros(1),
+    )
 
 
-def _view(name: str, drawn: Drawn, places: Ints, *, is_tamed: bool, is_profile: bool = False) -> View:
-    lens = (tamed_lens if is_tamed else _plain_lens)(drawn, places)
-    lens = replace(lens, directions=np.array([float(is_profile)]))
+def _view(name: str, drawn: Drawn, places: Ints, lens: Lens) -> View:
     points = lens.bend(drawn.matrix[:, places])
     axes = None
     if name == "variable":
@@ -155,17 +172,54 @@ def _axes_above_noise(points: Floats) -> Floats | None:
     return np.ascontiguousarray(axes[:, : max(5, int(np.argmin(np.append(is_real, False))))])
 
 
-def _most_variable(drawn: Drawn) -> Ints:
-    """The fifth of the numbers that varies most in the table's own units; all if they vary alike."""
-    values, columns = drawn.numbers, drawn.space.columns
+def _is_sparse(drawn: Drawn) -> bool:
+    """Whether the columns are amounts that are often nil, such as of species, words or goods."""
+    types = () if drawn.space.columns is None else drawn.space.columns.types
+    nil = (drawn.matrix == drawn.matrix.min(axis=0)).mean(axis=0)
+    return "category" not in types and bool(np.median(nil) >= _OFTEN_NIL)
+
+
+def _shares_view(drawn: Drawn) -> View:
+    """What each row is made of, whatever its total. A column that is seldom present counts for little."""
+    places = np.arange(drawn.matrix.shape[1])
+    lens, shifts = _plain_lens(drawn, places), usual_shifts(drawn.matrix)
+    shifts[lens.limits[0] == lens.limits[1]] = 1 - lens.limits[0].min()
+    lens = replace(lens, shifts=shifts, centre=np.log(lens.limits[0] + shifts), directions=np.ones(1))
+    return _view("shares", drawn, places, lens)
+
+
+def _variable_view(drawn: Drawn) -> View | None:
+    """The fifth of the numbers that varies most in the table's own unit; None if they vary alike.
+
+    If each row has a long tail, as gene expression has, all columns take one log, above the noise.
+    """
+    slopes, zeros = _own_units(drawn)
+    values = (drawn.numbers - zeros) * slopes
+    floor = np.median(np.abs(values))
+    is_logged = floor > 0 and np.median(skewness(values, axis=1)) > 1
+    if is_logged:
+        values = np.log(np.maximum(values, 0) + floor)
+    spreads = values.std(axis=0)
+    top = np.sort(np.argsort(-spreads, kind="stable")[: len(spreads) // 5])
+    if not spreads[top].min() or (spreads[top] ** 2).sum() < _UNEVEN * (spreads**2).sum():
+        return None
+    lens = _plain_lens(drawn, top)
+    if is_logged:
+        limits = np.maximum(lens.limits, zeros[top])
+        lens = replace(lens, limits=limits, shifts=floor / slopes[top] - zeros[top])
+    bent = lens.bend(drawn.matrix[:, top])
+    held = np.minimum(spreads[top], np.quantile(spreads[top], 0.95))  # a column in another unit cannot rule
+    lens = replace(lens, centre=bent.mean(axis=0), factors=held / bent.std(axis=0), directions=np.ones(1))
+    return _view("variable", drawn, top, lens)
+
+
+def _own_units(drawn: Drawn) -> tuple[Floats, Floats]:
+    """For each number, what undoes its scaling: the factor, and where its zero lies."""
+    numbers, columns = drawn.numbers, drawn.space.columns
     sources = drawn.layout.sources[: drawn.layout.numbers]
-    if columns is not None and sources.min() >= 0:
-        values = columns.values[np.ix_(drawn.rows, sources)].astype(np.float64)
-        values = np.where(np.isnan(values), np.nan_to_num(np.fmin.reduce(values, axis=0)), values)
-        if np.median(skewness(values, axis=1)) > 1:
-            values = np.arcsinh(values / np.median(np.abs(values[values != 0])))
-    variances = values.var(axis=0)
-    top = np.argsort(-variances, kind="stable")[: len(variances) // 5]
-    if variances[top].sum() < _UNEVEN * variances.sum():
-        return np.arange(drawn.matrix.shape[1])
-    return np.sort(top)
+    if columns is None or sources.min() < 0:
+        return np.ones(len(sources)), -drawn.origin[: len(sources)]
+    values = columns.take(drawn.rows).held[:, sources]
+    spreads = np.nan_to_num(np.nanstd(values, axis=0))
+    slopes = np.where(spreads > 0, spreads, 1) / np.maximum(numbers.std(axis=0), 1e-100)
+    return slopes, numbers.mean(axis=0) - np.nan_to_num(np.nanmean(values, axis=0)) / slopes

@@ -11,7 +11,12 @@ from engine.measures.agreement import adjusted_rand
 LISTED = 10
 _ALIKE = 0.8
 """Partitions with an adjusted Rand index above this tell one story, so only the better is listed."""
-_VIEW_WORDS = {"logs": ", on logs", "all": ", all columns", "variable": ", most variable columns"}
+_VIEW_WORDS = {
+    "logs": ", on logs",
+    "shares": ", on shares",
+    "all": ", all columns",
+    "variable": ", most variable columns",
+}
 
 
 @dataclass(frozen=True, eq=False)

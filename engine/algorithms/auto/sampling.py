@@ -15,7 +15,7 @@ from engine.support.arrays import Floats, Ints
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_chunks
 
-FEWEST_ROWS = 20
+FEWEST_ROWS = 25
 """Below this, neighbour graphs and covariances say nothing, and k-means is judged by its silhouette."""
 _CELLS_PER_CHUNK = 2**17
 

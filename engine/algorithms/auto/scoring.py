@@ -86,6 +86,6 @@ def _thickness(judged: Judged) -> Floats:
 
 
 def _has_sliver(judged: Judged, is_given: bool) -> bool:
-    """Whether a cluster is too small to use, and has no gap to show that it is a real rare group."""
+    """Whether a cluster is too small to use, where there are no gaps to show that it is real."""
     share = min(SMALL_SHARE, (0.05 if is_given else 0.25) / judged.proposal.k)
-    return bool(((judged.sizes < max(share * judged.sizes.sum(), 2)) & (judged.own_leaks > _GAP)).any())
+    return bool(((judged.sizes < max(share * judged.sizes.sum(), 2)) & (judged.own_leaks.max() > _GAP)).any())

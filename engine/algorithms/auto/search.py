@@ -152,7 +152,7 @@ def _first_guess(view: View, k: int | None, seed: int) -> list[Entry]:
 
 
 def _search_few(drawn: Drawn, distinct: int, k: int | None, seed: int) -> Outcome:
-    view, entries = plain_view(drawn), []
+    view, entries = views_of(drawn)[-1] if distinct > NEIGHBOURS else plain_view(drawn), []
     rows = view.points
     # Copies make any silhouette perfect, so each mix of a few ticks would get its own cluster.
     most = min(distinct, max(2, len(rows) // 2), MOST_SEGMENTS if drawn.layout.numbers else _FEW_SEGMENTS)

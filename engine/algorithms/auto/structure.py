@@ -22,7 +22,7 @@ from engine.algorithms.spectral.graph import (
     neighbour_graph,
     spectrum,
 )
-from engine.distances.centres import cluster_means
+from engine.distances.centres import centre_distances, cluster_means
 from engine.distances.pca import leading_components
 from engine.measures.agreement import adjusted_rand
 from engine.measures.silhouette import silhouette_values
@@ -39,6 +39,8 @@ BEYOND_CHANCE = 8.0
 GAP = 4.0
 """How many times fewer links must leave each cluster than leave those of a surrogate."""
 _MOST_LEAK = 0.05
+_BORDER = 0.6
+"""A row is on a border if its own centre is farther than this share of the way to the next."""
 _PROBED_ROWS = 1_000
 _PROBED_AXES = 8
 _PROBED_KS = (2, 3, 4, 6, 9)
@@ -90,6 +92,7 @@ class Evidence:
         self._drawn = drawn
         self._is_few = len(drawn.rows) < FEWEST_ROWS or not drawn.matrix.size
         views = [] if self._is_few else views or views_of(drawn)
+        views = [view for view in views if view.name != "shares"] or views  # it has no fair surrogates
         self._probes = [_Probe(drawn, view) for view in reversed(views)]
         has_logs = any(view.name == "logs" for view in views)
         self._fair = [each for each in self._probes if not (has_logs and each.name == "numbers")]
@@ -120,7 +123,10 @@ class Evidence:
             return structure_for("few rows", k)
         is_many = max(_PROBED_KS) < k <= min(_PROBED_ROWS, len(own)) // 10
         has_groups = len(rare) or self.has_groups or (is_many and self._fair[0].is_clumped((k,)))
-        return structure_for("no gaps" if has_groups else "chance", k)
+        if not has_groups:
+            return structure_for("chance", k)
+        is_apart = len(present) > 1 and any(probe.has_empty_borders(own) for probe in self._probes)
+        return structure_for("gaps" if is_apart else "no gaps", k)
 
     def _from_few(self, labels: Labels, k: int) -> Structure:
         points = plain_view(self._drawn).points[labels >= 0]
@@ -186,6 +192,14 @@ class _Probe:
                 if usual + slack >= GAP * (worst + slack):
                     return True
         return False
+
+    def has_empty_borders(self, labels: Labels) -> bool:
+        """Shows the gaps in a table that is too small for the links to show them."""
+        if labels.min() < 0:
+            return False
+        points = self._blurred(self._points, default_rng(0))
+        own, other = centre_distances(points, cluster_means(points, labels, int(labels.max()) + 1), labels)
+        return bool(np.mean(own > _BORDER * other) <= 0.01)
 
     def is_clumped(self, ks: tuple[int, ...] = _PROBED_KS) -> bool:
         surrogates = self._surrogates(_PROBED_ROWS)
