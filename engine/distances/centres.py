@@ -1,25 +1,29 @@
 """Rows against centres: which is nearest, how far they are, and the means of clusters."""
 
+import sys
+
 import numpy as np
 
 from engine.compiling.compiler import inline_kernel, kernel, vector_kernel
 from engine.distances.nearest_centre import SPARE, nearest_with_margin, two_nearest
 from engine.distances.tiles import Shares, row_work, typical_row
-from engine.support.arrays import Floats, Ints, Labels
+from engine.support.arrays import Array, Floats, Ints, Labels
 
+_COPIED_CELLS = 2**19
 SQUARES, SIZE = -2, -1
 """A tally has a line for each cluster: the sum of its rows less its centre, then these two columns."""
 
 
 def nearest_centre(matrix: Floats, centers: Floats) -> tuple[Labels, Floats]:
     """Each row's nearest centre, the first of any that tie, and the squared distance to it."""
-    matrix, centers = as_floats(matrix), as_floats(centers)
+    matrix, centers = _as_rows(matrix), as_floats(centers)
     labels, squared = np.empty(len(matrix), np.int32), np.empty(len(matrix))
-    origin = typical_row(matrix if len(matrix) else centers)
+    origin = as_floats(typical_row(matrix if len(matrix) else centers))
 
     def assign(_: int, start: int, stop: int) -> None:
-        labels[start:stop] = nearest_with_margin(matrix, np.arange(start, stop), centers, origin)[0, :-SPARE]
-        _own_squared(matrix[start:stop], centers, labels[start:stop], squared[start:stop])
+        block = as_floats(matrix[start:stop])
+        labels[start:stop] = nearest_with_margin(block, np.arange(len(block)), centers, origin)[0, :-SPARE]
+        _own_squared(block, centers, labels[start:stop], squared[start:stop])
 
     shares_for(matrix, len(centers)).run(assign)
     return labels, squared
@@ -27,15 +31,16 @@ def nearest_centre(matrix: Floats, centers: Floats) -> tuple[Labels, Floats]:
 
 def centre_distances(matrix: Floats, centers: Floats, labels: Labels) -> tuple[Floats, Floats]:
     """Each row's distance to its own centre and to the nearest other. Noise has no own centre: infinity."""
-    matrix, centers, labels = as_floats(matrix), as_floats(centers), _as_labels(labels, len(centers))
+    matrix, centers, labels = _as_rows(matrix), as_floats(centers), _as_labels(labels, len(centers))
     own, other = np.empty(len(matrix)), np.empty(len(matrix))
 
     def measure(_: int, start: int, stop: int) -> None:
         part, found = slice(start, stop), np.empty((3, stop - start + SPARE))
-        two_nearest(matrix, np.arange(start, stop), centers, found)
+        block = as_floats(matrix[part])
+        two_nearest(block, np.arange(len(block)), centers, found)
         nearest, best, second = found[:, :-SPARE]
         np.sqrt(np.where(nearest == labels[part], second, best), out=other[part])
-        _own_squared(matrix[part], centers, labels[part], own[part])
+        _own_squared(block, centers, labels[part], own[part])
         np.sqrt(own[part], out=own[part])
 
     shares_for(matrix, len(centers)).run(measure)
@@ -44,16 +49,16 @@ def centre_distances(matrix: Floats, centers: Floats, labels: Labels) -> tuple[F
 
 def cluster_means(matrix: Floats, labels: Labels, count: int) -> Floats:
     """The mean of each cluster, ignoring noise. A cluster without rows is given the first row."""
-    matrix, labels = as_floats(matrix), _as_labels(labels, count)
+    matrix, labels = _as_rows(matrix), _as_labels(labels, count)
     examples = np.zeros(count, np.int64)
     _find_examples(labels, examples)
-    anchors = matrix[examples]  # sums taken from one of the cluster's own rows lose nothing to an offset
+    anchors = as_floats(matrix[examples])  # sums taken from a cluster's own row lose nothing to an offset
     tally = tally_rows(matrix, anchors, labels)
     return anchors + tally[:, :SQUARES] / np.maximum(tally[:, SIZE:], 1)
 
 
 def tally_rows(matrix: Floats, centers: Floats, labels: Labels) -> Floats:
-    shares = Shares(len(matrix), row_work(matrix.shape[1], 0))
+    shares = shares_for(matrix, 0)
     tallies = np.zeros((shares.count, len(centers), matrix.shape[1] + 2))
     shares.run(
         lambda share, start, stop: _tally(matrix[start:stop], centers, labels[start:stop], tallies[share])
@@ -63,12 +68,18 @@ def tally_rows(matrix: Floats, centers: Floats, labels: Labels) -> Floats:
 
 
 def shares_for(matrix: Floats, centre_count: int) -> Shares:
-    return Shares(len(matrix), row_work(matrix.shape[1], centre_count))
+    """Rows of float32 come in short pieces, since each is copied into float64 for the kernels."""
+    most_rows = sys.maxsize if matrix.dtype == np.float64 else _COPIED_CELLS // matrix.shape[1]
+    return Shares(len(matrix), row_work(matrix.shape[1], centre_count), most_rows)
 
 
 def as_floats(values: Floats) -> Floats:
     """In the one layout that the kernels are compiled for."""
     return np.require(values, np.float64, ["C", "W"])
+
+
+def _as_rows(matrix: Array) -> Array:
+    return np.require(matrix, np.float32 if matrix.dtype == np.float32 else np.float64, ["C", "W"])
 
 
 def _as_labels(labels: Labels, count: int) -> Labels:

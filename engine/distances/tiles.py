@@ -99,11 +99,11 @@ def row_work(columns: int, point_count: int) -> int:
 class Shares:
     """Rows divided among a few tasks by their number alone, so that each task can keep sums of its own."""
 
-    def __init__(self, row_count: int, work_per_row: int) -> None:
+    def __init__(self, row_count: int, work_per_row: int, most_rows: int = _MOST_ROWS) -> None:
         self.count = max(1, min(_MOST_SHARES, row_count * work_per_row // _LEAST_WORK, row_count // 64))
         self.count -= self.count % 2 if self.count > 1 else 0
         self._edges = [row_count * share // self.count for share in range(self.count + 1)]
-        self._step = min(_MOST_ROWS, max(1, _MOST_WORK // work_per_row // 32) * 32)
+        self._step = min(_MOST_ROWS, max(32, min(most_rows, _MOST_WORK // work_per_row) // 32 * 32))
 
     def run(self, function: Callable[[int, int, int], object]) -> None:
         """Call `function(share, start, stop)` over all rows, in pieces short enough to obey Stop."""

@@ -5,8 +5,8 @@ from functools import partial
 
 from engine.algorithms.kmeans.notes import fewer_clusters, unsettled
 from engine.algorithms.kmeans.restarts import Position, as_frames
-from engine.algorithms.kmeans.search import search_kmeans
 from engine.algorithms.kmeans.true_steps import shows_true_steps, true_steps
+from engine.algorithms.kmeans.wide import is_long_and_wide, search_any_width
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.centres import nearest_centre
 from engine.distances.space import Space
@@ -121,10 +121,11 @@ def _run(
     k, init = checked_start(matrix, k, init)
 
     def picture(step: Position) -> Snapshot:
-        labels = nearest_centre(matrix, step.centers)[0] if step.labels is None else step.labels.copy()
-        return Snapshot(labels=labels, centers=step.centers)
+        centers = step.centers if step.lift is None else step.lift(step.centers)
+        labels = nearest_centre(matrix, centers)[0] if step.labels is None else step.labels.copy()
+        return Snapshot(labels=labels, centers=centers)
 
-    steps = search_kmeans(matrix, k, seed, restarts, max_iter, tol, init)
+    steps = search_any_width(matrix, k, seed, restarts, max_iter, tol, init)
     is_taught = watched and shows_true_steps(matrix, k)
     fit = yield from true_steps(matrix, steps) if is_taught else as_frames(steps, picture)
     return Result(
@@ -159,10 +160,24 @@ def _account(result: Result) -> str:
     text = f"K-means was run by Lloyd's iteration (Lloyd 1982) from {starts_in_words(settings)}."
     if settings["restarts"] == 1 or settings.get("init") is None:
         return text
+    if (
+        result.centers is not None
+        and is_long_and_wide(len(result.labels), result.centers.shape[1])
+        and settings["tol"]
+    ):
+        return (
+            f"{text} The starts, and swaps of centres, were tried on the leading principal axes, and "
+            "the best was then improved on all features."
+        )
     return (
         f"{text} The best was improved by swaps, in which the least useful centre moves to where it helps "
         "most (this program's own stage), and by moves of single rows (Hartigan and Wong 1979)."
     )
+
+
+def _memory(rows: int, columns: int, settings: Settings) -> int:
+    per_row = 56 + 512 * is_long_and_wide(rows, columns)
+    return per_row * rows + centre_memory(rows, columns, planned_count(settings))
 
 
 METHOD = Method(
@@ -175,10 +190,11 @@ METHOD = Method(
     citation=citations.cited(citations.LLOYD, citations.ARTHUR, citations.HARTIGAN),
     parameters=(CENTRE_COUNT, RESTARTS, INIT, MAX_ITER, TOLERANCE, SEED),
     run=_run,
+    takes_float32=True,
     watched=partial(_run, watched=True),
     assign=_assign,
     holds=("centers",),
     account=_account,
-    memory=lambda rows, columns, settings: 56 * rows + centre_memory(rows, columns, planned_count(settings)),
+    memory=_memory,
     lighter="Use fewer rows, features or clusters.",
 )

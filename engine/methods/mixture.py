@@ -1,5 +1,6 @@
 """Gaussian mixtures: clusters as overlapping bell-shaped clouds, with k and shape chosen by BIC."""
 
+import math
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,6 @@ from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import (
     COVARIANCES,
     MixtureFit,
-    fit_mixture,
     gaussians_behind,
     gaussians_of,
     improve_mixture,
@@ -40,6 +40,9 @@ PATIENCE = 3
 MOST_TILTED_COLUMNS = 500
 _TILTED = ("full", "tied")
 _LISTED = 12
+_ALWAYS_FINISHED = 12
+"""With more features than this, tilted shapes cost so much that hopeless fits are given up."""
+_HOPED_ROUNDS = 30
 
 MAX_ITER = Parameter(
     name="max_iter",
@@ -108,14 +111,31 @@ def _search(
         if k:
             fits = yield from _watched_fits(matrix, sample, start, kinds, floor, max_iter, tol)
             break
-        fit = partial(fit_mixture, sample, count, start=start, floor=floor, max_iter=max_iter, tol=tol)
-        fits += map_tasks(lambda kind, fit=fit: fit(covariance=kind), kinds)  # type: ignore[misc]
+        cheap = [kind for kind in kinds if kind not in _TILTED or sample.shape[1] <= _ALWAYS_FINISHED]
+        fit = partial(_fit_unless_beaten, sample, start, floor, max_iter, tol)
+        fits += filter(None, map_tasks(partial(fit, math.inf), cheap))
+        lowest = min((each.bic for each in fits), default=math.inf)
+        fits += filter(None, map_tasks(partial(fit, lowest), [kind for kind in kinds if kind not in cheap]))
         fits.sort(key=lambda fit: fit.bic)
         picture = partial(_snapshot, matrix, fits[0], _ranking(fits))
         yield Frame(f"Trying k = {count}", 0.5 * count / (count + PATIENCE), picture)
         if count >= len(fits[0].model.weights) + PATIENCE:
             break
     return fits
+
+
+def _fit_unless_beaten(
+    sample: Floats, start: Labels, floor: Floats, max_iter: int, tol: float, lowest: float, kind: str
+) -> MixtureFit | None:
+    """None if many more rounds like the last would still not bring its BIC down to `lowest`."""
+    previous = math.inf
+    for fit in improve_mixture(
+        sample, gaussians_of(sample, start, kind, floor), kind, floor, 0.0, max_iter, tol
+    ):
+        if not fit.converged and fit.bic - _HOPED_ROUNDS * (previous - fit.bic) > lowest:
+            return None
+        previous = fit.bic
+    return fit
 
 
 def _watched_fits(

@@ -11,6 +11,7 @@ from engine.analysis.palette import PALETTE
 from gui.plots.painting import Viewport, paint_curve, paint_heat, pen
 from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Key
+from gui.scene.colours import grey_for
 from gui.scene.markers import Marker
 from gui.state import State
 
@@ -55,7 +56,11 @@ class ConsensusMatrixPlot(_ConsensusPlot):
         for k, image, box in zip(sweep.ks, sweep.images, self._boxes(view, line), strict=True):
             paint_heat(painter, box, image, self.theme.shades, view.pixel_ratio)
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.setPen(pen(PALETTE[1], 2.5) if k == sweep.best else pen(self.theme.faint, 0.8))
+            painter.setPen(
+                pen(self.ink if self.look.grey else PALETTE[1], 2.5)
+                if k == sweep.best
+                else pen(self.theme.faint, 0.8)
+            )
             painter.drawRect(box)
             above = QRectF(box.left(), box.top() - line, box.width(), line - 2)
             self.write(painter, above, f"k = {k}", Qt.AlignmentFlag.AlignCenter)
@@ -84,7 +89,8 @@ class ConsensusCurvePlot(_ConsensusPlot):
     """A curve that is flat across the shaded band has few ambiguous pairs."""
 
     def load(self) -> None:
-        self._colours = [PALETTE[place % len(PALETTE)] for place in range(len(self.sweep.ks))]
+        places = range(len(self.sweep.ks))
+        self._colours = [grey_for(at) if self.look.grey else PALETTE[at % len(PALETTE)] for at in places]
         entries = zip(self.sweep.ks, self._colours, strict=True)
         self.key.show_key(Key(entries=tuple((f"k = {k}", Marker(colour)) for k, colour in entries)))
         self.x_axis.show_numbers("Consensus")
@@ -93,11 +99,19 @@ class ConsensusCurvePlot(_ConsensusPlot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         painter.setOpacity(0.5)
-        painter.fillRect(view.box(*AMBIGUOUS, view.top, view.bottom), QColor(self.theme.highlight))
+        painter.fillRect(
+            view.box(*AMBIGUOUS, view.top, view.bottom),
+            QColor("#e0e0e0" if self.look.grey else self.theme.highlight),
+        )
         painter.setOpacity(1)
         for k, curve, colour in zip(self.sweep.ks, self.sweep.curves, self._colours, strict=True):
             painter.setPen(pen(colour, 3 if k == self.sweep.best else 1.4))
             paint_curve(painter, view, LEVELS, curve)
+        if self.look.grey:  # there are too few greys to tell the curves by
+            for place, (k, curve) in enumerate(zip(self.sweep.ks, self.sweep.curves, strict=True)):
+                at = 10 + 10 * place
+                box = QRectF(view.x(LEVELS[at]) - 20, view.y(curve[at]) - 20, 40, 20)
+                self.write(painter, box, str(k), Qt.AlignmentFlag.AlignCenter)
 
     def place_at(self, point: QPointF, view: Viewport) -> int:
         level = np.abs(LEVELS - view.data_x(point.x())).argmin()

@@ -71,7 +71,30 @@ def scikit_learn_members(matrix):
     return sorted(len(fit.cluster_centers_) for fit in fits)
 
 
+def long_job(method):
+    """The peer does only part of the work: it fits the members' k-means runs, and combines nothing."""
+    return Job(
+        f"{method.capitalize()} ensemble 1,000,000 x 8",
+        1,
+        lambda: blobs(1_000_000, 8, 5),
+        lambda matrix: engine.cluster(matrix, method, k=5).cluster_count,
+        {"scikit-learn, members alone": sampled_members},
+        lambda ours, theirs: ours == 5,
+    )
+
+
+def sampled_members(matrix):
+    from sklearn.cluster import KMeans
+
+    plan = plan_for(matrix)
+    for draft, _ in zip(draw_drafts(plan), range(30), strict=False):
+        sample = matrix[: max(20_000, 100 * draft.k)]
+        KMeans(draft.k, n_init=1, max_iter=100, random_state=draft.seed).fit(sample).predict(matrix)
+
+
 JOBS = [
+    long_job("dependability"),
+    long_job("evidence"),
     Job(
         "Ensemble consensus 20,000 rows, 20 members",
         15,

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from engine.algorithms.ensemble.base_methods import ALGORITHMS
 from engine.algorithms.ensemble.frames import member_frames
 from engine.algorithms.ensemble.member_set import Panel, PanelFrames
-from engine.algorithms.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member
+from engine.algorithms.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member, labeller_for
 from engine.algorithms.ensemble.overlaps import Overlaps, measure_overlaps
 from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
 from engine.distances.space import Space
@@ -25,6 +25,8 @@ from engine.support.threads import map_tasks
 TRIES_PER_PLACE = 20
 _COMPARED_ROWS = 2_000
 _BATCH = 12
+_PATIENCE = 96
+"""The search also ends when this many candidates in a row are turned away."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None
     members = np.empty((plan.size + plan.size // 2, len(space)), np.int16)
     crowd: list[_Applicant] = []
     refused: list[_Applicant] = []
-    tried = 0
+    tried, labeller = 0, labeller_for(space, plan)
 
     def fitted(draft: Draft) -> _Applicant:
         member = fit_member(space, plan, draft)
@@ -65,7 +67,12 @@ def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None
             else fitted(draft)
         )
 
-    while len(crowd) < plan.size and (batch := list(islice(drafts, _BATCH))):
+    last_admitted = 0
+    while (
+        len(crowd) < plan.size
+        and tried - last_admitted < _PATIENCE
+        and (batch := list(islice(drafts, _BATCH)))
+    ):
         yield Frame(f"Trying candidate {tried + 1}", MEMBERS_DONE * len(crowd) / plan.size)
         # A candidate that only divides the crowd's clusters has no diversity, so the finest go first.
         everyone = crowd + sorted(map_tasks(applicant, batch), key=_pairs_together)
@@ -75,10 +82,11 @@ def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None
         tried += len(verdicts) - before
         crowd = [each for each, admitted in zip(everyone, verdicts, strict=False) if admitted]
         refused += [each for each, admitted in zip(everyone, verdicts, strict=False) if not admitted]
+        last_admitted = tried if len(crowd) > before else last_admitted
         del refused[plan.size // 2 :]
-        _fill(members[before:], crowd[before:])
+        _fill(members[before:], crowd[before:], labeller)
         yield from member_frames(members[: len(crowd)], _names(crowd), before, plan.size, k)
-    _fill(members[len(crowd) :], refused)
+    _fill(members[len(crowd) :], refused, labeller)
     count = len(crowd) + len(refused)
     note = f"{len(crowd)} of {tried:,} candidates were admitted to the crowd."
     if len(crowd) < plan.size:
@@ -149,10 +157,10 @@ def _admit(
     return np.array(verdicts)
 
 
-def _fill(members: Array, applicants: list[_Applicant]) -> None:
+def _fill(members: Array, applicants: list[_Applicant], labeller: Callable[[Member], Array]) -> None:
     def label(index: int) -> None:
         each = applicants[index]
-        members[index] = each.labels if len(each.labels) == members.shape[1] else each.member.labels(None)
+        members[index] = each.labels if len(each.labels) == members.shape[1] else labeller(each.member)
 
     map_tasks(label, range(len(applicants)))
 

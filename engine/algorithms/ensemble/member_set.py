@@ -115,10 +115,6 @@ def votes_of(members: Array) -> Votes:
     return votes
 
 
-def forget_panels() -> None:
-    pass
-
-
 def _fingerprint(table: Array) -> Hashable:
     digest, cells = hashlib.sha256(), np.ascontiguousarray(table).reshape(-1)
     for start in range(0, len(cells), 2**20):

@@ -21,6 +21,8 @@ from engine.support.sampling import sample_rows
 from engine.support.threads import core_count, map_tasks
 
 FITTED_ROWS = ALGORITHMS["kmeans"].most_rows
+_LEAST_SAMPLE, _SAMPLE_PER_CLUSTER = 20_000, 100
+_LANDMARKS = 10_000
 _MANY_CLUSTERS = 10
 _ALWAYS_FINE = 150
 
@@ -102,9 +104,11 @@ def draw_drafts(plan: Plan) -> Iterator[Draft]:
 def make_members(space: Space, plan: Plan) -> Iterator[list[tuple[str, Array]]]:
     """Names and labels, a batch at a time. Sorted by k, a batch's members take about equally long."""
 
+    labeller = labeller_for(space, plan)
+
     def make(draft: Draft) -> tuple[str, Array]:
         member = fit_member(space, plan, draft)
-        return member.name, member.labels(None)
+        return member.name, labeller(member)
 
     drafts = sorted(islice(draw_drafts(plan), plan.size), key=lambda draft: draft.k)
     batch = max(2 * core_count(), plan.size // 4 if space.vectors.size < 50_000 else 0)
@@ -112,9 +116,30 @@ def make_members(space: Space, plan: Plan) -> Iterator[list[tuple[str, Array]]]:
         yield map_tasks(make, drafts[start : start + batch])
 
 
+def labeller_for(space: Space, plan: Plan) -> Callable[[Member], Array]:
+    """Gives a member's labels of all rows.
+
+    On a long table, a method that saw few rows labels some landmarks, and each row follows the nearest.
+    """
+    if len(space) <= FITTED_ROWS or plan.algorithms == ("kmeans",):
+        return lambda member: member.labels(None)
+    landmarks = sample_rows(len(space), _LANDMARKS, plan.seed)
+    nearest = space.take(landmarks).neighbours(1, space)[0][:, 0]
+
+    def labels(member: Member) -> Array:
+        if member.algorithm == "kmeans":
+            return member.labels(None)
+        return compact(member.labels(landmarks).astype(np.int16).take(nearest))[1]
+
+    return labels
+
+
 def fit_member(space: Space, plan: Plan, draft: Draft) -> Member:
     algorithm, row_count = ALGORITHMS[draft.algorithm], len(space)
-    wanted = max(min(math.ceil(plan.row_share * row_count), max(algorithm.most_rows, 4 * draft.k)), draft.k)
+    most = algorithm.most_rows
+    if row_count > most:
+        most = min(most, max(_LEAST_SAMPLE, _SAMPLE_PER_CLUSTER * draft.k))
+    wanted = max(min(math.ceil(plan.row_share * row_count), max(most, 4 * draft.k)), draft.k)
     sample = sample_rows(row_count, wanted, draft.seed) if wanted < row_count else None
 
     def seen(rows: Ints | None) -> Space:

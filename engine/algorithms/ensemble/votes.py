@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.algorithms.ensemble.coassociation import Association, associate, associate_extended
 from engine.algorithms.ensemble.linking import nearest_finder
+from engine.algorithms.ensemble.stand_ins import stand_ins
 from engine.jobs import check_cancelled, report_progress
 from engine.support.arrays import Array, Flags, Floats, Ints, Labels
 from engine.support.sampling import sample_rows
@@ -15,7 +16,8 @@ from engine.support.threads import map_tasks
 MEMBERS_DONE = 0.7
 """The share of the progress bar that making the members takes."""
 EXACT_PATTERNS = 100_000
-"""With more patterns than this, the consensus is built on a sample of at most this many rows."""
+"""With more patterns than this, the consensus is built on a sample of the rows."""
+_SAMPLED_SHARE = 0.4
 _USUAL_CROWDING = 0.6
 """The mean number of clusters that two rows share under the default members."""
 
@@ -104,7 +106,7 @@ def _thinned(votes: Votes, limit: int) -> Votes:
     Large clusters make every search long, but fewer rows outline them, so their sample is smaller.
     """
     crowding = np.square(votes.cluster_sizes / len(votes.pattern_of_row)).sum()
-    size = int(limit * np.clip(round(_USUAL_CROWDING / crowding, 1), 0.2, 1))
+    size = int(_SAMPLED_SHARE * limit * np.clip(round(_USUAL_CROWDING / crowding, 1), 0.5, 1))
     ends = np.cumsum(votes.counts)
     kept = np.zeros(len(ends), bool)
     kept[np.searchsorted(ends, sample_rows(len(votes.pattern_of_row), size), side="right")] = True
@@ -117,7 +119,9 @@ def _thinned(votes: Votes, limit: int) -> Votes:
         check_cancelled()
         return associate(clusters, votes.member_of_cluster, weights)
 
-    find, stand_in = nearest_finder(association(sample)), np.arange(len(kept))
+    stand_in, near = np.arange(len(kept)), stand_ins(votes.patterns, sample, rest)
+    stand_in[rest], rest = sample[near], rest[near < 0]
+    find = nearest_finder(association(sample))
     for start in range(0, len(rest), 20_000):
         report_progress("Placing the rows outside the sample", MEMBERS_DONE)
         patterns = rest[start : start + 20_000]

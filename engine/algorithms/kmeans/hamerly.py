@@ -7,7 +7,15 @@ c has moved and how far the fastest other centre has; a row is safe until that h
 import numpy as np
 
 from engine.compiling.compiler import kernel, vector_kernel
-from engine.distances.centres import SIZE, SQUARES, enter_row, nearest_centre, shares_for, tally_rows
+from engine.distances.centres import (
+    SIZE,
+    SQUARES,
+    as_floats,
+    enter_row,
+    nearest_centre,
+    shares_for,
+    tally_rows,
+)
 from engine.distances.nearest_centre import nearest_with_margin
 from engine.distances.tiles import typical_row
 from engine.jobs import check_cancelled
@@ -20,7 +28,10 @@ _MOST_SPREAD = 100
 
 
 class LloydRun:
-    """Labels always match `centers`, which is a new array after each step."""
+    """Labels always match `centers`, which is a new array after each step.
+
+    With a `least_gain`, it also ends when moving the centres would save less than that share of the error.
+    """
 
     centers: Floats
     _tally: Floats
@@ -29,18 +40,22 @@ class LloydRun:
     _has_empty: bool
     _is_fixed: bool
 
-    def __init__(self, matrix: Floats, start: Floats, max_iter: int, tol: float) -> None:
+    def __init__(
+        self, matrix: Floats, start: Floats, max_iter: int, tol: float, least_gain: float = 0
+    ) -> None:
+        self._least_gain = least_gain
         self.matrix, self.start, self.max_iter, self.tol = matrix, start, max_iter, tol
         self.labels: Labels = np.full(len(matrix), -1, np.int32)
         self.iterations = 0
         self.converged = False
-        self._origin = typical_row(matrix)
+        self._origin = as_floats(typical_row(matrix))
         self._shares = shares_for(matrix, len(start))
         self._safe_until = np.empty(len(matrix))
         self._changes = np.zeros(self._shares.count, np.int64)
         self._total_squares: float | None = None
         self._restart_from(start)
         self._assign()
+        self.converged = self._gains_little() and not self._has_empty
 
     @property
     def finished(self) -> bool:
@@ -67,7 +82,7 @@ class LloydRun:
         self._is_fixed = not self._assign()
         self.iterations += 1
         is_still = shift * self.matrix.size <= self.tol * min(self._total_squares, _MOST_SPREAD * error)
-        self.converged = (self._is_fixed or is_still) and not self._has_empty
+        self.converged = (self._is_fixed or is_still or self._gains_little()) and not self._has_empty
         while self._has_empty and self.finished:
             self._refill()
             self._assign()
@@ -75,6 +90,13 @@ class LloydRun:
     def tighten(self) -> None:
         """From here on, stop only when no row changes cluster."""
         self.tol, self.converged = 0.0, self._is_fixed
+
+    def _gains_little(self) -> bool:
+        if not self._least_gain:
+            return False
+        tally = self._tally
+        gain = np.square(tally[:, :SQUARES]).sum(axis=1) @ (1 / np.maximum(tally[:, SIZE], 1))
+        return bool(gain <= self._least_gain * self.cost)
 
     def _restart_from(self, centers: Floats) -> None:
         """Forget the bounds, since centres have jumped."""
@@ -97,7 +119,7 @@ class LloydRun:
 
     def _assign_part(self, share: int, start: int, stop: int) -> None:
         self._changes[share] += _reassign(
-            self.matrix[start:stop],
+            as_floats(self.matrix[start:stop]),
             self.centers,
             self._origin,
             self._drift,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.compiling.compiler import vector_kernel
-from engine.distances.centres import centre_distances
+from engine.distances.centres import as_floats, centre_distances
 from engine.support.arrays import Floats, Labels
 
 _REACH = 20
@@ -19,7 +19,7 @@ def after_row_moves(matrix: Floats, centers: Floats, labels: Labels) -> Floats |
     own *= (1 + _REACH / sizes).take(labels)
     rows = np.flatnonzero(own > other)[: _PASS_WORK // (centers.size + 4 * len(centers))]
     moved = centers.copy()
-    return moved if _move_rows(matrix[rows], labels[rows], moved, sizes) else None
+    return moved if _move_rows(as_floats(matrix[rows]), labels[rows], moved, sizes) else None
 
 
 @vector_kernel

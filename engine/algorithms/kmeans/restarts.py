@@ -49,6 +49,8 @@ class Position:
     centers: Floats
     labels: Labels | None = None
     """If the run has them at hand. They change with its next step."""
+    lift: Callable[[Floats], Floats] | None = None
+    """Puts the centres in the table's coordinates, if the search has others."""
 
 
 Steps: TypeAlias = Generator[Position, None, Answer]

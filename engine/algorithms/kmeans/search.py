@@ -54,13 +54,20 @@ def best_of_starts(matrix: Floats, k: int, seed: int, starts: int) -> LloydRun:
 
 
 def search_kmeans(
-    matrix: Floats, k: int, seed: int, restarts: int, max_iter: int, tol: float, init: str | Floats
+    matrix: Floats,
+    k: int,
+    seed: int,
+    restarts: int,
+    max_iter: int,
+    tol: float,
+    init: str | Floats,
+    least_gain: float = 0,
 ) -> Steps[KMeansFit]:
     """As `fit_kmeans`, with the steps to show. One start, or given centres, is plain Lloyd's iteration."""
     is_plain = restarts == 1 or k == 1 or not isinstance(init, str)
     planned_runs = 1 if is_plain else restarts + _FAILED_SWAPS + 2
     step_work = len(matrix) * row_work(matrix.shape[1], k)
-    search = Search(lambda start: LloydRun(matrix, start, max_iter, tol), planned_runs, step_work)
+    search = Search(lambda start: LloydRun(matrix, start, max_iter, tol, least_gain), planned_runs, step_work)
     if isinstance(init, str):
         random = np.random.default_rng(seed)
         seeder = Seeder(matrix, k, init, random)
@@ -71,7 +78,8 @@ def search_kmeans(
     if not is_plain:
         yield from _swap_centres(search, seeder, restarts + k // 2)
         converged = search.best.converged
-        yield from _settle(search)
+        if not least_gain:
+            yield from _settle(search)
         yield from search.replay()
     best = search.best
     return KMeansFit(best.labels, best.centers, best.cost, search.iterations, start, converged)

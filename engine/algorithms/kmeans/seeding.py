@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from engine.compiling.compiler import kernel
 from engine.compiling.simd import WIDTH, load, multiply_add, repeat, smaller, store, total
-from engine.distances.centres import nearest_centre
+from engine.distances.centres import as_floats, nearest_centre
 from engine.distances.tiles import four_distances, tiled, workspace
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints
@@ -28,7 +28,7 @@ class Seeder:
     def draw(self, count: int) -> list[Floats]:
         matrix, k, randoms = self._matrix, self._k, self._random.spawn(count)
         if self._init == "random":
-            return [matrix[random.choice(len(matrix), k, replace=False)] for random in randoms]
+            return [as_floats(matrix[random.choice(len(matrix), k, replace=False)]) for random in randoms]
         if self._init == "farthest":
             return [_farthest_first(matrix, k, random) for random in randoms]
         pool = self._pool
@@ -65,7 +65,7 @@ class _Pool:
     """Weighted rows for greedy k-means++ (Arthur and Vassilvitskii 2007) to choose from."""
 
     def __init__(self, points: Floats, weights: Floats) -> None:
-        self.points = points
+        self.points = points = as_floats(points)
         self._tiles = tiled(points, np.arange(len(points))).reshape(-1, points.shape[1] * WIDTH)
         self._weights = self._padded(weights)
 
@@ -96,7 +96,7 @@ def _farthest_first(matrix: Floats, count: int, random: Generator) -> Floats:
         if squared[farthest := int(squared.argmax())] == 0:
             break
         rows.append(farthest)
-    return matrix[rows]
+    return as_floats(matrix[rows])
 
 
 @kernel
