@@ -29,7 +29,7 @@ _LONGEST_RATING = 10
 _LOW_AND_HIGH = {"date": ("early", "late"), "duration": ("short", "long")}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class AmountProfile(ColumnProfile):
     """Skewed amounts are given by their medians, and compared on a log scale."""
 

@@ -27,7 +27,7 @@ _LEAST_SHARE = 0.25
 _SPEAKS_FOR_ITSELF = re.compile(r"(?i)(?!(yes|no|none|true|false|other|low|medium|high)$)\D*[^\W\d]{3}.*")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class ShareProfile(ColumnProfile):
     levels: tuple[str, ...]
     """Lowest first if they have an order. Else commonest first, with OTHERS past MOST_CATEGORIES."""

@@ -66,7 +66,7 @@ class Difference(NamedTuple):
         return f"p {'=' if self.p >= 0.001 else '<'} {max(self.p, 0.001):.3f}{', rough' * self.rough}"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)  # not frozen, which makes thousands of them slow to build
 class ColumnProfile:
     """One column by cluster. Gaps are left out, so a cluster without a value holds NaN."""
 

@@ -12,6 +12,7 @@ from engine.support.sampling import order_by_label, starts_of
 
 _LEAST_GAIN = 0.02
 """The share of rows that a split must put right, unless a class has no other leaf."""
+_FEW_ROWS = 0.005
 _AS_GOOD = 2.0
 """Cuts whose log-likelihoods lie this close cannot be told apart, so the roundest is taken."""
 
@@ -118,7 +119,12 @@ def _best_cut(values: Floats, labels: Ints, totals: Ints) -> tuple[float, float]
     worse = np.concatenate([[-1], np.flatnonzero(costs > costs[best] + _AS_GOOD), [len(cuts)]])
     after = int(np.searchsorted(worse, best))
     first, last = (best, best) if size < 50 else (worse[after - 1] + 1, worse[after] - 1)
-    return _roundest(float(values[cuts[first]]), float(values[cuts[last] + 1])), float(costs[best])
+    value = _roundest(float(values[cuts[first]]), float(values[cuts[last] + 1]))
+    # A cut with many digits is not worth the few rows that they put right.
+    rounder = round(value, 2 - math.floor(math.log10(values[size * 9 // 10] - values[size // 10] or 1e-300)))
+    at = int(np.searchsorted(values[cuts], rounder, "right")) - 1
+    is_as_good = at >= 0 and rounder < values[-1] and costs[at] <= costs[best] + _FEW_ROWS * size
+    return rounder if is_as_good else value, float(costs[best])
 
 
 def _weighed(counts: Ints | int) -> Floats:

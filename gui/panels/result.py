@@ -53,6 +53,12 @@ class ClusterEntry(QWidget):
         is_noise = label == NOISE
         self._colour = NOISE_COLOUR if is_noise else colours[label]
         self.dot.setIcon(dot(self._colour))
+        is_named = not is_noise and bool(run.names[label])  # plots and rules give its number
+        styles = Qt.ToolButtonStyle
+        self.dot.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if is_named else styles.ToolButtonIconOnly
+        )
+        self.dot.setText(str(label + 1))
         if not self.name.isModified():
             self.name.setText(run.cluster_name(label))
             self.name.setCursorPosition(0)
