@@ -122,7 +122,9 @@ def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: in
 @helper_kernel
 def tests_box(index: Index, node: int) -> bool:
     size = index.tree.stop[node] - index.tree.start[node]
-    return bool(index.screen.rows.shape[1] == 0 or size >= _SMALLEST_WIDE_BOX)
+    return bool(
+        index.screen.rows.shape[1] == 0 or size >= min(_SMALLEST_WIDE_BOX, index.blocks.shape[1] ** 2)
+    )
 
 
 @helper_kernel

@@ -25,7 +25,7 @@ from engine.compiling.simd import (
 from engine.support.arrays import Floats
 from engine.support.threads import map_chunks
 
-FEWEST_COLUMNS = 10
+FEWEST_COLUMNS = 8
 
 _SAMPLE_ROWS = 64
 _ROUNDING = 2.0**-22

@@ -20,7 +20,8 @@ from engine.distances.prefilter import round_rows
 from engine.distances.tiles import typical_row
 from engine.support.arrays import Floats, Ints
 
-_REBUILD_SHARE = 0.75
+_REBUILD_SHARE = 0.92
+_CHAIN_SHARE = 0.75
 _POOR_ROUND = 1 / 200
 
 
@@ -51,7 +52,7 @@ def ward_merges(points: Floats, weights: Floats) -> Iterator[Merges]:
         done = _merge_mutual_pairs(search, clusters, merges, done)
         yield merges.head(done)
         if done - before <= alive * _POOR_ROUND:
-            goal = count - max(1, int(_REBUILD_SHARE * len(clusters.size)) - 1 if alive > LANES else 1)
+            goal = count - max(1, int(_CHAIN_SHARE * len(clusters.size)) - 1 if alive > LANES else 1)
             chain, depth = np.empty(alive, np.int64), 0
             while done < goal:
                 done, depth = _follow_chain(search, clusters, merges, chain, depth, done, goal)
