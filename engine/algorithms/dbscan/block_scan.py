@@ -8,6 +8,23 @@ from engine.distances.ruler import Ruler
 from engine.distances.union_find import new_sets, number_sets, union
 from engine.results import NOISE, PENDING, Snapshot
 from engine.support.arrays import Floats, Ints
+from engine.support.checks import distinct_rows
+from engine.support.notes import RemediableError, Remedy
+
+MOST_POINTS = 200_000
+
+
+def require_scannable(ruler: Ruler, points: Floats) -> None:
+    if (
+        not ruler.indexed
+        and len(points) > MOST_POINTS
+        and distinct_rows(points, MOST_POINTS + 1) > MOST_POINTS
+    ):
+        raise RemediableError(
+            f"With this distance DBSCAN compares every pair of rows, so it takes at most {MOST_POINTS:,} "
+            "distinct rows. Use the Euclidean distance, or HDBSCAN or k-medoids, which sample.",
+            Remedy("Use the Euclidean distance", settings={"metric": "euclidean"}),
+        )
 
 
 class BlockScan:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.dbscan.block_scan import BlockScan
+from engine.algorithms.dbscan.block_scan import BlockScan, require_scannable
 from engine.algorithms.dbscan.curve import (
     CURVE_ROWS,
     chosen_min_points,
@@ -47,12 +47,9 @@ class _Trial(NamedTuple):
 
 def suggest_epsilon(rows: Floats | Space, settings: Settings) -> float:
     space = as_space(rows).with_metric(settings.get("metric"))
-    points, ruler, metric, min_points = (
-        space.points,
-        space.ruler,
-        space.metric,
-        chosen_min_points(space, settings),
-    )
+    points, ruler, metric = space.points, space.ruler, space.metric
+    require_scannable(ruler, points)
+    min_points = chosen_min_points(space, settings)
     queries = even_sample(points, CURVE_ROWS)
     # Rows that are alike can differ by rounding once they are scaled to length 1.
     negligible = _ROUNDING if metric in ANGULAR_METRICS else 0.0

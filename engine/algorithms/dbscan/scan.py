@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.algorithms.dbscan.block_scan import BlockScan
+from engine.algorithms.dbscan.block_scan import BlockScan, require_scannable
 from engine.algorithms.dbscan.borders import attach_borders, number_clusters, write_labels
 from engine.algorithms.dbscan.cores import find_cores, new_findings
 from engine.algorithms.dbscan.links import join_cores
@@ -24,6 +24,7 @@ def scanner(ruler: Ruler, points: Floats) -> Callable[[float, int], "DensityScan
     """Makes a scan of the points, given its radius and MinPts."""
     if ruler.indexed:
         return partial(DensityScan, build_index(points, ruler.manhattan))
+    require_scannable(ruler, points)
     return partial(BlockScan, ruler, points)
 
 

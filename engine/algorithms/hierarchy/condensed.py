@@ -19,7 +19,7 @@ _SMALL, _NOISE = -2, -1
 def stable_clusters(linkage: Floats, sizes: Floats, cores: Floats, min_size: int) -> tuple[Labels, Floats]:
     """Each leaf's cluster, or -1, and how firmly it belongs there. A leaf stands for `sizes` equal rows."""
     heights = np.concatenate((cores, linkage[:, 2]))
-    least = heights.min(where=heights > 0, initial=np.inf)
+    least = heights.min(where=heights > 0, initial=heights.max() or 1.0)
     # Equal rows count as very dense, not infinitely so.
     densities = least / np.maximum(heights, least * _ROUNDING)
     mass, cluster = np.resize(sizes, len(heights)), np.empty(len(heights), np.int32)

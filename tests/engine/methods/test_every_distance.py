@@ -1,27 +1,35 @@
 """Each method and score follows the distance, and agrees with SciPy or scikit-learn."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import cdist, squareform
 from sklearn.cluster import DBSCAN, HDBSCAN
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
+from engine import InputError
+from engine.algorithms.dbscan import block_scan
+from engine.algorithms.hierarchy.linkage import LINKAGES
 from engine.analysis.sweep import sweep_k
 from engine.distances.metrics import METRICS
+from engine.distances.space import Space
 from engine.measures.geometry import Geometry
 from engine.running import run_method
-from tests.engine.distances.oracles import example
+from tests.engine.distances.oracles import example, typed
+from tests.engine.methods.contract import assert_valid_result
 
 GROUPS = np.arange(120) % 3
 each_metric = pytest.mark.parametrize("metric", METRICS)
 
 
-@each_metric
-@pytest.mark.parametrize("rule", ["single", "average", "complete", "ward"])
+@pytest.mark.parametrize(
+    ("metric", "rule"),
+    [(metric, rule) for metric in METRICS for rule in ("single", "average", "complete")]
+    + [(metric, "ward") for metric in ("euclidean", "gower", "jaccard", "braycurtis", "precomputed")],
+)
 def test_trees(metric, rule):
-    if rule == "ward" and metric in ("manhattan", "cosine", "correlation", "haversine"):
-        return
     space, table = example(metric)
     result = run_method(space, "hierarchical", {"linkage": rule, "metric": metric, "k": 3})
     expected = linkage(squareform(table, checks=False), rule)[:, 2]
@@ -95,3 +103,43 @@ def test_an_automatic_k_goes_past_twenty(method, settings):
     grid = 20.0 * np.argwhere(np.ones((5, 6)))
     rows = grid.repeat(20, axis=0) + np.random.default_rng(0).normal(size=(600, 2))
     assert run_method(rows, method, settings).cluster_count == 30
+
+
+@pytest.mark.parametrize("metric", ["gower", "jaccard", "braycurtis", "haversine", "precomputed"])
+def test_tiny_tables_full_of_ties_and_gaps_give_a_result_or_a_refusal(metric):
+    random = np.random.default_rng(0)
+    for rows in (1, 2, 3, 6, 25):
+        values = random.integers(0, random.integers(1, 4), (rows, 2)).astype(float)
+        space = (
+            Space.of_distances(cdist(values, values))
+            if metric == "precomputed"
+            else typed(values, ["number"] * 2)
+        )
+        if metric in ("gower", "jaccard", "braycurtis"):
+            space.columns.values[random.random((rows, 2)) < 0.2] = np.nan
+        for method, settings in [
+            *((name, {}) for name in ("dbscan", "hdbscan", "spectral", "medoids")),
+            *((name, {"k": 2}) for name in ("spectral", "medoids")),
+            *(("hierarchical", {"linkage": rule}) for rule in LINKAGES),
+        ]:
+            with suppress(InputError):
+                result = run_method(space, method, settings | {"metric": metric}, lambda frame: None)
+                assert_valid_result(result, space.vectors.shape)
+                assert np.isfinite(Geometry(space.with_metric(metric), result.labels).silhouettes[1]).all()
+
+
+def test_dbscan_refuses_more_pairs_than_it_can_compare(monkeypatch):
+    monkeypatch.setattr(block_scan, "MOST_POINTS", 100)
+    with pytest.raises(InputError, match="at most 100 distinct rows"):
+        run_method(example("gower")[0], "dbscan", {})
+
+
+def test_a_method_without_a_choice_of_distance_offers_one_that_has():
+    space, table = example("precomputed")
+    assert (
+        adjusted_rand_score(GROUPS, run_method(table, "kmeans", {"metric": "precomputed", "k": 3}).labels)
+        == 1
+    )
+    with pytest.raises(InputError, match="no choice of distance") as refusal:
+        run_method(space.vectors, "kmeans", {"metric": "gower"})
+    assert refusal.value.remedies[0].method == "medoids"
