@@ -8,13 +8,19 @@ from engine.errors import InputError
 from engine.support.arrays import Floats
 from engine.support.wording import counted
 
+_FLATTENED = 10
+"""A wild value that stretches its column's range this many times would wipe the column out, so it is held."""
+
 
 def gower_coding(columns: TypedColumns) -> tuple[Floats, Floats, Floats]:
     """Values, with the weight and range of each coordinate. Two categories are at least a range apart.
 
     A place counts as one column, which its three axes share in proportion to their extent.
     """
-    values, weights = columns.held, np.asarray(columns.weights, np.float64)
+    values, weights = columns.values, np.asarray(columns.weights, np.float64)
+    if columns.limits is not None:
+        held = columns.held
+        values = np.where(_ranges(values) > _FLATTENED * _ranges(held), held, values)
     ranges = np.where(np.array(columns.types) == "category", 1.0, _ranges(values))
     if place := columns.place:
         axes = on_globe(values[:, place])
@@ -71,7 +77,8 @@ def on_globe(degrees: Floats) -> Floats:
     """Places in km from the middle of the Earth."""
     north, east = np.radians(degrees[:, 0]), np.radians((degrees[:, 1] + 180) % 360 - 180)
     ring = np.cos(north)
-    return EARTH_RADIUS * np.column_stack([ring * np.cos(east), ring * np.sin(east), np.sin(north)])
+    places: Floats = EARTH_RADIUS * np.column_stack([ring * np.cos(east), ring * np.sin(east), np.sin(north)])
+    return places
 
 
 def _ranges(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.compiling.compiler import helper_kernel, kernel
 from engine.compiling.simd import LANES, below, first_lane, lane_count, repeat_leaf, store
+from engine.distances import ruler
 from engine.distances.kdtree import STACK_SIZE, KdTree
 from engine.distances.leaf_search import (
     WORK_PER_CALL,
@@ -46,6 +47,10 @@ def _neighbours(
     if not 1 <= count <= len(points):
         raise ValueError(f"{len(points)} points cannot give {count} neighbours")
     shape = (len(points if queries is None else queries), kept)
+    if len(points) * shape[0] <= ruler.FEW_POINTS**2 and count <= ruler.FEW_NEIGHBOURS:
+        plain = ruler.Ruler("manhattan") if manhattan else ruler.EUCLIDEAN
+        indices, distances = plain.nearest_of_all(points, count, queries)
+        return indices[:, -kept:], distances[:, -kept:]
     indices, distances = np.empty(shape, np.int64), np.empty(shape)
     if not len(indices):
         return indices, distances

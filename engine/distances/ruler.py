@@ -6,15 +6,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.distances.metrics import INDEXED_METRICS, to_metric_distance
+from engine.distances.metrics import ANGULAR_METRICS, INDEXED_METRICS, to_metric_distance
 from engine.support.arrays import Floats, Ints
 from engine.support.threads import map_chunks
 
 Answer = TypeVar("Answer")
 
+FEW_POINTS = 1_000
+"""Measuring every pair of so few takes milliseconds, and spares a first run compiling the k-d tree."""
+
 _CELLS_PER_BLOCK = 2**18
 _WORK_PER_BLOCK = 2**25
-_FEW_NEIGHBOURS = 50
+FEW_NEIGHBOURS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,11 @@ class Ruler:
     @property
     def manhattan(self) -> bool:
         return self.metric == "manhattan"
+
+    @property
+    def as_searched(self) -> "Ruler":
+        """What a k-d tree compares in place of this distance: squares, or the Manhattan distance."""
+        return Ruler("squares") if self.indexed and not self.manhattan else self
 
     @property
     def formula(self) -> int:
@@ -70,7 +78,7 @@ class Ruler:
         def measure(points: Floats) -> Floats:
             found = np.empty((len(points), len(targets)))
             pairs.fill_distances(formula, weights, np.ascontiguousarray(points), blocks, found)
-            return found / 2 if formula == pairs.SQUARES else to_metric_distance(found, self.metric)
+            return found / 2 if self.metric in ANGULAR_METRICS else to_metric_distance(found, self.metric)
 
         return measure
 
@@ -94,11 +102,16 @@ class Ruler:
     def nearest(self, points: Floats, count: int, queries: Floats | None = None) -> tuple[Ints, Floats]:
         """As `nearest_neighbours`, in this distance."""
         from engine.distances.neighbours import nearest_neighbours
+
+        if not self.indexed:
+            return self.nearest_of_all(points, count, queries)
+        nearest, lengths = nearest_neighbours(points, count, queries=queries, manhattan=self.manhattan)
+        return nearest, to_metric_distance(lengths, self.metric)
+
+    def nearest_of_all(self, points: Floats, count: int, queries: Floats | None) -> tuple[Ints, Floats]:
+        """As `nearest`, by measuring every pair."""
         from engine.distances.pairs import keep_nearest
 
-        if self.indexed:
-            nearest, lengths = nearest_neighbours(points, count, queries=queries, manhattan=self.manhattan)
-            return nearest, to_metric_distance(lengths, self.metric)
         if not 1 <= count <= len(points):
             raise ValueError(f"{len(points)} points cannot give {count} neighbours")
         asking = points if queries is None else queries
@@ -121,7 +134,7 @@ class Ruler:
             return neighbour_distance(points, count, queries=queries, manhattan=self.manhattan)
 
         def furthest_kept(_: slice, block: Floats) -> Floats:
-            if count > _FEW_NEIGHBOURS:
+            if count > FEW_NEIGHBOURS:
                 return np.partition(block, count - 1)[:, count - 1].copy()
             lengths = np.empty((len(block), count))
             keep_nearest(block, np.empty(lengths.shape, np.int64), lengths)

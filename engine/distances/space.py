@@ -20,6 +20,7 @@ __all__ = ["Space", "TypedColumns", "as_space"]
 
 _MOST_AXES = 20
 _SPARSE_TICKS = 0.25
+_FEWEST_SPECIES, _SITES_PER_SPECIES = 10, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,19 @@ class Space:
             return "haversine"
         if types == {"yesno"} and np.nanmean(self._some_values) < _SPARSE_TICKS:
             return "jaccard"
-        return "gower" if types & {"category", "yesno"} else "euclidean"
+        if types & {"category", "yesno"}:
+            return "gower"
+        return "braycurtis" if types == {"number"} and self._is_community else "euclidean"
+
+    @property
+    def _is_community(self) -> bool:
+        """Sites by species: many kinds of amount for the rows, often absent, and none on a scale apart."""
+        if self._typed.values.shape[1] < max(_FEWEST_SPECIES, len(self) / _SITES_PER_SPECIES):
+            return False
+        values = np.nan_to_num(self._some_values, nan=np.finfo(np.float64).tiny)
+        totals, is_absent = values.sum(axis=0), values == 0
+        is_sparse = is_absent.mean() >= 1 / 3 and is_absent.any(axis=0).mean() >= 3 / 4
+        return bool(is_sparse and values.min() == 0 and 2 * totals.max() < totals.sum())
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -142,7 +155,7 @@ class Space:
         """The rows as `ruler` measures them."""
         if self.lines is not None:
             return self.lines[:, None].astype(np.float64)
-        if self.metric == "gower":
+        if self.ruler.ranges is not None:
             return np.ascontiguousarray(gower_coding(self._typed)[0] / self.ruler.ranges, np.float64)
         if self.metric in ("jaccard", "braycurtis"):
             return np.ascontiguousarray(amounts(self._typed, self.metric == "jaccard")[0], np.float64)

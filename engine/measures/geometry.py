@@ -88,6 +88,20 @@ class Geometry:
         return np.zeros_like(squares) if only_rounding else np.sqrt(squares)
 
     @cached_property
+    def remoteness(self) -> Floats:
+        """How far out each row lies in its cluster. Without a centre, its mean distance to the other rows."""
+        if self.space.metric == "euclidean":
+            return self.own if self.matrix.size else np.zeros(self.row_count)
+        found, most = np.empty(self.row_count), max(20, _SAMPLE_WORK // (self._cost * max(1, self.row_count)))
+        for rows in np.split(self.order, self.sizes.cumsum()[:-1])[: self.count]:
+            others = self.points[rows[sample_rows(len(rows), most)]]
+            means = self.space.ruler.map_blocks(
+                lambda _, block: block.mean(axis=1), self.points[rows], others
+            )
+            found[rows] = np.concatenate(means)
+        return found
+
+    @cached_property
     def within(self) -> float:
         """The sum of squared errors."""
         return float(np.square(self.own).sum())

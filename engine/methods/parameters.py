@@ -18,6 +18,8 @@ _SENTENCE_NAMES = {
 _REASONS = {
     "gower": "Rows are compared by Gower's distance, in which each column counts once, whatever its type.",
     "jaccard": "Rows are compared by Jaccard's distance: most answers are no, so only a shared yes counts.",
+    "braycurtis": "Rows are compared by the Bray-Curtis distance: the columns are amounts that are often 0, "
+    "and an absence that two rows share does not count.",
     "haversine": "Rows are compared by their distance on the globe, in km.",
 }
 

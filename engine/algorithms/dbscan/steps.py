@@ -18,9 +18,9 @@ def true_steps(
     ruler: Ruler, points: Floats, radius: float, epsilon: float, min_points: int
 ) -> Iterator[Frame]:
     """A frame for each row that is visited. `radius` is `epsilon` as the scans take it."""
-    if ruler.indexed and not ruler.manhattan:  # the very sums that the fast search compares
-        ruler, radius = Ruler("cosine"), radius * radius / 2
-    walk = _Walk(ruler.between(points, points), radius, min_points, np.lexsort(points.T[::-1]))
+    table = ruler.as_searched.between(points, points)  # the very sums that the fast search compares
+    limit = radius if ruler.as_searched is ruler else radius * radius
+    walk = _Walk(table, limit, min_points, np.lexsort(points.T[::-1]))
     for start in range(len(points)):
         if not walk.met[start]:
             walk.frontier.append(start)

@@ -6,12 +6,11 @@ import numpy as np
 
 from engine.algorithms.hierarchy.leaves import Leaves
 from engine.algorithms.hierarchy.linkage_matrix import Merges
-from engine.algorithms.hierarchy.spanning import spanning_edges
+from engine.algorithms.hierarchy.spanning import whole_tree
 from engine.compiling.compiler import kernel
 from engine.distances.cell_search import approximate_neighbours
 from engine.distances.union_find import new_sets, number_sets, union
 from engine.support.arrays import Flags, Floats, Ints
-from engine.support.generators import last
 from engine.support.sorting import rising_order
 
 _FEWEST_POINTS = 20_000
@@ -28,7 +27,7 @@ def suits_near_graph(leaves: Leaves, min_points: int) -> bool:
 
 
 def near_graph_tree(leaves: Leaves, min_points: int) -> tuple[Floats, Merges]:
-    """As `core_distances` and the last of `spanning_edges`. Every length is that of a real pair of rows."""
+    """As `core_distances` and `whole_tree`. Every length is that of a real pair of rows."""
     nearest, squares = approximate_neighbours(leaves.points, max(min_points, _LEAST_NEIGHBOURS))
     own = np.arange(len(nearest))
     floors = squares[own, (leaves.sizes[nearest].cumsum(axis=1) < min_points).sum(axis=1)]
@@ -40,9 +39,10 @@ def near_graph_tree(leaves: Leaves, min_points: int) -> tuple[Floats, Merges]:
         return cores, forest
     # The exact tree of a sample, with a row of every piece, bridges the gaps that no neighbours cross.
     some = np.union1d(own[:_BRIDGING_POINTS], np.unique(pieces, return_index=True)[1]).astype(np.int32)
-    first, second, heights = last(spanning_edges(replace(leaves, points=leaves.points[some]), cores[some]))
-    both = zip(forest, (some[first], some[second], heights), strict=True)
-    return cores, _forest(Merges(*map(np.concatenate, both)), len(own))[0]
+    first, second, heights = whole_tree(replace(leaves, points=leaves.points[some]), cores[some])
+    bridges = Merges(some[first], some[second], heights)
+    both = Merges._make(np.append(*pair) for pair in zip(forest, bridges, strict=True))
+    return cores, _forest(both, len(own))[0]
 
 
 def _forest(links: Merges, count: int) -> tuple[Merges, Ints]:

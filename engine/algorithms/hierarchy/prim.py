@@ -37,6 +37,26 @@ def prim_edges(ruler: Ruler, points: Floats, floors: Floats) -> Iterator[Merges]
             yield edges.head(done)
 
 
+def table_edges(table: Floats, floors: Floats) -> Merges:
+    """The whole tree at once, from every distance between a few points."""
+    edges = room_for_merges(len(table))
+    _grow(table, floors.copy(), np.full(len(table), np.inf), np.zeros(len(table), np.int64), edges)
+    return edges
+
+
+@kernel
+def _grow(table: Floats, floors: Floats, best: Floats, partner: Ints, edges: Merges) -> None:
+    newest = 0
+    for done in range(len(table) - 1):
+        floor, floors[newest], best[newest] = floors[newest], np.inf, np.inf
+        _lower(table[newest], floors, floor, newest, best, partner)
+        least = np.inf
+        for other in range(len(best)):
+            if best[other] < least:
+                newest, least = other, best[other]
+        edges.first[done], edges.second[done], edges.heights[done] = partner[newest], newest, least
+
+
 @kernel
 def _lower(lengths: Floats, floors: Floats, floor: float, newest: int, best: Floats, partner: Ints) -> None:
     for i in range(len(lengths)):

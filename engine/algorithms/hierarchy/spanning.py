@@ -9,9 +9,10 @@ from engine.algorithms.hierarchy.boruvka import boruvka_edges
 from engine.algorithms.hierarchy.genie import genie_order
 from engine.algorithms.hierarchy.leaves import Leaves, distinct_leaves
 from engine.algorithms.hierarchy.linkage_matrix import Merges
-from engine.algorithms.hierarchy.prim import prim_edges
+from engine.algorithms.hierarchy.prim import prim_edges, table_edges
 from engine.distances.leaf_search import build_index
 from engine.distances.metrics import to_metric_distance
+from engine.distances.ruler import FEW_POINTS
 from engine.distances.space import Space
 from engine.support.arrays import Floats
 from engine.support.generators import last
@@ -33,21 +34,34 @@ class SpanningTree:
 
 def spanning_tree(rows: Floats | Space | Leaves, metric: str | None = None) -> SpanningTree:
     leaves = rows if isinstance(rows, Leaves) else distinct_leaves(rows, metric)
-    return SpanningTree(leaves, in_metric(leaves, last(spanning_edges(leaves))))
+    return SpanningTree(leaves, in_metric(leaves, whole_tree(leaves)))
+
+
+def whole_tree(leaves: Leaves, cores: Floats | None = None) -> Merges:
+    """As the last of `spanning_edges`, though a tie may fall the other way."""
+    points = leaves.points
+    if len(points) > FEW_POINTS:
+        return last(spanning_edges(leaves, cores))
+    return table_edges(leaves.ruler.as_searched.between(points, points), _floors(leaves, cores))
 
 
 def spanning_edges(leaves: Leaves, cores: Floats | None = None) -> Iterator[Merges]:
     """The edges so far, for `in_metric`. No edge is shorter than the core distance of either end."""
-    ruler, floors = leaves.ruler, np.zeros(len(leaves.points)) if cores is None else cores
+    ruler, floors = leaves.ruler, _floors(leaves, cores)
     if not ruler.indexed:
         return prim_edges(ruler, leaves.points, floors)
-    squared = cores is not None and not ruler.manhattan
-    return boruvka_edges(build_index(leaves.points, ruler.manhattan), floors * floors if squared else floors)
+    return boruvka_edges(build_index(leaves.points, ruler.manhattan), floors)
+
+
+def _floors(leaves: Leaves, cores: Floats | None) -> Floats:
+    if cores is None:
+        return np.zeros(len(leaves.points))
+    return cores if leaves.ruler.as_searched is leaves.ruler else cores * cores
 
 
 def in_metric(leaves: Leaves, edges: Merges) -> Merges:
     """The edges with their lengths in the metric's own terms."""
-    lengths = np.sqrt(edges.heights) if leaves.ruler.indexed and not leaves.ruler.manhattan else edges.heights
+    lengths = edges.heights if leaves.ruler.as_searched is leaves.ruler else np.sqrt(edges.heights)
     return edges._replace(heights=to_metric_distance(lengths, leaves.ruler.metric))
 
 

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from engine import InputError
 from engine.compiling.compiler import kernel
+from engine.distances import ruler
 from engine.distances.kdtree import build_tree
 from engine.distances.metrics import embed, to_metric_distance, to_point_distance
 from engine.distances.neighbours import nearest_neighbours, neighbour_distance
@@ -27,6 +28,12 @@ AWKWARD = {
 }
 
 
+@pytest.fixture(params=[0, ruler.FEW_POINTS], ids=["tree", "every pair"])
+def each_search(request, monkeypatch):
+    monkeypatch.setattr(ruler, "FEW_POINTS", request.param)
+
+
+@pytest.mark.usefixtures("each_search")
 @pytest.mark.parametrize("manhattan", [False, True])
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize(("rows", "columns", "count"), [(1, 1, 1), (33, 2, 33), (900, 3, 70), (600, 20, 6)])

@@ -49,6 +49,9 @@ def test_principal_coordinates_recover_a_plane_from_landmarks():
     [
         ([[1, -2], [3, 4]], ["number", "order"], "euclidean", "braycurtis"),
         ([[1, 0], [3, 1]], ["number", "category"], "gower", "cosine"),
+        (np.eye(12) + 5 * np.eye(12, k=1), ["number"] * 12, "braycurtis", "haversine"),
+        (np.eye(12) * 2.0 ** (2 * np.arange(12)), ["number"] * 12, "euclidean", "haversine"),
+        (np.tile(3 * np.eye(12), (6, 1)), ["number"] * 12, "euclidean", "haversine"),
         (np.eye(6), ["yesno"] * 6, "jaccard", "haversine"),
         ([[1, 0], [3, 1]], ["longitude", "latitude"], "haversine", "cosine"),
     ],

@@ -143,3 +143,10 @@ def test_a_method_without_a_choice_of_distance_offers_one_that_has():
     with pytest.raises(InputError, match="no choice of distance") as refusal:
         run_method(space.vectors, "kmeans", {"metric": "gower"})
     assert refusal.value.remedies[0].method == "medoids"
+
+
+@pytest.mark.parametrize("metric", [metric for metric in METRICS if metric != "euclidean"])
+def test_remoteness_is_the_mean_distance_within_the_cluster(metric):
+    space, table = example(metric)
+    expected = (table * (GROUPS[:, None] == GROUPS)).sum(axis=1) / 40
+    np.testing.assert_allclose(Geometry(space, GROUPS).remoteness, expected, atol=1e-9)
