@@ -5,7 +5,7 @@ the same once each row's mean is taken off. Distance on the globe rises with the
 it. So one search structure serves all five.
 """
 
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
@@ -61,12 +61,14 @@ def embed(matrix: Floats, metric: str) -> tuple[Floats, bool]:
 def to_metric_distance(distances: Distances, metric: str) -> Distances:
     """Distances between embedded points, in the metric's own terms."""
     if metric == "haversine":
-        return cast(Distances, 2 * EARTH_RADIUS * np.arcsin(np.minimum(distances / (2 * EARTH_RADIUS), 1)))
+        arcs: Distances = 2 * EARTH_RADIUS * np.arcsin(np.minimum(distances / (2 * EARTH_RADIUS), 1))
+        return arcs
     return distances * distances / 2 if metric in ANGULAR_METRICS else distances
 
 
 def to_point_distance(distances: Distances, metric: str) -> Distances:
     """The metric's distances, as distances between embedded points."""
     if metric == "haversine":
-        return cast(Distances, 2 * EARTH_RADIUS * np.sin(np.minimum(distances / EARTH_RADIUS, np.pi) / 2))
+        chords: Distances = 2 * EARTH_RADIUS * np.sin(np.minimum(distances / EARTH_RADIUS, np.pi) / 2)
+        return chords
     return (2 * distances) ** 0.5 if metric in ANGULAR_METRICS else distances

@@ -94,10 +94,9 @@ class Geometry:
             return self.own if self.matrix.size else np.zeros(self.row_count)
         found, most = np.empty(self.row_count), max(20, _SAMPLE_WORK // (self._cost * max(1, self.row_count)))
         for rows in np.split(self.order, self.sizes.cumsum()[:-1])[: self.count]:
-            others = self.points[rows[sample_rows(len(rows), most)]]
-            means = self.space.ruler.map_blocks(
-                lambda _, block: block.mean(axis=1), self.points[rows], others
-            )
+            own = self.points[rows]
+            others = own[sample_rows(len(own), most)]
+            means = self.space.ruler.map_blocks(lambda _, block: block.mean(axis=1), own, others)
             found[rows] = np.concatenate(means)
         return found
 

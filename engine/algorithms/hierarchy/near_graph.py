@@ -40,8 +40,11 @@ def near_graph_tree(leaves: Leaves, min_points: int) -> tuple[Floats, Merges]:
     # The exact tree of a sample, with a row of every piece, bridges the gaps that no neighbours cross.
     some = np.union1d(own[:_BRIDGING_POINTS], np.unique(pieces, return_index=True)[1]).astype(np.int32)
     first, second, heights = whole_tree(replace(leaves, points=leaves.points[some]), cores[some])
-    bridges = Merges(some[first], some[second], heights)
-    both = Merges._make(np.append(*pair) for pair in zip(forest, bridges, strict=True))
+    both = Merges(
+        np.append(forest.first, some[first]),
+        np.append(forest.second, some[second]),
+        np.append(forest.heights, heights),
+    )
     return cores, _forest(both, len(own))[0]
 
 

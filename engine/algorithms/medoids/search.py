@@ -178,7 +178,7 @@ def _swap_nearby(medoids: Medoids, others: Ints) -> None:
                 pass
 
 
-def _picture(space: Space, medoids: Ints) -> Snapshot:
+def _picture(space: Space, medoids: Ints | Labels) -> Snapshot:
     labels = nearest_medoid(space.ruler, space.points, space.points[medoids])[0]
     return Snapshot(labels=labels, centers=space.vectors[medoids].astype(np.float64))
 

@@ -31,13 +31,7 @@ def written(metric, path):
             pl.col("colour").replace_strict([0, 1, 2], ["red", "green", "blue"], default=None),
             pl.col("need").replace_strict([0, 1, 2, 3], ["never", "rarely", "often", "always"], default=None),
         )
-        options = [
-            "--features",
-            "a,b,c,colour,need",
-            "--weight=b=2",
-            "--weight=colour=1.5",
-            "--weight=need=0.5",
-        ]
+        options = ["--weight=b=2", "--weight=colour=1.5", "--weight=need=0.5"]
     else:
         frame = pl.DataFrame(space.vectors)
     frame.write_csv(path)
@@ -56,7 +50,7 @@ def test_tree_and_silhouette_of_a_file(metric, tmp_path):
     heights = columns_of(merges)["Height (km)" if metric == "haversine" else "Height"]
     expected = linkage(squareform(table, checks=False), rule)[:, 2]
     np.testing.assert_allclose(np.array(heights, float), expected, rtol=1e-6, atol=1e-12)
-    silhouette = silhouette_score(table, columns_of(out)["Cluster"], metric="precomputed")
+    silhouette = silhouette_score(table, columns_of(out)["cluster"], metric="precomputed")
     assert summary["scores"]["silhouette"] == pytest.approx(silhouette)
 
 

@@ -10,7 +10,7 @@ import engine
 from engine.algorithms.hierarchy import near_graph
 from engine.algorithms.hierarchy.hdbscan import core_distances
 from engine.algorithms.hierarchy.leaves import distinct_leaves
-from engine.algorithms.hierarchy.spanning import in_metric, spanning_edges
+from engine.algorithms.hierarchy.spanning import in_metric, spanning_edges, whole_tree
 from engine.distances import cell_search
 from engine.results import NOISE, PENDING
 from engine.running import run_method
@@ -55,9 +55,9 @@ def test_the_tree_is_single_linkage_on_mutual_reachability(min_points, decimals)
     expected = hierarchy.single(squareform(np.maximum(distances, np.maximum.outer(core, core)), checks=False))
     leaves = distinct_leaves(matrix, "euclidean")
     cores = core_distances(leaves, min_points)
-    *_, edges = spanning_edges(leaves, cores)
-    heights = np.concatenate((in_metric(leaves, edges).heights, np.repeat(cores, leaves.sizes - 1)))
-    np.testing.assert_allclose(np.sort(heights), expected[:, 2])
+    for edges in list(spanning_edges(leaves, cores))[-1], whole_tree(leaves, cores):
+        heights = np.concatenate((in_metric(leaves, edges).heights, np.repeat(cores, leaves.sizes - 1)))
+        np.testing.assert_allclose(np.sort(heights), expected[:, 2])
 
 
 def test_repeated_rows_count_towards_a_cluster():
