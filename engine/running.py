@@ -12,7 +12,7 @@ from engine.distances.space import Space, as_space
 from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.methods import get_method
-from engine.methods.parameters import METRIC, metric_notes, suggested, with_coordinates
+from engine.methods.parameters import METRIC, coordinate_notes, metric_notes, suggested, with_coordinates
 from engine.results import NOISE, Frame, Result
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_matrix, require_distinct_rows
@@ -50,7 +50,7 @@ def run_method(
     with serial_blas():
         is_automatic = settings.get("metric") is None
         space = space_for(method, data, settings)
-        notes = metric_notes(space, is_automatic) if "metric" in settings else []
+        notes = metric_notes(space, is_automatic) if "metric" in settings else coordinate_notes(method, space)
         if settings.get("k") and space.vectors.shape[1] and settings.get("members") is None:
             require_distinct_rows(space.vectors, settings["k"])
         rows = space if method.needs == "space" else space.vectors

@@ -33,7 +33,7 @@ def fit_frame(run: Run) -> pl.DataFrame | None:
         }
         counts = range(max(1, k - _FEWER), min(k + _MORE, len(rows.counts)) + 1)
         fits = np.array(map_tasks(lambda count: fit_latent(rows, count, **options).figures, counts))
-    frame = pl.DataFrame(fits, schema=FIT_HEADINGS, orient="row").fill_nan(None)
+    frame = pl.DataFrame(fits.round(6), schema=FIT_HEADINGS, orient="row").fill_nan(None)
     return frame.cast({"Classes": pl.Int64, "Parameters": pl.Int64, "Rows": pl.Int64})
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.measures.geometry import Geometry
 from engine.support.wording import listed, score_text
 
@@ -30,13 +28,6 @@ def best_k(ks: Sequence[int], values: Sequence[float | None], direction: int) ->
     """Of equally good values, the last: a finer partition that is as good says more."""
     defined = [(direction * value, k) for k, value in zip(ks, values, strict=True) if value is not None]
     return max(defined)[1] if defined else None
-
-
-def elbow_k(ks: Sequence[int], errors: Sequence[float | None]) -> int | None:
-    """The k whose error lies farthest below the straight line between the ends of the curve."""
-    heights = np.array(errors, np.float64)
-    drops = np.linspace(heights[0], heights[-1], len(ks)) - heights
-    return ks[int(drops.argmax())] if drops.max() > 0 else None
 
 
 def shaped_k(ks: Sequence[int], geometries: Sequence[Geometry]) -> int | None:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
-from engine.analysis.recommendation import Curve, best_k, elbow_k, recommend, shaped_k
+from engine.analysis.recommendation import Curve, best_k, recommend, shaped_k
 from engine.analysis.structure import structure_of
 from engine.declaration import Method, Settings
 from engine.distances.space import Space
 from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.measures.agreement import adjusted_rand
+from engine.measures.elbow import elbow_k
 from engine.measures.geometry import Geometry
 from engine.measures.indexes import INDEXES, METHOD_SCORES
 from engine.methods import get_method

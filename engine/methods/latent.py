@@ -14,11 +14,12 @@ from engine.algorithms.mixture.latent import (
     latent_memberships,
     settle,
 )
-from engine.algorithms.mixture.latent_coding import CodedRows, coded
+from engine.algorithms.mixture.latent_coding import GAP, CodedRows, coded
 from engine.algorithms.mixture.latent_model import FIT_HEADINGS, is_whole, model_of, read_model
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.columns import plain_columns
 from engine.distances.space import Space
+from engine.measures.elbow import elbow_k
 from engine.methods import citations
 from engine.methods.mixture import MAX_ITER, TOLERANCE, likeliest
 from engine.methods.parameters import CLUSTER_COUNT, SEED
@@ -27,13 +28,18 @@ from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.labels import by_falling_size
 from engine.support.notes import Note, RemediableError, Remedy
 from engine.support.threads import map_tasks
+from engine.support.wording import counted
 
 PATIENCE = 2
 """The search for k ends after this many values in a row that do not lower BIC."""
+MOST_CLASSES = 100
+_USUAL_CLASSES = 10
+_LEVELLED = 1 / 3
+"""BIC has levelled off once a further class lowers it by less than this share of what the average one did."""
 
 
 def _run(
-    space: Space, k: int | None, largest_k: int, restarts: int, max_iter: int, tol: float, seed: int
+    space: Space, k: int | None, largest_k: int | None, restarts: int, max_iter: int, tol: float, seed: int
 ) -> Frames:
     if space.metric == "precomputed":
         raise RemediableError(
@@ -43,16 +49,21 @@ def _run(
     yield Frame("Coding the columns", 0.0)
     rows = coded(space.columns or plain_columns(space.vectors))
     fits: list[LatentFit] = []
-    notes: list[Note] = []
+    notes = _notes_on_gaps(rows)
     if k is None:
-        compared, most = rows.sample(COMPARED_PATTERNS), min(largest_k, len(rows.counts))
+        compared, most = rows.sample(COMPARED_PATTERNS), min(largest_k or MOST_CLASSES, len(rows.counts))
         fit_of = partial(fit_latent, compared, seed=seed, starts=restarts, tol=tol, max_iter=max_iter)
+        bend = None
         while len(fits) < most and (not fits or len(fits) < _lowest_bic(fits).k + PATIENCE):
             fits += map_tasks(fit_of, range(len(fits) + 1, min(len(fits) + PATIENCE, most) + 1))
-            picture = partial(_snapshot, replace(_lowest_bic(fits), rows=rows), _ranking(fits))
-            yield Frame(f"Trying {len(fits)} classes", 0.8 * len(fits) / most, picture)
-        fit = _lowest_bic(fits)
-        notes += _notes_on_k(fit.k, largest_k, compared, rows)
+            lowest = _lowest_bic(fits)
+            picture = partial(_snapshot, replace(lowest, rows=rows), _ranking(fits, lowest))
+            yield Frame(f"Trying {len(fits)} classes", 0.8 * len(fits) / (len(fits) + PATIENCE), picture)
+            if largest_k is None and (bend := _bend(fits)):
+                break
+        fit = bend or _lowest_bic(fits)
+        sample = f" on a sample of {len(compared.pattern_of_row):,} rows" * (compared is not rows)
+        notes += _notes_on_k(fit, fits, largest_k or MOST_CLASSES, sample)
         start = None if compared is rows else fit.sums
     else:
         yield Frame(f"Trying {restarts:,} starts", 0.1)
@@ -64,21 +75,49 @@ def _run(
     return _result(fit, fits, notes, max_iter, space.default_metric)
 
 
+def _notes_on_gaps(rows: CodedRows) -> list[Note]:
+    if not (count := int(rows.counts @ (rows.slots == GAP).any(axis=1))):
+        return []
+    text = (
+        f"The classes were fitted with the gaps in {counted(count, 'row')} left as gaps. Filled values serve "
+        "only the plots and scores."
+    )
+    return [Note(text, "gaps_kept", values={"rows": count})]
+
+
 def _lowest_bic(fits: list[LatentFit]) -> LatentFit:
     return min(fits, key=lambda fit: fit.bic)
 
 
-def _notes_on_k(k: int, largest_k: int, compared: CodedRows, rows: CodedRows) -> list[Note]:
-    sample = f" on a sample of {len(compared.pattern_of_row):,} rows" * (compared is not rows)
-    notes = [chosen_k(k, f"which has the lowest BIC{sample}")]
-    if k == largest_k:
-        notes.append(k_at_limit(k))
-        notes[-1].remedies = (Remedy(f"Try up to {2 * k}", settings={"largest_k": min(2 * k, 100)}),)
+def _bend(fits: list[LatentFit]) -> LatentFit | None:
+    """The fit at the bend of a BIC that has levelled off but still falls.
+
+    With many rows, any tie between columns within a class pays for another class, so BIC may never turn.
+    """
+    bics = [fit.bic for fit in fits]
+    if len(fits) < _USUAL_CLASSES or _lowest_bic(fits) is not fits[-1]:
+        return None
+    if (bics[-1 - PATIENCE] - bics[-1]) / PATIENCE > _LEVELLED * (bics[0] - bics[-1]) / (len(fits) - 1):
+        return None
+    return fits[(elbow_k([fit.k for fit in fits], bics) or len(fits)) - 1]
+
+
+def _notes_on_k(fit: LatentFit, fits: list[LatentFit], limit: int, sample: str) -> list[Note]:
+    further = min(2 * len(fits), MOST_CLASSES)
+    remedies = (Remedy(f"Take the lowest BIC of up to {further}", settings={"largest_k": further}),)
+    if fit is not _lowest_bic(fits):
+        advice = f"It still falls slowly at {len(fits)} classes, as it often does with many rows."
+        notes = [chosen_k(fit.k, f"where BIC{sample} stops falling steeply", advice)]
+    elif fit.k == limit:
+        notes = [chosen_k(fit.k, f"which has the lowest BIC{sample}"), k_at_limit(limit)]
+    else:
+        return [chosen_k(fit.k, f"which has the lowest BIC{sample}")]
+    notes[-1].remedies = remedies * (further > len(fits))
     return notes
 
 
-def _ranking(fits: list[LatentFit]) -> tuple[Candidate, ...]:
-    ranked = sorted(fits, key=lambda fit: fit.bic) if len(fits) > 1 else []
+def _ranking(fits: list[LatentFit], chosen: LatentFit) -> tuple[Candidate, ...]:
+    ranked = sorted(fits, key=lambda fit: (fit.k != chosen.k, fit.bic)) if len(fits) > 1 else []
     return tuple(
         Candidate(
             name="Latent classes",
@@ -108,7 +147,7 @@ def _result(fit: LatentFit, fits: list[LatentFit], notes: list[Note], max_iter: 
     return Result(
         labels=ordered.labels,
         memberships=ordered.memberships,
-        candidates=_ranking(fits),
+        candidates=_ranking(fits, fit),
         model=model_of(ordered, fits or [fit]),
         notes=tuple(notes),
         statistics=statistics
@@ -128,14 +167,15 @@ def _account(result: Result) -> str:
         "A latent class model (Goodman 1974) was fitted by expectation-maximisation (Dempster, Laird and "
         "Rubin 1977), with the columns independent within each class: multinomial for categories, orders "
         "and ratings, Poisson for small counts, log-normal for skewed amounts and normal for other numbers. "
-        f"Missing values were left out of the likelihood. Of {result.settings['restarts']:,} random starts, "
+        "It took the columns' own values, unscaled, and left missing ones out of the likelihood. "
+        f"Of {result.settings['restarts']:,} random starts, "
         "the most promising were run on (Biernacki, Celeux and Govaert 2003) with SQUAREM acceleration "
         "(Varadhan and Roland 2008), and the best was kept. Each row went to its likeliest class."
     )
 
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
-    k = settings["k"] or settings["largest_k"]
+    k = settings["k"] or settings["largest_k"] or _USUAL_CLASSES
     return int(rows * (28 * columns + 24 * k + 60) + 8 * 64 * k * 16 * 3 * columns)
 
 
@@ -153,18 +193,19 @@ METHOD = Method(
     parameters=(
         replace(
             CLUSTER_COUNT,
-            help="How many classes to form. Left automatic, it is the number with the lowest BIC.",
-            maximum=100,
+            help="How many classes to form. Left automatic, it is chosen by BIC.",
+            maximum=MOST_CLASSES,
             suggest=None,
         ),
         Parameter(
             name="largest_k",
             label="Most classes to try",
-            help="An automatic k is sought from 1 up to this number.",
+            help="An automatic k is the one with the lowest BIC, up to this number. Left automatic, a BIC "
+            "that has levelled off but never turns gives the k at its bend.",
             kind="int",
-            default=10,
             minimum=2,
-            maximum=100,
+            maximum=MOST_CLASSES,
+            unset="Automatic",
             advanced=True,
         ),
         Parameter(

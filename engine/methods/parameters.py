@@ -87,6 +87,17 @@ def metric_notes(space: Space, is_automatic: bool) -> list[Note]:
     return [Note(_REASONS[space.metric], "chosen_metric", values={"metric": space.metric})]
 
 
+def coordinate_notes(method: Method, space: Space) -> list[Note]:
+    """For a method without a choice of distance."""
+    if space.metric != "precomputed" or method.needs != "vectors":
+        return []
+    text = (
+        f"{method.label} needs coordinates, so it used the {space.vectors.shape[1]:,} principal coordinates "
+        "that best keep these distances. K-medoids uses the distances themselves."
+    )
+    return [Note(text, "principal_coordinates", remedies=[Remedy("Use k-medoids", method="medoids")])]
+
+
 def with_coordinates(method: Method, space: Space, metric: str | None) -> Space:
     """For a method without a choice of distance, which was given one."""
     if metric in (None, "euclidean") or (metric == "haversine" == space.default_metric):

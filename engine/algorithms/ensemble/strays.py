@@ -15,7 +15,7 @@ from engine.support.wording import counted
 _SHARE_OF_AVERAGE = 0.03
 _MOST_ROWS = 10
 """Any more rows than this, however few of a long table, may be a rare group."""
-_LEAST_AVERAGE = 10
+_LEAST_AVERAGE = 5
 _MOST_MOVED = 0.1
 """If the stray rows would be more than this share of all, they are what the table is made of."""
 

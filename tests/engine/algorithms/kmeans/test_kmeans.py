@@ -14,6 +14,7 @@ from engine.errors import Cancelled
 from engine.jobs import job
 from engine.running import run_method
 from tests.benchmarks.harness import blobs, same_partition
+from tests.engine.methods.contract import three_groups
 
 BOTH_METHODS = pytest.mark.parametrize("method", ["kmeans", "fuzzy"])
 
@@ -202,3 +203,11 @@ def test_each_step_on_a_small_table_is_what_its_sentence_says(settings):
             np.testing.assert_allclose(now.centers, means)
     assert len(seen) > 4 and (now.centers[now.labels] == result.centers[result.labels]).all()
     assert (result.labels == run_method(matrix, "kmeans", settings).labels).all()
+
+
+@pytest.mark.parametrize("method", ["kmeans", "fuzzy", "mixture"])
+def test_a_table_of_distances_is_given_coordinates_and_told_so(method):
+    matrix, groups = three_groups()
+    result = engine.cluster(cdist(matrix, matrix), method, k=3, metric="precomputed")
+    assert same_partition(result.labels, groups)
+    assert result.notes[0].code == "principal_coordinates" and result.notes[0].remedies[0].method == "medoids"

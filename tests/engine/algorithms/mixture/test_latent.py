@@ -64,9 +64,27 @@ def test_bic_finds_the_classes_and_a_file_gets_its_own_memberships():
     result = run(columns)
     assert result.cluster_count == 3 and adjusted_rand_score(classes, result.labels) > 0.8
     assert result.model["fits"][:, 0].tolist() == [1, 2, 3, 4, 5, 6]
+    assert result.notes[0].values == {"rows": np.isnan(columns.values).any(axis=1).sum()}
     space = Space(np.nan_to_num(columns.values), columns)
     np.testing.assert_allclose(METHOD.assign(space, result, space)[0].memberships, result.memberships)
     assert (run(columns, k=3).labels == result.labels).all()
+
+
+def test_a_bic_that_never_turns_gives_its_bend_unless_the_lowest_is_asked_for():
+    random = np.random.default_rng(0)
+    tied = random.normal(size=(1500, 1)) + random.normal(scale=0.1, size=(1500, 4))
+    result = run(plain_columns(tied), restarts=4)
+    bics = result.model["fits"][:, 4]
+    assert 2 < result.cluster_count < 7 and bics.argmin() == len(bics) - 1
+    assert result.candidates[0].chosen and result.candidates[0].clusters == result.cluster_count
+    assert run(plain_columns(tied), restarts=4, **result.notes[0].remedies[0].settings).cluster_count > 10
+
+
+def test_more_than_ten_true_classes_are_all_found():
+    random = np.random.default_rng(0)
+    classes, keys = random.choice(14, 1500, p=np.arange(7, 21) / 189), random.integers(4, size=(14, 16))
+    answers = np.where(random.random((1500, 16)) < 0.8, keys[classes], random.integers(4, size=(1500, 16)))
+    assert run(plain_columns(answers * 1.0)).cluster_count == 14
 
 
 def test_a_search_that_ends_at_its_limit_says_so():
