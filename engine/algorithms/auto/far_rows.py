@@ -93,16 +93,26 @@ def _far_balls(vectors: Floats, coordinates: Ints, points: Floats, drawn: int) -
     middle = bulk.mean(axis=0)
     extent = np.quantile(np.linalg.norm(bulk - middle, axis=1), 0.95)
     balls: list[Floats] = []
-    for members in _linked_groups(points[reach > _OUTSIDE * usual]) if usual > 0 else ():
-        centre = members.mean(axis=0)
-        radius = 1.25 * max(np.quantile(np.linalg.norm(members - centre, axis=1), 0.95), usual / 2)
-        shell = radius * max(4 ** (1 / len(centre)), 1.25)
+    outlying = points[reach > _OUTSIDE * usual]
+    for group in _linked_groups(outlying) if usual > 0 else ():
+        centre, radius, shell = _ball_round(group, usual)
+        members = outlying[np.linalg.norm(outlying - centre, axis=1) <= shell]  # links can miss a part
+        centre, radius, shell = _ball_round(members, usual)
         is_far = np.linalg.norm(centre - middle) > _OUTSIDE * extent
-        if is_far and (np.linalg.norm(points - centre, axis=1) <= shell).sum() <= 1.5 * len(members):
+        is_new = all(np.linalg.norm(centre - ball[:-1]) > ball[-1] for ball in balls)
+        is_alone = (np.linalg.norm(points - centre, axis=1) <= shell).sum() <= 1.5 * len(members)
+        if is_far and is_new and is_alone:
             distances = _distances(vectors, coordinates, centre)
             if (distances <= shell).sum() <= 1.1 * (distances <= radius).sum():
                 balls.append(np.append(centre, (radius + shell) / 2))
     return np.reshape(balls, (len(balls), len(coordinates) + 1))
+
+
+def _ball_round(members: Floats, spacing: float) -> tuple[Floats, float, float]:
+    """Its centre, its radius, and that of the shell round it."""
+    centre = members.mean(axis=0)
+    radius = 1.25 * max(np.quantile(np.linalg.norm(members - centre, axis=1), 0.95), spacing / 2)
+    return centre, radius, radius * max(4 ** (1 / len(centre)), 1.25)
 
 
 def _linked_groups(points: Floats) -> list[Floats]:

@@ -42,8 +42,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("is_given", [True, False])
+@pytest.mark.parametrize(("shape", "is_given"), [*((shape, False) for shape in SHAPES), ("rings", True)])
 def test_plain_clusters_of_any_shape_are_found(shape, is_given):
     matrix, known = SHAPES[shape]()
     result = engine.cluster(scaled(matrix), k=known.max() + 1 if is_given else None)

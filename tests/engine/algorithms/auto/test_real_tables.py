@@ -1,0 +1,131 @@
+"""Tables as users bring them: skewed money, categories, strays and rare groups."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import engine
+from engine.algorithms.auto.all_rows import is_sound
+from engine.algorithms.auto.partitions import rand_indexes
+from engine.algorithms.auto.small_kmeans import small_kmeans
+from engine.analysis.assign import assign_rows
+from engine.analysis.pipeline import analyse_table
+from engine.recipe import Recipe
+from engine.tables.frames import table_from_frame
+from tests.engine.algorithms.auto.test_auto import note_of, segments
+
+
+def customers(rows=300, seed=0):
+    """Three overlapping kinds, told by two skewed amounts and four categories."""
+    random = np.random.default_rng(seed)
+    kind = random.integers(3, size=rows)
+    amounts = np.exp(np.array([[0, 0], [2, 0], [1, 2]])[kind] + 0.6 * random.normal(size=(rows, 2)))
+    columns = {"spend": amounts[:, 0].round(3), "savings": amounts[:, 1].round(3)}
+    for name in ("plan", "region", "channel", "device"):
+        level = np.where(random.random(rows) < 0.7, kind, random.integers(4, size=rows))
+        columns[name] = np.array(["ash", "birch", "cedar", "elm"])[random.permutation(4)[level]]
+    return pl.DataFrame(columns), kind
+
+
+def run_of(frame, **settings):
+    table = table_from_frame(frame)
+    return analyse_table(table, Recipe().preparation_for(table), "auto", settings)
+
+
+@pytest.fixture(scope="module")
+def run():
+    return run_of(customers()[0])
+
+
+def test_segments_of_amounts_and_categories_are_found_and_explained(run):
+    assert adjusted_rand_score(customers()[1], run.result.labels) > 0.85
+    assert run.structure.kind != "none"
+    assert run.notes.count(run.structure.sentence) == 1
+    assert "logs of spend and savings" in note_of(run.result, "auto_choice")
+
+
+def test_the_choice_as_settings_gives_the_same_answer(run):
+    (remedy,) = note_of(run.result, "auto_choice").remedies
+    assert (run_of(customers()[0], **remedy.settings).result.labels == run.result.labels).all()
+
+
+def test_a_view_that_the_table_lacks_is_passed_over_with_a_check():
+    result = engine.cluster(segments(100)[0], k=4, view="variable")
+    assert note_of(result, "choice_ignored").level == "check"
+
+
+@pytest.mark.parametrize("rows", [300, 2_500])
+def test_order_and_units_leave_the_clusters_exactly_alone(rows):
+    frame, order = customers(rows)[0], np.random.default_rng(1).permutation(rows)
+    other = frame[order].select(frame.columns[::-1]).with_columns(pl.col("spend") * 1609.344)
+    assert adjusted_rand_score(run_of(frame).result.labels[order], run_of(other).result.labels) == 1
+
+
+def test_a_file_assigned_to_its_own_run_gets_its_own_labels_and_new_rows_their_kind(run):
+    again = assign_rows(run, table_from_frame(customers()[0])).result
+    assert (again.labels == run.result.labels).all()
+    assert again.memberships == pytest.approx(run.result.memberships)
+    frame = customers(600)[0].tail(300)
+    assert set(assign_rows(run, table_from_frame(frame)).result.labels) == {0, 1, 2}
+
+
+def test_a_damaged_model_is_not_trusted(run):
+    model, (_, columns) = run.result.model, run.dataset.matrix.shape
+    assert is_sound(model, columns, 3)
+    for name in ("order", "axes", "lens_coordinates", "centre"):
+        assert not is_sound({**model, name: model[name][1:]}, columns, 3)
+    assert not is_sound({}, columns, 3)
+    bare = replace(run, result=replace(run.result, model={}))
+    assert (assign_rows(bare, table_from_frame(customers()[0])).result.labels == run.result.labels).all()
+
+
+def test_stray_rows_are_flagged_and_spend_no_cluster():
+    matrix, known = segments()
+    matrix[[0, 1, 2], [0, 1, 2]] = [30, -40, 25]
+    result = engine.cluster(matrix, k=4)
+    assert np.flatnonzero(result.unusual).tolist() == [0, 1, 2]
+    assert adjusted_rand_score(known[3:], result.labels[3:]) > 0.99
+
+
+@pytest.mark.parametrize("groups", [1, 3])
+def test_a_rare_group_that_the_sample_misses_is_kept(groups):
+    matrix, known = segments(300_000, k=groups)
+    matrix[:120], known[:120] = matrix[:120] * [0.3, 0.3, 0.3, 1, 1] + [0, 0, 0, 12, 12], groups
+    result = engine.cluster(matrix)
+    assert result.cluster_count == groups + 1
+    assert np.flatnonzero(result.labels == groups).tolist() == list(range(120))
+    assert result.verdict.values["kind"] == "separated"
+
+
+def test_a_wide_table_is_seen_through_its_most_variable_columns():
+    random, known = np.random.default_rng(0), np.arange(45) % 3
+    logs = random.normal(5, 1.5, 1_000) + 0.25 * random.normal(size=(45, 1_000))
+    logs[:, :60] += random.normal(size=(3, 60))[known]
+    result = engine.cluster(pl.DataFrame(np.exp(logs)))
+    assert adjusted_rand_score(known, result.labels) == 1
+
+
+def test_counts_of_words_are_grouped_by_what_each_row_is_made_of():
+    random, known = np.random.default_rng(0), np.arange(240) % 4
+    topics = random.dirichlet(np.full(400, 0.05), 4)
+    counts = random.poisson(topics[known] * random.lognormal(3.5, 0.6, (240, 1)) + 0.01)
+    assert adjusted_rand_score(known, engine.cluster(counts).labels) > 0.95
+
+
+def test_the_rand_indexes_are_scikit_learn_s():
+    partitions = np.random.default_rng(0).integers(0, [[2], [3], [5]], (3, 80))
+    expected = [[adjusted_rand_score(a, b) for b in partitions] for a in partitions]
+    assert rand_indexes(partitions) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("k", [1, 4, 9])
+def test_the_small_k_means_is_as_good_as_scikit_learn_s(k):
+    from sklearn.cluster import KMeans
+
+    matrix = segments()[0]
+    fit = small_kmeans(matrix, k, 0, 10)
+    assert fit.error == pytest.approx(((matrix - fit.centres[fit.labels]) ** 2).sum())
+    assert fit.error < 1.02 * KMeans(k, n_init=10, random_state=0).fit(matrix).inertia_
