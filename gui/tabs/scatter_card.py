@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import ref
 
 from gui.control import Controls
 from gui.plots.scatter import ScatterPlot
@@ -37,7 +38,7 @@ class ScatterCard(PlotCard[ScatterPlot]):
         self.body.addWidget(self.replay)
         self._placing, self._offered_for = controls.replay.placing, tuple[object, ...]()
         self.plot.point_chosen.connect(self._placing.add)
-        state.watch(self, self._show_chosen, "run", "plane", "axes", "colour_by")
+        state.watch_while_shown(self, self._show_chosen, "run", "plane", "axes", "colour_by")
         state.watch(self, self._follow_placing, "picture")
         state.watch(self, self._show_icons, "theme")
 
@@ -51,7 +52,7 @@ class ScatterCard(PlotCard[ScatterPlot]):
     def _show_choices(self, plane: Plane) -> None:
         dataset, run = plane.dataset, self._state.run
         has_confidence = run is not None and run.result.confidence is not None
-        if self._offered_for == (wanted := (dataset, plane.metric, has_confidence)):
+        if self._offered_for == (wanted := (ref(dataset), plane.metric, has_confidence)):
             return
         self._offered_for = wanted
         names = _PROJECTIONS | (
@@ -65,11 +66,9 @@ class ScatterCard(PlotCard[ScatterPlot]):
             {axes: f"Axes: {name}" for axes, name in (offered | {"columns": "columns"}).items()}
         )
         columns = {at: column.name for at, column in enumerate(dataset.table.columns)}
+        axes = {at: name for at, name in columns.items() if can_be_axis(dataset, at)}
         for choice in (self.across, self.up):
-            choice.offer(
-                {at: name for at, name in columns.items() if can_be_axis(dataset, at)}
-                | {ROW_NUMBER: "Row number"}
-            )
+            choice.offer(axes | {ROW_NUMBER: "Row number"})
         colours: dict[Any, str] = {"cluster": "Colour: cluster"}
         if has_confidence:
             colours["confidence"] = "Colour: confidence"

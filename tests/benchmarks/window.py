@@ -1,6 +1,7 @@
 """How the window feels: `python -m tests.benchmarks.window [PART]...`.
 
-The parts are live, stopping, drawing, heatmap, stalls, launch, features and memory. It needs a display.
+The parts are live, live_others, stopping, drawing, heatmap, stalls, launch, features and memory.
+It needs a display.
 """
 
 import gc
@@ -22,9 +23,9 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-import engine
 from engine.analysis.run import make_run
 from engine.methods import METHOD_NAMES
+from engine.running import run_method
 from gui.export.figures import Figure
 from gui.plots.heatmap import HeatmapPlot
 from gui.plots.scatter import ScatterPlot
@@ -57,9 +58,10 @@ def table_file(user, rows, columns, clusters):
     return path
 
 
-def live(user, methods=("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", "auto")):
+def live(user, methods=("kmeans",)):
     user.open(table_file(user, MILLION, 2, 10))
     user.run("kmeans", k=10)
+    user.go_to("Overview")
     [plot], painted = user.visible(ScatterPlot), {}
     paint = plot.paint_data
 
@@ -85,13 +87,17 @@ def live(user, methods=("kmeans", "fuzzy", "hierarchical", "dbscan", "mixture", 
 
     def unwatched(method):
         dataset = user.state.dataset
-        make_run(dataset, engine.cluster(dataset.matrix, method, **user.state.settings), {}).worked_out()
+        make_run(dataset, run_method(dataset.space, method, user.state.settings), {}).worked_out()
 
     for method in methods:
         user.choose(method)
         works = (partial(run_to_the_end, user), partial(unwatched, method))
         seen, unseen = np.min([[timeit.timeit(work, number=1) for work in works] for _ in range(7)], axis=0)
         print(f"{method}: watched {seen:.2f} s, unwatched {unseen:.2f} s: {seen / unseen - 1:+.0%}")
+
+
+def live_others(user):
+    live(user, ("fuzzy", "hierarchical", "dbscan", "mixture", "auto"))
 
 
 def run_to_the_end(user):
@@ -315,7 +321,10 @@ def memory(user):
             print(f"Memory after {count} runs: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (live, stopping, drawing, heatmap, stalls, launch, features, memory)}
+PARTS = {
+    part.__name__: part
+    for part in (live, live_others, stopping, drawing, heatmap, stalls, launch, features, memory)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:
