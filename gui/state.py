@@ -15,12 +15,11 @@ from gui.system.guard import reporting_errors
 from gui.system.theme import LIGHT, Theme
 
 if TYPE_CHECKING:  # the window opens before these are loaded
-    from engine.prepare.working import Working
-
     from engine.analysis.run import Run
     from engine.analysis.sweep import Sweep
     from engine.prepare.dataset import Dataset
     from engine.prepare.settings import Preparation
+    from engine.prepare.working import Working
     from engine.support.arrays import Flags, Floats
     from engine.support.notes import Remedy
     from engine.tables.table import ReadOptions, Table
@@ -55,6 +54,8 @@ class State(QObject):
 
     theme: Theme = LIGHT
     tab: str = "Overview"
+    pages_alone: bool = False
+    """Whether the panels at the sides are hidden."""
     status: str = ""
     notice: Notice | None = None
     activity: Activity | None = None

@@ -9,7 +9,7 @@ from gui.worker import Worker
 
 _QUIET_MS = 1200
 _QUICK_RUN_SECONDS = 3
-"""A slower run would keep the computer busy for minutes, so its stability waits to be asked for."""
+"""A slower run would keep the computer busy for minutes, so its stability waits for the Quality page."""
 
 
 class StabilityControl(Control):
@@ -17,11 +17,9 @@ class StabilityControl(Control):
         super().__init__(state, worker)
         self._findings: object = None
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._timer.timeout.connect(self._start_unasked)
+        self._timer.timeout.connect(self._start)
         state.watch(self, self._follow, "run", "running")
-
-    def work_out(self) -> None:
-        self._start(asked=True)
+        state.watch(self, self._tell, "worked")
 
     def _follow(self) -> None:
         state = self.state
@@ -31,19 +29,15 @@ class StabilityControl(Control):
             self.worker.cancel("stability")
             self._timer.start()
 
-    def _start_unasked(self) -> None:
+    def _start(self) -> None:
+        run, is_quick = self.state.run, self.state.run_seconds < _QUICK_RUN_SECONDS
         if self.worker.is_busy():
             self._timer.start()
-        elif self.state.run_seconds < _QUICK_RUN_SECONDS:
-            self._start(asked=False)
-
-    def _start(self, asked: bool) -> None:
-        run = self.state.run
-        if run is not None and run.result.cluster_count > 1 and not self.state.running:
+        elif is_quick and run is not None and run.result.cluster_count > 1:
             self.worker.start(
-                "stability",
-                lambda job: stability_of(run),
-                lambda _: self.state.update(stable=run.findings),
-                title="Resampling" * asked,
-                failed=None if asked else lambda notice: None,
+                "stability", lambda job: stability_of(run), lambda _: self._tell(), failed=lambda notice: None
             )
+
+    def _tell(self) -> None:
+        if (run := self.state.run) is not None and run.findings.stability is not None:
+            self.state.update(stable=run.findings)

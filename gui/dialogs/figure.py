@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLabel, QLineEdit, QWidget
 
@@ -13,12 +13,12 @@ from gui.export.clipboard import copy_figure
 from gui.export.figures import DEFAULT_DPI, DEFAULT_SIZE_MM, FIGURE_SUFFIXES, SCREEN_DPI, Figure, usual_size
 from gui.plots.plot import Plot, kind_of, plots_of
 from gui.scene.look import KEY_PLACES, Look
-from gui.widgets.basic import Card, Paragraph, row
+from gui.widgets.basic import Card, Paragraph, row, scrolling
 from gui.widgets.choice import Choice
 from gui.widgets.fold import form_layout
 from gui.widgets.whole_number import WholeNumber
 
-_PREVIEW = (560, 420)
+_PREVIEW, _AROUND_PREVIEW = QSize(560, 450), QSize(380, 110)
 _ROW_NAMES = {None: "If they are few", True: "As many as fit", False: "None"}
 
 
@@ -53,12 +53,12 @@ class FigureDialog(Dialog):
             self._form.addRow(tick)
         self._form.setRowVisible(self.selection, self._state.selection is not None)
         settings, self._size = Card("Figure"), Paragraph()
-        settings.body.addLayout(self._form)
-        settings.body.addWidget(self._size)
-        settings.body.addStretch(1)
-        settings.setFixedWidth(310)
+        settings.body.addWidget(scrolling(self._form, self._size, None), 1)
+        settings.setFixedWidth(320)
+        room = _PREVIEW.boundedTo(self.screen().availableSize() - _AROUND_PREVIEW)
+        self._room = (room.width(), room.height())
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setMinimumSize(*_PREVIEW)
+        self.preview.setMinimumSize(*self._room)
         self.preview.setAccessibleName("Preview")
         self.copy_button = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.clicked.connect(self._copy)
@@ -131,7 +131,7 @@ class FigureDialog(Dialog):
             self.preview.clear()
             return
         self._controls.views.keep_look(figure.kind.title, figure.look)
-        dpi = min(SCREEN_DPI * 1.5, *(room / side for room, side in zip(_PREVIEW, inches, strict=True)))
+        dpi = min(SCREEN_DPI * 1.5, *(room / side for room, side in zip(self._room, inches, strict=True)))
         drawing = replace(figure, dpi=dpi * self.devicePixelRatioF()).laid_out()
         self.x_name.setPlaceholderText(drawing.plot.x_axis.own_title)
         self.y_name.setPlaceholderText(drawing.plot.y_axis.own_title)

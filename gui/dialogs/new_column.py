@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from engine.prepare.forms import FORMS, Preview, form_expression, preview
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
+from engine.prepare.forms import FORMS, Preview, form_expression, preview
+from engine.prepare.settings import ColumnSpec
 from engine.prepare.specs import typed
 from engine.support.wording import counted
 from gui.control import Controls
@@ -50,7 +51,7 @@ class NewColumnDialog(FormulaDialog):
         self.lay_out(row(ready, made))
         self.resize(860, 460)
         types = {spec.type for spec in self.specs if spec.name in chosen}
-        is_survey = sum(spec.type == "order" for spec in self.specs) * 2 > len(self.specs)
+        is_survey = 2 * sum(map(_is_item, self.specs)) > len(self.specs)
         fitting = (
             key
             for key, form in FORMS.items()
@@ -123,6 +124,11 @@ class NewColumnDialog(FormulaDialog):
             self.columns.offer([])
             self._choose_form(self.form.value())
             self.formula.clear()
+
+
+def _is_item(spec: ColumnSpec) -> bool:
+    """A survey's items are ratings, or are numbered as A1, A2."""
+    return spec.type == "order" or spec.name[-1:].isdecimal()
 
 
 def _cell(value: object) -> str:

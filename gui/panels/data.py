@@ -19,6 +19,7 @@ from gui.widgets.basic import Card, Paragraph, menu_text, quiet_button, row, sty
 from gui.widgets.choice import Choice
 from gui.widgets.flow import Flow
 from gui.widgets.fold import Fold, form_layout
+from gui.widgets.link import Link
 from gui.widgets.whole_number import WholeNumber
 
 _WIDEST_CHIP = 205
@@ -39,9 +40,9 @@ class DataPanel(Card):
         self.features.setTextFormat(Qt.TextFormat.RichText)
         self.encoding = Choice("Encoding", ENCODINGS, self._change_encoding, "quiet")
         self.encoding.setToolTip(tooltip("The file's encoding. Try another if letters look wrong."))
-        self.choose = _link("Choose columns…", "Types, roles, filters and new columns", to_columns)
+        self.choose = Link("Choose columns…", "Types, roles, filters and new columns", to_columns)
         self.checks = styled(quiet_button("", "Show the checks", to_columns), "warning")
-        self.leave_out = _link(
+        self.leave_out = Link(
             "", "They stay in the export, without a label", controls.data.leave_out_selection
         )
         self.chips: dict[str, QToolButton] = {}
@@ -150,10 +151,6 @@ class DataPanel(Card):
         count = 0 if self._state.selection is None else int(self._state.selection.sum())
         self.leave_out.setText(f"Leave out {counted(count, 'selected row')}")
         self.leave_out.setVisible(count > 0)
-
-
-def _link(text: str, help_text: str, action: Callable[[], object]) -> QToolButton:
-    return styled(quiet_button(text, help_text, action), "link")
 
 
 def _features_text(steps: Preparation) -> str:

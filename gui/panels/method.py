@@ -24,6 +24,7 @@ class MethodPanel(Card):
         for widget in (self.method, self.summary, self.form):
             self.body.addWidget(widget)
         self._state.watch(self, self._show_settings, "method", "settings", "dataset")
+        self._state.watch(self, self._show_used, "method", "settings", "preparation", "run")
         self.body.addStretch(1)
         self._state.watch(self, self._show_running, "running")
 
@@ -34,6 +35,10 @@ class MethodPanel(Card):
         self.form.show_settings(method, self._state.settings, after=self.method)
         if (dataset := self._state.dataset) is not None:
             self.form.offer_distances(dataset.space.metrics)
+
+    def _show_used(self) -> None:
+        run = self._state.run
+        self.form.show_used({} if run is None or self._state.mismatch(run) else run.result.settings)
 
     def _show_running(self) -> None:
         self.run_button.setText("Stop" if self._state.running else "Run")

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from engine.analysis.conclusions import remarks, stability_text
@@ -19,12 +19,25 @@ from gui.scene.direction import left_to_right
 from gui.widgets.basic import Card, Paragraph, menu_text, quiet_button, row, scrolling, stack, styled, tooltip
 from gui.widgets.checks import NoteLine
 from gui.widgets.fold import NoteBox
-from gui.widgets.grid_view import dot
+from gui.widgets.grid_view import LEFT, dot
+from gui.widgets.link import Link
 
 _PAGE = 15
 _MOST_PARTS = 6
 _MOST_OFFERS = 4
 _MOST_PARTNERS = 40
+
+
+class _NameBox(QLineEdit):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """At rest, a name that is too long ends in an ellipsis."""
+        box = self.rect().adjusted(5, 0, -3, 0)
+        short = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
+        if self.hasFocus() or short == self.text():
+            super().paintEvent(event)
+        else:
+            with QPainter(self) as painter:
+                painter.drawText(box, LEFT, left_to_right(short))
 
 
 class ClusterEntry(QWidget):
@@ -33,7 +46,7 @@ class ClusterEntry(QWidget):
         self._controls, self._label, self._colour = controls, label, NOISE_COLOUR
         self.dot = styled(quiet_button("", "Change the colour", self._pick_colour), "fold")
         self.dot.setIconSize(QSize(14, 14))
-        self.name = styled(QLineEdit(readOnly=label == NOISE, maxLength=80), "name")
+        self.name = styled(_NameBox(readOnly=label == NOISE, maxLength=80), "name")
         self.name.setAccessibleName(f"Name of cluster {label + 1}" if label >= 0 else "Noise")
         self.name.editingFinished.connect(self._rename)
         self.rows = quiet_button("", "Select these rows", self._select)
@@ -41,6 +54,7 @@ class ClusterEntry(QWidget):
         self.menu.aboutToShow.connect(self._fill_menu)
         self.more = quiet_button("···", "Rename, merge, cluster further or leave out", lambda: None)
         self.more.setAccessibleName(f"Change cluster {label + 1}" if label >= 0 else "Change the noise")
+        self.more.setFixedWidth(26)
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.sentence = Paragraph()
@@ -59,6 +73,7 @@ class ClusterEntry(QWidget):
             styles.ToolButtonTextBesideIcon if is_named else styles.ToolButtonIconOnly
         )
         self.dot.setText(str(label + 1))
+        self.dot.setFixedWidth(20 + (self.fontMetrics().horizontalAdvance(self.dot.text()) + 6) * is_named)
         if not self.name.isModified():
             self.name.setText(run.cluster_name(label))
             self.name.setCursorPosition(0)
@@ -66,6 +81,7 @@ class ClusterEntry(QWidget):
         size = profiles.noise if is_noise else int(profiles.sizes[label])
         share = percent_text(size / len(run.result.labels))
         self.rows.setText(share)
+        self.rows.setFixedWidth(self.fontMetrics().horizontalAdvance(share) + 14)
         self.rows.setAccessibleName(f"Select these {counted(size, 'row')}")
         self.rows.setToolTip(tooltip(f"Select these {counted(size, 'row')}"))
         words = ["In no cluster."] if is_noise else [profiles.brief_sentences[label]]
@@ -149,12 +165,11 @@ class ResultPanel(Card):
         self.entries: list[ClusterEntry] = []
         self._entry_layout = stack(QVBoxLayout())
         self._noise = ClusterEntry(controls, NOISE)
-        self._more = quiet_button("Show more clusters", "", self._show_more)
-        self.suggest = quiet_button("Suggest names", "Name each cluster that has no name", self._name_all)
-        self.header.insertWidget(1, self.suggest)
+        self._more = Link("Show more clusters", "", self._show_more)
+        self.suggest = Link("Suggest names", "Name each cluster that has no name", self._name_all)
         self.offers: list[NoteLine] = []
         self._offer_layout = stack(QVBoxLayout())
-        clusters = (self._entry_layout, self._more, self._noise, self._offer_layout)
+        clusters = (self.suggest, self._entry_layout, self._more, self._noise, self._offer_layout)
         self.body.addWidget(self.stale)
         self.body.addWidget(
             scrolling(self.invitation, self.verdict, *clusters, self.checks, self.notes, None), 1

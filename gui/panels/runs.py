@@ -1,6 +1,7 @@
 """The Runs card: every run so far. A click brings one back."""
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 
 from gui.control import Controls
 from gui.scene.comparison_grids import run_name, score_of, settings_text
@@ -10,6 +11,8 @@ from gui.widgets.grid_view import GridView
 
 
 class RunsPanel(Card):
+    is_brief = True
+
     def __init__(self, controls: Controls) -> None:
         super().__init__("Runs")
         self._controls, self._state = controls, controls.state
@@ -19,6 +22,16 @@ class RunsPanel(Card):
         self.header.addWidget(self.remove_button)
         self.body.addWidget(self.view, 1)
         self._state.watch(self, self._refresh, "runs", "run", "preparation", "theme")
+
+    def fit(self) -> None:
+        """If brief, as tall as its lines, up to a quarter of the window: the result needs the room more."""
+        height = self.window().height()
+        lines = min(self.view.needed_height(), height // 4)
+        self.view.setMinimumHeight(lines)
+        self.view.setMaximumHeight(lines if self.is_brief else height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
 
     def _refresh(self) -> None:
         state, runs = self._state, self._state.runs
@@ -39,6 +52,7 @@ class RunsPanel(Card):
         if marked is not None:
             QTimer.singleShot(0, self, lambda: self.view.scrollTo(self.view.model().index(marked, 0)))
         self.remove_button.setVisible(marked is not None)
+        self.fit()
 
     def _remove(self) -> None:
         if self._state.run is not None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout
 from engine.declaration import Method, Parameter, Settings
 from engine.errors import InputError
 from engine.tables.table import Table
-from gui.panels.fields import editor_for, options_of
+from gui.panels.fields import Number, editor_for, options_of
 from gui.widgets.basic import Paragraph, button, label, stack, tooltip
 from gui.widgets.fold import Fold, form_layout
 
@@ -62,9 +62,16 @@ class SettingsForm(QWidget):
         editor = self.editors["metric"]
         chosen, names = editor.value(), parameter.choices
         offered = {name: text for name, text in names.items() if name in (*suited, chosen)}
-        automatic = f"{names[suited[0]]} (auto)" if suited[0] in names else parameter.unset
+        automatic = f"Auto: {names[suited[0]]}" if suited[0] in names else parameter.unset
         editor.offer({None: automatic, **offered} if parameter.unset else offered)
         editor.show_value(chosen)
+
+    def show_used(self, used: Settings) -> None:
+        """An empty box gives the value that the run on show took for it."""
+        for parameter in self._method.parameters if self._method else ():
+            editor, value = self.editors[parameter.name], used.get(parameter.name)
+            if isinstance(editor, Number) and parameter.unset:
+                editor.setPlaceholderText(parameter.unset + f": {value:.3g}" if value else parameter.unset)
 
     def _build(self, method: Method, after: QWidget | None) -> None:
         for form in (self._form, self.advanced.form):

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from engine.analysis.conclusions import HEADLINES, choices_made
 from engine.analysis.run import Run
 from gui.control import Controls
-from gui.widgets.basic import Paragraph, menu_text, quiet_button, row, stack, styled
+from gui.widgets.basic import Paragraph, label, row, stack, styled
+from gui.widgets.link import Disclosure, Link
 
 _RUNNERS_UP = 3
 
@@ -19,13 +20,12 @@ class VerdictBox(QFrame):
         self._run: Run | None = None
         self.reasons: tuple[str, ...] = ()
         self.headline, self.sentence, self.reason = Paragraph("title"), Paragraph(""), Paragraph("")
-        self.why = styled(
-            quiet_button("Why these?", "What was tried, and what came close", self._unfold), "fold"
-        )
-        self.why.setCheckable(True)
-        self.choices: list[QToolButton] = []
+        self.why = Disclosure("Why these?", "What was tried, and what came close", "link")
+        self.why.toggled.connect(self._unfold)
+        self.choices: list[Link] = []
+        self._runners_up = label("Runners-up", "title")
         self._details = QWidget()
-        self._details_layout = stack(QVBoxLayout(self._details), self.reason)
+        self._details_layout = stack(QVBoxLayout(self._details), self.reason, self._runners_up)
         self._details_layout.setSpacing(2)
         parts = (self.headline, self.sentence, row(self.why, None), self._details)
         stack(QVBoxLayout(self), *parts, margin=8).setSpacing(2)
@@ -48,19 +48,17 @@ class VerdictBox(QFrame):
         self.reason.say(" ".join(notes))
         for remedy in (remedy for note in notes for remedy in note.remedies):
             action = partial(self._controls.remedies.apply, remedy)
-            self.choices.append(quiet_button(menu_text(remedy.label), remedy.label, action))
+            self.choices.append(Link(remedy.label, "", action, wraps=True))
+            self._details_layout.insertWidget(len(self.choices), self.choices[-1])
         others = [each for each in run.result.candidates if each.settings and not each.chosen]
         for candidate in others[:_RUNNERS_UP]:
             text = f"{candidate.clusters:,} clusters: {candidate.name}"
             action = partial(self._controls.runs.run_candidate, candidate)
-            self.choices.append(quiet_button(menu_text(text), text, action))
-        for button in self.choices:
-            styled(button, "link").setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-            button.setMinimumWidth(60)
-            self._details_layout.addLayout(row(button, None))
+            self.choices.append(Link(text, "Run this one", action, wraps=True))
+            self._details_layout.addWidget(self.choices[-1])
+        self._runners_up.setVisible(bool(others))
         self.why.setVisible(bool(notes or self.choices))
         self._unfold()
 
     def _unfold(self) -> None:
-        self.why.setText(f"{'▾' if self.why.isChecked() else '▸'} Why these?")
         self._details.setVisible(self.why.isChecked() and bool(self.reasons or self.choices))

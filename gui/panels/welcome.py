@@ -20,6 +20,7 @@ from gui.widgets.basic import (
     stack,
     styled,
 )
+from gui.widgets.link import Link
 from resources import SAMPLES
 
 _WIDTH, _TILES_A_LINE = 860, 4
@@ -42,8 +43,8 @@ class Welcome(QWidget):
         column.setFixedWidth(_WIDTH)
         layout = stack(QVBoxLayout(column), None, self._drop_zone(browse))
         layout.addSpacing(14)
-        self.compare = quiet_button("Compare methods…", "Run many methods on many tables", compare)
-        layout.addLayout(row(label("Or try a sample", "title"), None, styled(self.compare, "link")))
+        self.compare = Link("Compare methods…", "Run many methods on many tables", compare)
+        layout.addLayout(row(label("Or try a sample", "title"), None, self.compare))
         layout.addLayout(grid)
         if recent := preferences.recent_files()[:4]:
             links = [

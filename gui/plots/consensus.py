@@ -49,6 +49,8 @@ class ConsensusMatrixPlot(_ConsensusPlot):
         self.key.show_key(Key(bar=self.theme.shades))
         self.x_axis.show_names("Share of resamples that put two rows together")
         self.y_axis.show_names("")
+        for axis in (self.x_axis, self.y_axis):
+            axis.setPen(pen(self.theme.card))
         self.set_extent((0, 1), (0, 1))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QPainter
 
 from engine.prepare.specs import typed
 from engine.support.arrays import Flags, Ints
@@ -36,6 +36,7 @@ class HeatmapPlot(Plot):
     downwards = True
     names_rows = True
     y_side = "right"
+    follows_size = True
 
     heat: Heat
     _band: tuple[float, float] | None = None
@@ -153,11 +154,6 @@ class HeatmapPlot(Plot):
         if finished:
             self._choose(self.heat.rows, np.arange(first, last + 1))
         return True
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if event is not None and self.is_current:
-            self.refresh()
 
     def _by_side(self, first: Part, second: Part) -> tuple[Part, Part]:
         """Turns a pair for across and down into one for rows and features, and back."""

@@ -32,7 +32,8 @@ class MembershipPlot(Plot):
         self._selected = None if flags is None else np.flatnonzero(flags[self.map.order])
         self.key.show_key(Key(bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
-        self.y_axis.show_names("Cluster", self.picture.short_name, count)
+        name_of = self.picture.short_name if self.has_room_for_names else lambda label: str(label + 1)
+        self.y_axis.show_names("Cluster", name_of, count)
         self.set_extent((0, 1), (-0.5 - 0.07 * count, count - 0.5))
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:

@@ -97,7 +97,7 @@ def paint_arrows(painter: QPainter, view: Viewport, plane: Plane, theme: Theme, 
         tip = QPointF(view.x(x), view.y(y))
         _paint_arrow(painter, origin, tip, theme.text)
         across, down = tip.x() - origin.x(), tip.y() - origin.y()
-        namer.write(tip, name, 3, (int(across < 0), 2 + int(down > 0), 3 - int(down > 0)))
+        namer.write(tip, name, 3, (int(across < 0), 2 + int(down > 0), 3 - int(down > 0), int(across >= 0)))
 
 
 def paint_step(

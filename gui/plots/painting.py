@@ -67,8 +67,9 @@ def paint_lines(painter: QPainter, x1: Floats, y1: Floats, x2: Floats, y2: Float
 def paint_curve(painter: QPainter, view: Viewport, x: Floats, y: Floats) -> None:
     """Join the points in order, leaving gaps at NaN."""
     x, y = view.x(x), view.y(y)
-    joined = np.flatnonzero(np.isfinite(y[:-1] + y[1:]))
-    paint_lines(painter, x[joined], y[joined], x[joined + 1], y[joined + 1])
+    edges = np.flatnonzero(np.diff(np.isfinite(y), prepend=False, append=False))
+    for start, end in edges.reshape(-1, 2):
+        painter.drawPolyline(list(map(QPointF, x[start:end].tolist(), y[start:end].tolist())))
 
 
 def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float) -> None:

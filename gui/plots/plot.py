@@ -31,6 +31,7 @@ from gui.widgets.basic import tooltip
 
 Span = tuple[float, float]
 
+_ROOM_FOR_NAMES = 520
 _PAPER = replace(LIGHT, muted=LIGHT.text, line=LIGHT.faint)
 _GREY_PAPER = replace(
     _PAPER, text="#111111", muted="#111111", line="#808080", faint="#909090", shades=GREY_SHADES
@@ -50,6 +51,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     names_rows: ClassVar[bool] = False
     """It obeys `Look.row_names`."""
     y_side: ClassVar[str] = "left"
+    follows_size: ClassVar[bool] = False
+    """What it loads depends on its size."""
 
     rows_selected = Signal(object)
     """With a flag for each row of the table, or None."""
@@ -140,7 +143,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.setBackground(theme.card)
             self.x_axis.apply_theme(theme)
             self.y_axis.apply_theme(theme)
-        self._loaded = False
+        self._loaded, self._had_room = False, self.has_room_for_names
         self.x_axis.most_room, self.y_axis.most_room = 0.28 * self.height(), 0.28 * self.width()
         if self.applies(self.state):
             self.hold()
@@ -244,6 +247,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return ("#ffffff", "#a0a0a0", "#111111") if self.look.grey else SIGNED_COLOURS
 
     @property
+    def has_room_for_names(self) -> bool:
+        """If not, clusters go by their numbers."""
+        return self.exporting or bool(self.width() >= _ROOM_FOR_NAMES)
+
+    @property
     def is_zoomed(self) -> bool:
         spans = np.diff(self.box.viewRange()) / np.diff(self._whole_view)
         return bool((spans < 0.999).any())
@@ -254,7 +262,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if event is not None and self._loaded:
+        if event is None or not self._loaded:
+            return
+        if self.follows_size or self._had_room != self.has_room_for_names:
+            self.refresh()
+        else:
             self.make_room()
 
     def viewportEvent(self, event: QEvent) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.analysis.amounts import AmountProfile
 from engine.analysis.categories import OTHERS, ShareProfile
@@ -24,25 +24,14 @@ from gui.scene.profile_grids import Line, headline
 _MOST_FEATURES = 30
 _STRONGEST = 2.0
 _MOST_DRAWN = 500
-_ROOM_FOR_NAMES = 520
-"""Pixels, beside a key."""
 _LEVEL_COLOURS = ("#33527a", "#7fa1cf", "#c9a66b", "#6b4f3a", "#8fb39a", "#b58db0", "#dccfa8")
 """Muted, so that a category is not taken for a cluster."""
 _GREYS = ("#222222", "#e4e4e4")
 
 
-class _FittedPlot(RunPlot):
-    """How much it shows depends on its size."""
+class ProfilePlot(RunPlot):
+    downwards = follows_size = True
 
-    downwards = True
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if event is not None and self.is_current:
-            self.refresh()
-
-
-class ProfilePlot(_FittedPlot):
     column_chosen = Signal(str)
 
     @classmethod
@@ -124,10 +113,11 @@ def chart_caption(run: Run, chosen: str | None) -> str:
     return f"{profile.name} by cluster." + " The dashes mark all rows." * (not _parts(profile))
 
 
-class DistributionPlot(_FittedPlot):
+class DistributionPlot(RunPlot):
     """For each cluster: a box of numbers, a bar for one of two answers, or the shares of more."""
 
     fields = ("run_picture", "feature", "selection")
+    downwards = follows_size = True
 
     @classmethod
     def suits(cls, run: Run) -> bool:
@@ -140,7 +130,7 @@ class DistributionPlot(_FittedPlot):
         selected = self.selected_rows(self.picture)
         self._selected = np.flatnonzero([] if selected is None else selected & (self.picture.labels >= 0))
         self.key.show_key(Key(entries=tuple((name, Marker(colour)) for name, colour, _ in self._parts)))
-        is_cramped = self._parts and self.width() < _ROOM_FOR_NAMES
+        is_cramped = self._parts and not self.has_room_for_names
         name_of = (lambda label: str(label + 1)) if is_cramped else self.picture.short_name
         self.y_axis.show_names("Cluster" * (not any(self.run.names)), name_of, count)
         down = (-0.6, count - 0.4)

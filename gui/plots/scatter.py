@@ -68,9 +68,8 @@ class ScatterPlot(Plot):
         self.picture, colouring = self.shown()
         self._by_cluster = colouring is None or colouring.dataset is not self.picture.dataset
         if colouring is None or self._by_cluster:
-            colouring = cluster_colouring(
-                self.picture, name_clusters=self.exporting or any(self.picture.names)
-            )
+            is_named = self.exporting or (any(self.picture.names) and self.has_room_for_names)
+            colouring = cluster_colouring(self.picture, name_clusters=is_named)
         self.colouring = colouring
         self._is_live = bool(self.picture.caption) and self.picture.core is None and not self.exporting
         flags = self.selected_rows(self.picture)

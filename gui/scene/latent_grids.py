@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from engine.analysis.latent_numbers import answer_frame, fit_frame
 from engine.analysis.run import Run
 from engine.support.wording import number_text, percent_text
 from gui.scene.grid import Grid, grid_of
+
+_STANDS_OUT = 0.2
 
 
 def fits_of(run: Run, options: object = None) -> pl.DataFrame | None:
@@ -37,17 +40,23 @@ def fit_grid(fits: pl.DataFrame) -> Grid:
 def answer_grid(run: Run) -> Grid | None:
     if (answers := answer_frame(run)) is None:
         return None
-    lines, previous = [], None
+    lines: list[tuple[str, ...]] = []
+    previous, sizes, bold = None, answers.row(0)[3:], set[tuple[int, int]]()
     for column, answer, figure, *values in answers.iter_rows():
         if figure == "share":
             texts = [percent_text(value) for value in values]
         else:
             step = 0.01 if figure == "probability" else max(map(abs, values)) / 100
             texts = [number_text(value, step) for value in values]
+        if figure == "probability":
+            usual = np.dot(sizes, values)
+            bold |= {(len(lines), 2 + at) for at, value in enumerate(values) if value - usual >= _STANDS_OUT}
         detail = answer if figure in ("share", "probability") else figure
         lines.append(("" if column == previous else column, detail, *texts))
         previous = column
     note = (
-        "The chance that a member of each class gives each answer. A skewed amount shows its fitted median."
+        f"The chance of each answer in each class; in bold, {_STANDS_OUT:g} or more above that in all rows. "
+        "A skewed amount shows its fitted median."
     )
-    return replace(grid_of(("Column", "Answer", *answers.columns[3:]), lines, 1), note=note)
+    grid = grid_of(("Column", "Answer", *answers.columns[3:]), lines, 1)
+    return replace(grid, note=note, bold=frozenset(bold))

@@ -8,7 +8,7 @@ from engine.analysis.palette import PALETTE
 from engine.prepare.dataset import Dataset
 from engine.support.arrays import Array, Ints
 from engine.tables.table import Column
-from gui.scene.colouring import Key, area_entries, blend
+from gui.scene.colouring import Key, blend
 from gui.scene.colours import GREY_SHADES, NOISE_COLOUR, grey_for
 from gui.scene.markers import Marker, Shape
 from gui.scene.picture import Picture
@@ -34,7 +34,10 @@ def cluster_strip(picture: Picture, rows: Ints) -> Strip:
     labels = picture.labels[rows].clip(-1)
     colour = _GAP if picture.is_grey else NOISE_COLOUR
     noise = (("Noise", Marker(colour, Shape.SQUARE)),) * bool((labels < 0).any())
-    return Strip(labels, (*picture.colours, colour), Key("Cluster", (*area_entries(picture), *noise)))
+    entries = (
+        (picture.short_name(label), Marker(own, Shape.SQUARE)) for label, own in enumerate(picture.colours)
+    )
+    return Strip(labels, (*picture.colours, colour), Key("Cluster", (*entries, *noise)))
 
 
 def strip_choices(dataset: Dataset) -> list[Column]:

@@ -96,7 +96,12 @@ MENUS: dict[str, tuple[Entry | str, ...]] = {
         Entry("assign", "&Assign the rows of another file…", "", _run),
         Entry("experiment", "&Compare methods (experiment)…", "Ctrl+Shift+X"),
     ),
-    "&View": (TABS, Entry("fit_plots", "&Fit plots", "Ctrl+0", _points), THEMES),
+    "&View": (
+        TABS,
+        Entry("fit_plots", "&Fit plots", "Ctrl+0", _points),
+        Entry("toggle_panels", "&Hide or show the side panels", "Ctrl+B", _table),
+        THEMES,
+    ),
     "&Help": (
         Entry("help", "About this &method", "F1"),
         Entry("copy_diagnostics", "Copy &diagnostics"),

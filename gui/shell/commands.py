@@ -257,6 +257,10 @@ class Commands:
         for plot in self._visible_plots():
             plot.fit()
 
+    def toggle_panels(self) -> None:
+        alone = not self._state.pages_alone
+        self._state.update(pages_alone=alone, status="Ctrl+B brings the side panels back" * alone)
+
     def help(self) -> None:
         show_method_help(self._window, self.controls.choice.method)
 

@@ -23,7 +23,7 @@ from gui.tabs.heatmap import heatmap_page
 from gui.tabs.profiles import profiles_page
 from gui.tabs.result_pages import classes_page, ensemble_page, overview_page, quality_page
 from gui.tabs.table import TablePage
-from gui.widgets.basic import GAP, scrolling, stack, styled
+from gui.widgets.basic import GAP, scrolling, stack
 from gui.widgets.splitter import Panes
 
 _NARROW = 1200
@@ -50,8 +50,8 @@ class Workspace(QWidget):
         self.data, self.method = DataPanel(controls, change_import), MethodPanel(controls)
         left = stack(QVBoxLayout(), self.data, self.method)
         left.setStretch(1, 1)
-        self._form_area, forms = scrolling(left), QWidget()
-        self.side = styled(QTabWidget(tabBarAutoHide=True), "side")
+        self._form_area, self._forms = scrolling(left), (forms := QWidget())
+        self.side = QTabWidget(tabBarAutoHide=True)
         # Else the Tab key would stick at its hidden bar.
         self.side.setFocusProxy(None)  # type: ignore[arg-type]
         self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -67,13 +67,15 @@ class Workspace(QWidget):
         self.tabs.tabBar().setAccessibleName("Pages")
         for name in TAB_NAMES:
             holder = QWidget()
-            stack(QVBoxLayout(holder)).setContentsMargins(0, 0, 0, 6)
+            stack(QVBoxLayout(holder)).setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(holder, name)
         self.tabs.currentChanged.connect(lambda index: controls.messages.go_to(TAB_NAMES[index]))
 
         self.result, self.runs = ResultPanel(controls), RunsPanel(controls)
-        self._results = results = Panes("results", (self.result, 560), (self.runs, 200), vertical=True)
-        results.setMinimumWidth(240)
+        self._results = results = QWidget()
+        self._result_layout = stack(QVBoxLayout(results), self.result, self.runs)
+        self._result_layout.setStretch(0, 1)
+        results.setMinimumWidth(280)
         self._panes = panes = Panes("workspace", (forms, 310), (self.tabs, 816), (results, 282))
         panes.setStretchFactor(1, 1)
         stack(QHBoxLayout(self), panes).setContentsMargins(GAP, GAP, GAP, 0)
@@ -84,6 +86,7 @@ class Workspace(QWidget):
         self._state.watch(self, self._start_afresh, "table")
         self._state.watch(self, self._show_tab, "tab")
         self._state.watch(self, self._show_side, "run")
+        self._state.watch(self, self._place_results, "pages_alone", "runs")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_results()
@@ -93,11 +96,18 @@ class Workspace(QWidget):
         is_narrow = self.window().width() < _NARROW
         if is_narrow and self.side.count() == 1:
             self.side.addTab(self._results, "Result")
-        elif not is_narrow and self.side.count() == 2:
-            self.side.removeTab(1)
+            self.side.addTab(self.runs, "Runs")
+        elif not is_narrow and self.side.count() > 1:
+            for index in (2, 1):
+                self.side.removeTab(index)
             self._panes.addWidget(self._results)
+            self._result_layout.addWidget(self.runs)
+        self.runs.is_brief = not is_narrow
+        self.runs.fit()
+        self._forms.setVisible(not self._state.pages_alone)
         if not is_narrow:
-            self._results.setVisible(self._state.tab != "Columns")
+            self.runs.setVisible(bool(self._state.runs))
+            self._results.setVisible(self._state.tab != "Columns" and not self._state.pages_alone)
 
     def _show_side(self) -> None:
         self.side.setCurrentIndex(int(self._state.run is not None))

@@ -19,7 +19,9 @@ from gui.widgets.basic import Card, Paragraph, icon, quiet_button, scrolling, st
 from gui.widgets.grid_view import GridCard
 from gui.widgets.splitter import Panes
 
-_LOWEST_LINE, _USUAL_LINE = 215, 260
+_LOWEST_LINE, _USUAL_LINE, _ANY_HEIGHT = 215, 260, 100_000
+_MAIN_LINE, _LOWEST_MAIN_LINE = 400, 320
+"""On a small screen, a page that has one main card shows that well, and scrolls to the rest."""
 Shown = TypeVar("Shown", bound=Plot)
 
 
@@ -97,14 +99,15 @@ class CardPage(QWidget):
         self._panes = Panes(name, *zip(self._lines, heights, strict=True), vertical=True)
         self._filled: dict[QWidget, bool] = {}
         self._alone: QWidget | None = None
+        self._lowest: dict[QWidget, int] = {}
         self.page_layout = stack(QVBoxLayout(self))
         self.page_layout.addWidget(self._message, 1)
         self._area = scrolling(self._panes)
         self.page_layout.addWidget(self._area, 1)
         for line, (height, cards) in zip(self._lines, lines, strict=True):
-            line.setMinimumHeight(
-                max(min(height, _LOWEST_LINE), *(card.minimumHeight() for card, _ in cards))
-            )
+            lowest = _LOWEST_MAIN_LINE if height > _MAIN_LINE else _LOWEST_LINE
+            self._lowest[line] = max(min(height, lowest), *(card.minimumHeight() for card, _ in cards))
+        for _, cards in lines:
             for card, _ in cards:
                 self._add_menu(card)
                 self._state.watch_while_shown(self, partial(self._refresh, card), "theme", *card.fields)
@@ -129,6 +132,8 @@ class CardPage(QWidget):
         before, self._filled[card] = self._filled.get(card), card.refresh()
         if before != self._filled[card] or not any(self._filled.values()):
             self._arrange(self._alone)
+        elif isinstance(card, GridCard):
+            self._limit_heights()
 
     def _arrange(self, alone: QWidget | None) -> None:
         self._alone = alone if alone is not None and self._filled[alone] else None
@@ -139,6 +144,17 @@ class CardPage(QWidget):
             line.setVisible(any(line.widget(at) in shown for at in range(line.count())))
         self._area.setVisible(bool(shown))
         self._message.say("" if shown else self._empty())
+        self._limit_heights()
+
+    def _limit_heights(self) -> None:
+        """Short tables leave their room to the lines below."""
+        lines = [line for line in self._lines if not line.isHidden()]
+        for line in lines:
+            cards = [card for card in self._filled if card.parent() is line and not card.isHidden()]
+            needs = [(isinstance(card, GridCard) and card.needed_height()) or _ANY_HEIGHT for card in cards]
+            most = _ANY_HEIGHT if line is lines[-1] else max(needs, default=_ANY_HEIGHT)
+            line.setMinimumHeight(min(self._lowest[line], most))
+            line.setMaximumHeight(most)
 
 
 def _unplaced(page: str, controls: Controls, lines: list[Line]) -> list[Line]:

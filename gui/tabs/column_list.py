@@ -106,7 +106,7 @@ class ColumnList(PlainTable):
     def _fit_names(self) -> None:
         names = [self.lines.spec(line).name for line in range(min(self.lines.rowCount(), 100))]
         self.setColumnWidth(
-            NAME, min(self.width_for([*names, "A name of some length"]) + 20, self.width() // 4)
+            NAME, min(self.width_for([*names, "A name of some length"]) + 20, self.width() // 5 + 20)
         )
 
     def _set(self, **fields: Any) -> None:

@@ -105,7 +105,7 @@ class ColumnsPage(QWidget):
             if state.dataset is not None or state.data_problem:
                 told = (note for note in data_notes(state) if not _needs_a_line(note))
                 self.notes.list_notes([*told, state.table.assumed])
-            self.buttons["variable"].setVisible(len(state.preparation.columns) >= _WIDE_FROM)
+            self.buttons["variable"].setVisible(state.preparation.roles.count("feature") >= _WIDE_FROM)
         offers = [each for line in self.checks.lines for each in line.buttons.values()]
         for first, second in pairwise([self.view, *offers]):
             self.setTabOrder(first, second)

@@ -61,6 +61,9 @@ class ProfileCard(GridCard):
         self._mark()
         return bool(looks)
 
+    def needed_height(self) -> int | None:
+        return self._height_around(self.table) if self._look in LOOKS else None
+
     def copied_grid(self) -> Grid | None:
         run = self._state.run
         return (
@@ -104,9 +107,9 @@ class ColumnCard(PlotCard[DistributionPlot]):
         self.column.offer({name: name for name in run.profiles.columns})
         self.column.show_value(profile.name)
         if (difference := profile.difference) is None:
-            self.hint.say(
-                "used for clustering, so not tested" * (profile.is_feature or profile.is_ingredient)
-            )
+            is_used = profile.is_feature or profile.is_ingredient
+            self.hint.say("not tested" * is_used)
+            self.hint.setToolTip(tooltip("It formed the clusters, so it is bound to differ." * is_used))
         else:
             self.hint.say(
                 f"{'differs' if difference.p < 0.05 else 'no clear difference'}, {difference.words}"

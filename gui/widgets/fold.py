@@ -4,9 +4,10 @@ from html import escape
 from itertools import accumulate
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QFormLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
-from gui.widgets.basic import Paragraph, stack, styled
+from gui.widgets.basic import Paragraph, stack
+from gui.widgets.link import Disclosure
 
 _SHORT_NOTES = 125
 _MOST_NOTES = 40
@@ -25,18 +26,11 @@ def form_layout(parent: QWidget | None = None) -> QFormLayout:
 class Fold(QWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
-        self._title, self._content = title, QWidget()
+        self._content, self.toggle = QWidget(), Disclosure(title)
         self.form = form_layout(self._content)
-        self.toggle = styled(QToolButton(), "fold")
-        self.toggle.setCheckable(True)
-        self.toggle.setAccessibleName(title)
-        self.toggle.toggled.connect(self._unfold)
+        self.toggle.toggled.connect(self._content.setVisible)
         stack(QVBoxLayout(self), self.toggle, self._content).setSpacing(4)
-        self._unfold(False)
-
-    def _unfold(self, unfolded: bool) -> None:
-        self.toggle.setText(f"{'▾' if unfolded else '▸'} {self._title}")
-        self._content.setVisible(unfolded)
+        self._content.hide()
 
 
 class NoteBox(Paragraph):

@@ -54,6 +54,11 @@ class PlainTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
+    def needed_height(self) -> int:
+        bar = self.horizontalScrollBar()
+        heading = self.horizontalHeader().sizeHint().height()
+        return heading + self.verticalHeader().length() + bar.sizeHint().height() * bool(bar.maximum()) + 2
+
     def width_for(self, texts: list[str]) -> int:
         return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, _WIDEST_COLUMN)
 
@@ -209,6 +214,14 @@ class GridCard(Card):
         self.view.show_grid(grid or grid_of([], []), self._stretched if grid else None)
         self._note.say(grid.note if grid else "")
         return grid is not None
+
+    def needed_height(self) -> int | None:
+        """None if it could use any."""
+        return None if self.view.wordWrap() else self._height_around(self.view)
+
+    def _height_around(self, table: PlainTable) -> int:
+        line = self.fontMetrics().height()
+        return table.needed_height() + line * (4 + 2 * bool(self._note.text()))
 
     def copied_grid(self) -> Grid | None:
         return self.view.grid

@@ -240,9 +240,9 @@ class ProfileView(PlainTable):
         groups = range(ALL, min(len(model.colours), 8))
         texts = [line.text(cluster, look == "spreads") for line in measured for cluster in groups]
         self._text_width = max(map(self.fontMetrics().horizontalAdvance, ["100%", *texts]))
-        self.setColumnWidth(
-            0, min(self.width_for(["Column", *(each.profile.name for each in measured)]), 170) - 8
-        )
+        names = self.width_for(["Column", *(each.profile.name for each in measured)])
+        statistics = round(0.9 * self.width_for(["", *(each.statistic for each in measured)]))
+        self.setColumnWidth(0, min(max(names, statistics), 170) - 8)
         self.setColumnWidth(1, self.width_for(["Explained"]) - 10)
         self._share_width()
         self.verticalScrollBar().setValue(scrolled)

@@ -76,7 +76,7 @@ def endless(monkeypatch):
         finally:
             ended.set()
 
-    monkeypatch.setattr(kmeans, "METHOD", replace(get_method("kmeans"), run=run))
+    monkeypatch.setattr(kmeans, "METHOD", replace(get_method("kmeans"), run=run, watched=None))
     return ended
 
 
