@@ -156,7 +156,7 @@ class OpeningControl(Editing):
         stamp = stamp_of(path)
 
         def finish(document: Document) -> None:
-            self._start(document, document.table and document.table.path, save_to)
+            self._start(document, document.table.path if document.table else None, save_to)
             self.state.update(project_stamp=stamp)
             then()
 
@@ -202,5 +202,5 @@ def _document_of(project: Project) -> Document:
         settings=project.settings,
         runs=project.runs,
         run=run,
-        run_picture=run and run_picture(run),
+        run_picture=run_picture(run) if run else None,
     )

@@ -85,7 +85,7 @@ class RunControl(Editing):
     def run_candidate(self, candidate: Candidate) -> None:
         run = self.state.run
         if candidate.settings and not candidate.chosen and run is not None and not self.state.running:
-            picking = {
+            picking: dict[str, Any] = {
                 "settings": {**run.given, **candidate.settings},
                 "passing": passing_among(get_method(run.result.method), candidate.settings),
             }

@@ -20,7 +20,7 @@ from gui.widgets.whole_number import WholeNumber, typed_number
 class Number(QLineEdit):
     """A text box, since a spin box would round a tiny Epsilon away."""
 
-    def __init__(self, parameter: Parameter, edited: Callable[[Any], None]) -> None:
+    def __init__(self, parameter: Parameter, edited: Callable[[Any], object]) -> None:
         super().__init__(placeholderText=parameter.unset)
         self.setMinimumWidth(70)
         self.textEdited.connect(lambda: edited(self._value()))
@@ -36,7 +36,7 @@ class Number(QLineEdit):
 
 
 class Flag(QCheckBox):
-    def __init__(self, edited: Callable[[Any], None]) -> None:
+    def __init__(self, edited: Callable[[Any], object]) -> None:
         super().__init__()
         self.clicked.connect(lambda: edited(self.isChecked()))
 
@@ -47,13 +47,12 @@ class Flag(QCheckBox):
 class Several(QWidget):
     """A tick box for each choice. The value is the ticked ones, joined by commas."""
 
-    def __init__(self, parameter: Parameter, edited: Callable[[Any], None]) -> None:
+    def __init__(self, parameter: Parameter, edited: Callable[[Any], object]) -> None:
         super().__init__()
         self._parameter, self._edited = parameter, edited
         self.boxes = {value: QCheckBox(text) for value, text in parameter.choices.items()}
-        stack(QVBoxLayout(self), *self.boxes.values()).setSpacing(2)
-        if parameter.unset:
-            self.layout().addWidget(Paragraph(text=f"None ticked: {parameter.unset}"))
+        unset = Paragraph(text=parameter.unset and f"None ticked: {parameter.unset}")
+        stack(QVBoxLayout(self), *self.boxes.values(), unset).setSpacing(2)
         for box in self.boxes.values():
             box.clicked.connect(self._tell)
         self.setFocusProxy(next(iter(self.boxes.values())))
@@ -71,7 +70,7 @@ class Several(QWidget):
 
 class Partitions(QPushButton):
     def __init__(
-        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
+        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], object]
     ) -> None:
         super().__init__()
         self._names: list[str] = []
@@ -82,7 +81,7 @@ class Partitions(QPushButton):
         self.setText(f"{counted(len(value), 'column')}…" if value else "Choose columns…")
 
     def _pick(
-        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]
+        self, parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], object]
     ) -> None:
         if (shown := table()) is not None:
             names = [column.name for column in shown.columns]
@@ -91,11 +90,14 @@ class Partitions(QPushButton):
             picker.open()
 
 
-def options_of(parameter: Parameter) -> dict[str | None, str]:
-    return {**({None: parameter.unset} if parameter.unset else {}), **parameter.choices}
+def options_of(parameter: Parameter) -> dict[object, str]:
+    unset: dict[object, str] = {None: parameter.unset} if parameter.unset else {}
+    return unset | dict(parameter.choices.items())
 
 
-def editor_for(parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], None]) -> Any:
+def editor_for(
+    parameter: Parameter, table: Callable[[], Table | None], edited: Callable[[Any], object]
+) -> Any:
     """A widget with a `show_value` method."""
     editor: QWidget
     if parameter.kind == "choice":

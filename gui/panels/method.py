@@ -17,7 +17,7 @@ class MethodPanel(Card):
         self.form = SettingsForm(
             controls.choice.set,
             controls.choice.suggest,
-            lambda: self._state.working and self._state.working.table,
+            lambda: self._state.working.table if self._state.working else None,
         )
         self.run_button = button("Run", self._run_or_stop, "primary")
         """Placed by the workspace, where it never scrolls out of sight."""

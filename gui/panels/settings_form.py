@@ -60,10 +60,13 @@ class SettingsForm(QWidget):
         if self._method is None or (parameter := self._method.parameter("metric")) is None:
             return
         editor = self.editors["metric"]
-        chosen, names = editor.value(), parameter.choices
-        offered = {name: text for name, text in names.items() if name in (*suited, chosen)}
-        automatic = f"Auto: {names[suited[0]]}" if suited[0] in names else parameter.unset
-        editor.offer({None: automatic, **offered} if parameter.unset else offered)
+        chosen = editor.value()
+        offered = {
+            name: text for name, text in options_of(parameter).items() if name in (None, *suited, chosen)
+        }
+        if None in offered and suited[0] in offered:
+            offered[None] = f"Auto: {offered[suited[0]]}"
+        editor.offer(offered)
         editor.show_value(chosen)
 
     def show_used(self, used: Settings) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.support.arrays import Floats
+from engine.support.arrays import Floats, Ints
 from gui.plots.painting import Viewport, paint_heat, paint_markers, pen
 from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Key
@@ -51,7 +51,8 @@ class CoassociationPlot(_EnsemblePlot):
         sizes = self.state.run.profiles.sizes if self.state.run else np.ones(1)
         self._edges = np.cumsum([0, *sizes[:_MOST_OUTLINES]]) / sizes.sum()
         order = worked(self.state, "coassociation")
-        self._result, self._order = (None, np.empty(0, np.int64)) if order is None else (result, order)
+        self._result = None if order is None else result
+        self._order: Ints = np.empty(0, np.int64) if order is None else order
         flags = None if self._result is None else self.selected_rows(self._result)
         self._selected = None if flags is None else np.flatnonzero(flags[self._order])
         self.key.show_key(Key("Share" * self.exporting, bar=self.theme.shades))

@@ -61,7 +61,7 @@ class ProfilePlot(RunPlot):
             box, line = view.box(cluster - 0.5, cluster + 0.5, at - 0.5, at + 0.5), self._lines[at]
             text = line.text(cluster)
             if line.profile.type == "number" and not _fits(painter, text, box):
-                text = _brief(line.figures[cluster])
+                text = _brief(float(line.figures[cluster]))
             _write_inside(painter, box, text, QColor(int(colour)))
 
     def describe(self, point: QPointF, view: Viewport) -> str:
@@ -192,7 +192,7 @@ class DistributionPlot(RunPlot):
         if isinstance(profile, AmountProfile) and profile.column.numbers is not None:
             rows = rows[sample_rows(len(rows), 4 * _MOST_DRAWN)] if len(rows) else rows
             x = view.x(self._on_axis(profile.column.numbers[self.picture.dataset.rows[rows]]))
-            y = view.y(self.picture.labels[rows] + half)[np.isfinite(x)]
+            y = view.y(self.picture.labels[rows].astype(np.float64) + half)[np.isfinite(x)]
             paint_lines(painter, x[np.isfinite(x)], y + 1, x[np.isfinite(x)], y + 6)
         elif isinstance(profile, ShareProfile) and len(rows):
             places = profile.level_of(self.picture.dataset.rows[rows])
@@ -204,7 +204,7 @@ class DistributionPlot(RunPlot):
             if not self._parts:
                 widths, starts = widths[:, -1:], np.zeros((self._count, 1))
             clusters, at = np.nonzero(widths)
-            left, y = starts[clusters, at], view.y(clusters + half) + 3
+            left, y = starts[clusters, at], view.y(clusters.astype(np.float64) + half) + 3
             paint_lines(painter, view.x(left), y, view.x(left + widths[clusters, at]) + 1, y)
 
     def _paint_box(

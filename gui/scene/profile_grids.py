@@ -175,7 +175,7 @@ def marker_grid(run: Run) -> Grid | None:
 
 def example_rows(run: Run) -> list[tuple[str, int]]:
     """Each cluster's most typical rows, then its borderline ones."""
-    profiles, examples = run.profiles, []
+    profiles, examples = run.profiles, list[tuple[str, int]]()
     for typical, borderline in zip(
         profiles.typical_rows[:_MOST_EXAMPLE_CLUSTERS], profiles.borderline_rows, strict=False
     ):

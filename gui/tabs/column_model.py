@@ -1,14 +1,14 @@
 """The lines of the Columns page. Only columns in sight are summarised, and off the main thread."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
-from engine.prepare.summaries import ColumnSummary, summarise
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.prepare.settings import CHOSEN, ROLES, TYPES, ColumnSpec
+from engine.prepare.summaries import ColumnSummary, summarise
 from engine.tables.table import Column
 from gui.control import Controls
 from gui.scene.direction import left_to_right
@@ -131,7 +131,7 @@ class ColumnModel(QAbstractTableModel):
             return
         wanted, self._wanted = dict(list(self._wanted.items())[-_AT_ONCE:]), {}
 
-        def finish(summaries: dict[Hashable, ColumnSummary | None]) -> None:
+        def finish(summaries: Mapping[Hashable, ColumnSummary | None]) -> None:
             self._summaries |= summaries
             self._wanted = {}
             self._repaint()

@@ -34,7 +34,8 @@ class ChecksCard(Card):
         self._area = scrolling(self._list)
         self.body.addWidget(self._area)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._list.parentWidget().installEventFilter(self)
+        if content := self._area.widget():
+            content.installEventFilter(self)
 
     def refresh(self) -> None:
         state, remedies = self._state, self._controls.remedies

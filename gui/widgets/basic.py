@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -112,7 +113,7 @@ def quiet_button(text: str, help_text: str, action: Callable[[], object]) -> QTo
     return made
 
 
-def stack(layout: QBoxLayout, *parts: QWidget | QBoxLayout | None, margin: int = 0) -> QBoxLayout:
+def stack(layout: QBoxLayout, *parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
     """Fill `layout`; None is empty space that stretches."""
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(GAP)
@@ -130,7 +131,7 @@ def row(*parts: QWidget | QBoxLayout | None) -> QBoxLayout:
     return stack(QHBoxLayout(), *parts)
 
 
-def scrolling(*parts: QWidget | QBoxLayout | None) -> QScrollArea:
+def scrolling(*parts: QWidget | QLayout | None) -> QScrollArea:
     content = styled(QWidget(), "bare")
     stack(QVBoxLayout(content), *parts)
     area = QScrollArea(widgetResizable=True)

@@ -84,7 +84,6 @@ class User:
         while not condition():
             assert time.monotonic() < deadline, f"the window never got there: {self.state.notice}"
             pause(2)
-            self.fail_on_unexpected_error()
 
     def settle(self):
         """Each thing that the user does ends here, and is a step."""

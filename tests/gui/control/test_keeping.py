@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from engine import jobs
 from engine.project import load_project, save_project
+from tests.gui.tables import subscribers
 from tests.gui.user import LEFT, pause, sample_path
 
 
@@ -114,6 +115,15 @@ def test_the_rows_of_a_second_file_are_assigned(customers):
     customers.menu("assign", [second, path])
     headings, *lines = read(path)
     assert [int(line[headings.index("cluster")]) - 1 for line in lines] == labels[:40].tolist()
+
+
+def test_assigned_rows_that_do_not_fit_are_told_of(user):
+    user.open_text(subscribers().write_csv())
+    user.run("kmeans", k=3)
+    later = subscribers(60, seed=1)
+    later.with_columns(later["monthly"] * 1000).write_csv(source := user.folder / "later.csv")
+    user.menu("assign", [source, user.folder / "assigned.csv"])
+    assert "may not suit 60 rows" in user.window.notice.text.text() and user.window.notice.isVisible()
 
 
 def test_a_name_still_being_typed_is_saved_and_a_later_change_is_unsaved(customers):

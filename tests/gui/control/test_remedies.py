@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from gui.control import stability
+from gui.widgets.grid_view import GridView
 from tests.gui.tables import subscribers
 
 
@@ -35,7 +36,7 @@ def test_the_form_offers_the_distances_that_suit_and_ticks_members(mixed):
     mixed.choose("evidence", k=3)
     form = mixed.workspace.method.form
     offered = [form.editors["metric"].itemText(at) for at in range(form.editors["metric"].count())]
-    assert offered[0].startswith("Gower") and not any("osine" in text for text in offered)
+    assert offered[0].startswith("Auto: Gower") and not any("osine" in text for text in offered)
     mixed.click(form.advanced.toggle)
     for name in ("medoids", "latent"):
         form.editors["algorithms"].boxes[name].click()
@@ -58,6 +59,32 @@ def test_stability_is_worked_out_unasked(user, monkeypatch):
     run = user.run("kmeans", k=3)
     user.wait_until(lambda: user.state.stable is run.findings)
     assert run.findings.stability.jaccard.min() > 0.9
+
+
+def test_stability_from_the_quality_page_reaches_each_cluster(mixed):
+    mixed.run("kmeans", k=3)
+    sentence = mixed.workspace.result.entries[0].sentence
+    assert "Stability" not in sentence.text()
+    mixed.go_to("Quality")
+    assert "Stability" in sentence.text()
+
+
+def test_an_empty_box_gives_the_value_that_was_used(mixed):
+    epsilon = mixed.run("dbscan").result.settings["epsilon"]
+    editors = mixed.workspace.method.form.editors
+    assert editors["epsilon"].placeholderText().endswith(f"{epsilon:.3g}")
+    mixed.pick(mixed.workspace.data.scale, "Robust")
+    assert editors["epsilon"].placeholderText() == "Suggested"
+
+
+def test_latent_classes_have_their_tables_with_telling_answers_in_bold(mixed):
+    mixed.run("latent", k=3)
+    mixed.go_to("Classes")
+    grids = {view.accessibleName(): view.grid for view in mixed.visible(GridView)}
+    assert "BIC" in grids["Fit of each number of classes"].headings
+    answers = grids["Answers by class"]
+    [fibre] = [line for line in range(answers.line_count) if answers.cell(line, 1) == "Fibre"]
+    assert [float(answers.cell(*cell)) > 0.9 for cell in answers.bold if cell[0] == fibre] == [True]
 
 
 def test_a_merge_is_a_child_run_and_is_undone(mixed):

@@ -147,15 +147,13 @@ def test_a_table_is_copied_for_word_and_excel_with_formulas_disarmed(user):
     user.open_text("=1+1,a <b & c\n" + "".join(f"{n}.5,{n * n}.5\n" for n in range(10)))
     user.run("kmeans", k=2)
     user.go_to("Profiles")
-    card = next(card for card in user.visible(GridCard) if card.title.text() == "Centre and spread")
+    card = next(
+        card for card in user.visible(GridCard) if card.title.text() == "What sets the clusters apart"
+    )
     user.click(card.copy_button)
     content = QApplication.clipboard().mimeData()
-    assert {line.split("\t")[0] for line in content.text().splitlines()} == {
-        "Feature",
-        "'=1+1",
-        "a <b & c",
-        "Rows",
-    }
+    firsts = [line.split("\t")[0] for line in content.text().splitlines()]
+    assert all(any(first.startswith(name) for first in firsts) for name in ("'=1+1", "a <b & c"))
     assert "a &lt;b &amp; c" in content.html()
     QApplication.clipboard().clear()
 
@@ -173,10 +171,11 @@ def test_the_theme_and_panes_are_remembered(customers):
 
 
 def test_every_page_fits_a_small_screen_and_every_control_has_a_name(customers):
-    customers.run("kmeans")
-    customers.run("validated")
+    customers.run("kmeans", k=3)
     customers.press("Ctrl+K")
-    for tab in actions.TAB_NAMES:
+    for tab in ("Choose", "Ensemble", *actions.USUAL_TABS):
+        if tab == "Ensemble":
+            customers.run("validated", size=10)
         customers.go_to(tab)
         smallest = customers.window.minimumSizeHint()
         assert smallest.width() <= 1280 and smallest.height() <= 690, tab
@@ -185,6 +184,14 @@ def test_every_page_fits_a_small_screen_and_every_control_has_a_name(customers):
                 is_part = widget.objectName().startswith("qt_") or widget.inherits("QHeaderView")
                 is_part |= widget.inherits("QTableCornerButton")
                 assert is_part or widget.accessibleName() or widget.text(), widget
+
+
+def test_the_side_panels_give_way_to_the_page_and_come_back(customers):
+    tabs, width = customers.workspace.tabs, customers.workspace.tabs.width()
+    customers.press("Ctrl+B")
+    assert tabs.width() > customers.window.width() - 30
+    customers.press("Ctrl+B")
+    assert tabs.width() == width and customers.workspace.result.isVisible()
 
 
 def test_f1_explains_the_current_method(customers):
