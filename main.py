@@ -28,6 +28,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    # The engine has its own threads. BLAS's wait for each other by spinning, which stalls a busy computer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # they are None under the windowed launcher
             stream.reconfigure(errors="backslashreplace")

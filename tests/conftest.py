@@ -5,6 +5,7 @@ import pytest
 from gui.system.libraries import missing_libraries
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the program
 
 QT_ADVICE = missing_libraries(needs_display=False)
 """Where Qt cannot load, the engine is still tested, and the summary says what was not. CI fails."""

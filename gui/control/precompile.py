@@ -20,6 +20,7 @@ from engine.errors import InputError
 from engine.methods import DEFAULT_METHOD, METHOD_GROUPS, METHOD_NAMES, get_method
 from engine.prepare.choices import suggested
 from engine.prepare.dataset import Dataset, prepare
+from engine.support.threads import serial_blas
 from engine.tables.reading import read_pasted
 from gui.scene.picture import run_picture
 from gui.scene.raster import compile_raster
@@ -98,7 +99,7 @@ def main(parent: int = 0, part: int = 0, parts: int = 1) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
     steps = [*_first_steps(part), *list(_shared_steps())[part::parts]]
     for done, step in enumerate(steps, 1):
-        with suppress(InputError):  # not every choice suits these tables
+        with serial_blas(), suppress(InputError):  # not every choice suits these tables
             step()
         os.write(1, f"{done / len(steps):.3f}\n".encode())
 

@@ -60,7 +60,9 @@ def test_a_failed_run_marks_its_cell_and_the_rest_go_on(tmp_path):
         2,
         *outputs,
     )
-    assert status == 0 and "1.000 ± 0.000" in output and "too few for 100 clusters" in output
+    assert (
+        status == 0 and "1.000 ± 0.000" in output and "too few for 100 clusters" in " ".join(output.split())
+    )
     runs = columns_of(tmp_path / "runs.csv")
     assert runs["varied_k"] == ["3", "3", "100", "100"] and list(map(bool, runs["error"])) == [0, 0, 1, 1]
     assert not runs["data"][0].startswith("=") and r"=1+1 \& co.csv & failed" in (
