@@ -43,6 +43,8 @@ def meaning(parameter: Parameter) -> str:
 def allowed_values(parameter: Parameter) -> str:
     if parameter.kind == "choice":
         return ", ".join(parameter.choices) + (", or rows of numbers" if parameter.accepts_array else "")
+    if parameter.choices:
+        return f"one or more of {', '.join(parameter.choices)}"
     return {"flag": "yes or no", "partitions": "column names"}.get(parameter.kind, parameter.limits)
 
 
