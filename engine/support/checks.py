@@ -5,12 +5,14 @@ from numpy.typing import ArrayLike
 
 from engine.errors import InputError
 from engine.support.arrays import Floats
+from engine.support.threads import map_chunks
 
 LARGEST_VALUE = 1e100
 SMALLEST_SCALE = 1e-100
 
 _ROUNDING = 1e-6
 _LINES = 64
+_CELLS_PER_PIECE = 2**18
 
 
 def checked_matrix(data: ArrayLike, keep_float32: bool = False) -> Floats:
@@ -26,7 +28,7 @@ def checked_matrix(data: ArrayLike, keep_float32: bool = False) -> Floats:
         matrix = matrix.reshape(-1, 1)
     if matrix.ndim != 2 or matrix.size == 0:
         raise InputError("The data must have at least one row and one column, and no third dimension.")
-    largest = float(np.maximum(matrix.max(), -matrix.min()))
+    largest = _largest_size(matrix.reshape(-1))
     if not np.isfinite(largest) or np.ma.is_masked(data):
         masked = np.ma.getmaskarray(np.ma.asarray(data))
         row, column = np.argwhere(~np.isfinite(matrix) | masked.reshape(matrix.shape))[0]
@@ -37,6 +39,15 @@ def checked_matrix(data: ArrayLike, keep_float32: bool = False) -> Floats:
             "distances between. Turn scaling on, or change their unit."
         )
     return matrix
+
+
+def _largest_size(cells: Floats) -> float:
+    """In pieces that stay in the cache between the two passes. NaN if any cell is."""
+
+    def largest(start: int, stop: int) -> float:
+        return float(np.maximum(cells[start:stop].max(), -cells[start:stop].min()))
+
+    return float(np.max(map_chunks(largest, len(cells), _CELLS_PER_PIECE)))
 
 
 def distinct_rows(matrix: Floats, enough: int) -> int:

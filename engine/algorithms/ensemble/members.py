@@ -178,7 +178,6 @@ def _as_seen(space: Space, rows: Ints | None, algorithm: Algorithm, share: float
 
 
 def _some_columns(columns: TypedColumns, places: Ints) -> TypedColumns:
-    names, types, levels = (
-        tuple(each[at] for at in places) for each in (columns.names, columns.types, columns.levels)
-    )
+    names, types = (tuple(each[int(at)] for at in places) for each in (columns.names, columns.types))
+    levels = tuple(columns.levels[int(at)] for at in places)
     return TypedColumns(columns.held.take(places, axis=1), names, types, levels, columns.weights[places])

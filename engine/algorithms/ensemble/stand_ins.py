@@ -50,7 +50,7 @@ def _most_agreed(lines: Array, asked: Ints, cell: Ints, bounds: Ints, targets: A
                 for member in range(_LINE):  # of fixed length, so that it becomes a few vector operations
                     at = np.uint64(first + member)
                     part = np.int16(part + (targets[np.uint64(target), at] == lines[pattern, at]))
-                agreed += part
+                agreed += int(part)
             if agreed > most:
                 best, most = target, agreed
         found[place] = best

@@ -16,7 +16,7 @@ from engine.distances.centres import as_floats, cluster_means
 from engine.distances.tiles import typical_row
 from engine.support.arrays import Array, Floats
 from engine.support.sampling import sample_rows
-from engine.support.threads import map_chunks
+from engine.support.threads import map_chunks, map_tasks
 
 _LEAST_COLUMNS = 128
 _LEAST_WORK = 2_000_000
@@ -129,29 +129,41 @@ def _spanned(matrix: Floats, centers: Floats) -> _Reduced | None:
 
 
 def _on_leading_axes(matrix: Array, seed: int) -> _Reduced:
-    """The axes of a sample that stand above its noise, found by a few rounds of subspace iteration."""
-    sample = matrix[sample_rows(len(matrix), _SAMPLED_ROWS, seed)]
-    origin = typical_row(sample)
-    sample = sample - origin
-    # Rows are cut to one length at most, so that a wild one neither takes the axes nor overflows.
-    lengths = np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.float64))
-    reach = 3 * np.median(lengths) or lengths.max() or 1.0
-    sample = np.multiply(sample, 1 / np.maximum(lengths, reach)[:, None], dtype=sample.dtype).astype(
-        np.float32, copy=False
-    )
-    sample -= sample.mean(axis=0)
-    axes = np.random.default_rng(seed).standard_normal((matrix.shape[1], _MOST_AXES), np.float32)
-    for _ in range(2):
-        axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
-    scores = sample @ axes
-    variances, turn = np.linalg.eigh((scores.T @ scores).astype(np.float64))
-    noise = (np.vdot(sample, sample) - variances.sum()) / (matrix.shape[1] - _MOST_AXES)
-    strong = int((variances > _ABOVE_NOISE * noise).sum())
-    axes = (axes @ turn[:, -max(strong, _FEWEST_AXES) :]).astype(matrix.dtype)
-    points = np.empty((len(matrix), axes.shape[1]))
+    origin, reach, axes = _leading_axes(matrix[sample_rows(len(matrix), _SAMPLED_ROWS, seed)], seed)
+    points, shift = np.empty((len(matrix), axes.shape[1])), origin @ axes
+    is_near_zero = np.abs(origin).max() <= reach  # else the products would lose digits to the offset
 
     def place(start: int, stop: int) -> None:
-        points[start:stop] = (matrix[start:stop] - origin) @ axes
+        block = matrix[start:stop]
+        points[start:stop] = block @ axes - shift if is_near_zero else (block - origin) @ axes
 
     map_chunks(place, len(matrix), 1 + _CELLS_PER_BLOCK // matrix.shape[1])
     return _Reduced(points, lambda centers: centers @ axes.T + origin)
+
+
+def _leading_axes(sample: Array, seed: int) -> tuple[Array, float, Array]:
+    """An origin, a long row's distance from it, and the axes that stand above the noise.
+
+    They are found by a few rounds of subspace iteration. The sample is overwritten.
+    """
+    origin, precision = typical_row(sample), sample.dtype
+    sample -= origin
+    # Rows are cut to one length at most, so that a wild one neither takes the axes nor overflows.
+    lengths = np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.float64))
+    reach = float(3 * np.median(lengths) or lengths.max() or 1.0)
+    sample *= (1 / np.maximum(lengths, reach)).astype(precision)[:, None]
+    sample = sample.astype(np.float32, copy=False)
+    sample -= sample.mean(axis=0)
+    parts = np.array_split(sample, 4)
+
+    def spread_along(axes: Array) -> Array:
+        return np.asarray(sum(map_tasks(lambda part: part.T @ (part @ axes), parts)))
+
+    axes = np.random.default_rng(seed).standard_normal((sample.shape[1], _MOST_AXES), np.float32)
+    for _ in range(2):
+        axes = np.linalg.qr(spread_along(axes))[0]
+    scores = sample @ axes
+    variances, turn = np.linalg.eigh((scores.T @ scores).astype(np.float64))
+    noise = (np.vdot(sample, sample) - variances.sum()) / (sample.shape[1] - _MOST_AXES)
+    strong = int((variances > _ABOVE_NOISE * noise).sum())
+    return origin, reach, (axes @ turn[:, -max(strong, _FEWEST_AXES) :]).astype(precision)

@@ -147,11 +147,10 @@ def _turned(degrees: Floats, middle: float) -> Floats:
 def _coding_for(values: Floats, columns: TypedColumns) -> Coding:
     studies = map_tasks(lambda at: _study(values[:, at], columns.types[at]), range(values.shape[1]))
     family, origin, centre, scale, floor, answers = zip(*studies, strict=True)
-    return Coding(
-        np.array(family, np.int64),
-        *(np.array(each, np.float64) for each in (origin, centre, scale, floor, columns.weights)),
-        np.cumsum([2, *map(len, answers)], dtype=np.int64),
-        np.concatenate([np.zeros(2), *answers]),
+    figures = [np.array(each, np.float64) for each in (origin, centre, scale, floor, columns.weights)]
+    first = np.cumsum([2, *map(len, answers)], dtype=np.int64)
+    return Coding._make(
+        [np.array(family, np.int64), *figures, first, np.concatenate([np.zeros(2), *answers])]
     )
 
 
