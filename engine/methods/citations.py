@@ -64,9 +64,12 @@ ALIZADEH_STABILITY = (
 )
 ALIZADEH_CROWDS = (
     "Alizadeh, H., Yousefnezhad, M. and Minaei-Bidgoli, B. (2015). Wisdom of Crowds cluster ensemble. "
-    "Intelligent Data Analysis. arXiv:1605.04074."
+    "Intelligent Data Analysis. doi:10.3233/IDA-150728."
 )
-LIU = "Liu, L. and Fan, X. (2012). A new selective clustering ensemble algorithm."
+LIU = (
+    "Liu, L. and Fan, X. (2012). A new selective clustering ensemble algorithm. Proceedings of the Ninth "
+    "IEEE International Conference on e-Business Engineering. doi:10.1109/ICEBE.2012.17."
+)
 
 
 def cited(*works: str) -> str:

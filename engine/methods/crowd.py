@@ -36,10 +36,9 @@ def run(space: Space, *, independence: float, diversity: float, **settings: Any)
 def _consensus(settings: Settings) -> str:
     return (
         "After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015), a member was admitted only with an "
-        f"independence of {settings['independence']:g} and a diversity of "
-        f"{settings['diversity']:g}, and those "
-        "admitted were combined by evidence accumulation (Fred and Jain 2005). The formulas for independence "
-        "and diversity are this program's reconstruction."
+        f"independence of {settings['independence']:g} and a diversity of {settings['diversity']:g}, and "
+        "those admitted were combined by evidence accumulation (Fred and Jain 2005). The formulas for "
+        "independence and diversity are this program's reconstruction."
     )
 
 

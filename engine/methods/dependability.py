@@ -9,10 +9,7 @@ from engine.algorithms.ensemble.result import by_weight, tree_consensus
 from engine.declaration import Parameter, Settings
 from engine.distances.space import Space
 from engine.methods import citations
-from engine.methods.ensemble_parameters import (
-    THETA,
-    ensemble_method,
-)
+from engine.methods.ensemble_parameters import THETA, ensemble_method
 from engine.results import Frames
 
 

@@ -23,8 +23,7 @@ def run(space: Space, *, linkage: str, **settings: Any) -> Frames:
 def _consensus(settings: Settings) -> str:
     return (
         f"They were combined by evidence accumulation (Fred and Jain 2005): {settings['linkage']} "
-        "linkage on the "
-        "share of members that put two rows together."
+        "linkage on the share of members that put two rows together."
     )
 
 

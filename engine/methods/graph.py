@@ -15,10 +15,7 @@ from engine.algorithms.ensemble.member_set import assemble_panel
 from engine.declaration import Parameter, Settings
 from engine.distances.space import Space
 from engine.methods import citations
-from engine.methods.ensemble_parameters import (
-    THETA,
-    ensemble_method,
-)
+from engine.methods.ensemble_parameters import THETA, ensemble_method
 from engine.results import Frames
 
 _CUTS = {"lwgp": transfer_cut, "hbgf": transfer_cut, "cspa": similarity_cut, "mcla": meta_cluster_cut}

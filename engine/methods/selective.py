@@ -63,9 +63,8 @@ def _looseness(matrix: Floats, labels: Array) -> float:
 def _consensus(settings: Settings) -> str:
     return (
         "Following the steps of Liu and Fan (2012), members were selected and weighted by their agreement "
-        f"with a reference and their diversity (lambda = {settings['balance']:g}), and combined by "
-        "a spectral "
-        "form of CSPA (Strehl and Ghosh 2002). The formulas are this program's reconstruction."
+        f"with a reference and their diversity (lambda = {settings['balance']:g}), and combined by a "
+        "spectral form of CSPA (Strehl and Ghosh 2002). The formulas are this program's reconstruction."
     )
 
 

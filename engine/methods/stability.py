@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.ensemble.member_set import assemble_panel
-from engine.algorithms.ensemble.result import (
-    by_extended_evidence,
-    guided_consensus,
-)
+from engine.algorithms.ensemble.result import by_extended_evidence, guided_consensus
 from engine.algorithms.ensemble.selection import best, covering
 from engine.declaration import Parameter, Settings
 from engine.distances.space import Space
@@ -53,9 +50,8 @@ def run(
 def _consensus(settings: Settings) -> str:
     return (
         "After Alizadeh, Minaei-Bidgoli and Parvin (2014), the most stable clusters by "
-        f"{settings['measure'].upper()} "
-        "were kept, and combined by extended evidence accumulation and average linkage. The formulas are "
-        "this program's reconstruction."
+        f"{settings['measure'].upper()} were kept, and combined by extended evidence accumulation and "
+        "average linkage. The formulas are this program's reconstruction."
     )
 
 

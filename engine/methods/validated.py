@@ -117,9 +117,8 @@ def _ranked(
 
 def _scores(space: Space, partitions: list[Array]) -> Floats:
     """Partitions x indexes, with NaN where one is not defined."""
-    return np.array(
-        map_tasks(lambda labels: list(index_values(space, labels, _KEYS).values()), partitions), float
-    )
+    values = map_tasks(lambda labels: list(index_values(space, labels, _KEYS).values()), partitions)
+    return np.array(values, np.float64)
 
 
 def _upward(scores: Floats) -> Floats:

@@ -119,7 +119,7 @@ class LloydRun:
 
     def _assign_part(self, share: int, start: int, stop: int) -> None:
         self._changes[share] += _reassign(
-            as_floats(self.matrix[start:stop]),
+            self.matrix[start:stop].astype(np.float64, copy=False),
             self.centers,
             self._origin,
             self._drift,

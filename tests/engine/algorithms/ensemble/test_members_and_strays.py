@@ -10,6 +10,7 @@ from engine.algorithms.ensemble.pool import MemberPool
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.analysis import ensemble_numbers
 from engine.distances.space import Space
+from engine.measures.indexes import index_values
 from engine.methods import METHOD_GROUPS
 from engine.running import recut, run_method
 from tests.engine.algorithms.mixture.test_latent import survey
@@ -102,3 +103,14 @@ def test_the_image_and_the_matrix_are_true_shares_of_the_members():
     assert listed["Clusters"].to_list() == [3, 4, 4, 2, 2, 2] and len(clusters) == 17
     own = clusters.filter(Member=2)
     assert listed["Weight"][1] == pytest.approx(np.average(own["Weight"], weights=own["Rows"]), abs=1e-5)
+
+
+def test_a_lone_row_is_a_stray_in_a_small_table_too():
+    members = partitions_with_a_stray()[np.r_[:80:5, 80]]
+    assert np.bincount(engine.cluster(None, "evidence", k=2, members=members).labels).tolist() == [9, 8]
+
+
+def test_a_one_row_cluster_earns_nothing_from_the_simplified_silhouettes():
+    matrix, labels = np.array([[0.0], [2], [10]]), np.array([0, 0, 1])
+    values = index_values(matrix, labels, ("simplified_silhouette", "alternative_silhouette"))
+    assert list(values.values()) == pytest.approx([(9 / 10 + 7 / 8) / 3, (10 + 8) / 3], rel=1e-5)
