@@ -8,6 +8,7 @@ from engine.analysis.experiments.tables import TextTable, members_table, pairs_t
 from gui.scene.grid import Grid, grid_of
 
 _BEST_ON_PAPER = "#e6eefc"
+_METHODS_ACROSS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,23 @@ class Board:
     ranking: Ranking | None
     pairs: TextTable | None
     members: TextTable | None
+
+    @property
+    def is_turned(self) -> bool:
+        """Many methods fit the screen better down the side than along the top."""
+        plan = self.summary.plan
+        return len(plan.entrants) > max(_METHODS_ACROSS, len(plan.sources))
+
+    @property
+    def shown_scores(self) -> TextTable:
+        return turned(self.scores) if self.is_turned else self.scores
+
+
+def turned(table: TextTable) -> TextTable:
+    """A line for each method."""
+    (_, *headings), *lines = map(list, zip(table.headings, *table.lines, strict=True))
+    bold = frozenset((column - 1, line + 1) for line, column in table.bold)
+    return replace(table, headings=["Method", *headings], lines=lines, bold=bold)
 
 
 def board_of(summary: Summary, value: int, with_pairs: bool = True) -> Board:

@@ -58,7 +58,7 @@ def _blocks(boards: Sequence[Board]) -> Iterator[Block]:
         boards[0], CurvePlot, 80, f"{score} against {plan.varied}, as the mean of the data sets."
     )
     for board in boards:
-        yield from _tables(board.scores)
+        yield from _tables(board.shown_scores)
         if board.ranking is not None:
             yield Text(board.ranking.sentence)
         height = 30 + 4 * len(plan.entrants)

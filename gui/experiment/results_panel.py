@@ -27,7 +27,7 @@ class ResultsPanel(QSplitter):
         super().__init__(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
         self._control, self._open_run = control, open_run
         self._state = state = control.state
-        self.scores = GridCard("Results", state, partial(self._grid, "scores"))
+        self.scores = GridCard("Results", state, partial(self._grid, "shown_scores"))
         self.pairs = GridCard("Pair by pair", state, partial(self._grid, "pairs"))
         self.members = GridCard("Ensembles and their members", state, partial(self._grid, "members"))
         self.score = Choice("Score", SCORES, lambda key: control.show(score=key), "quiet")
@@ -60,12 +60,16 @@ class ResultsPanel(QSplitter):
         for splitter, panes in ((lower, (self._ranks, self.tabs)), (self, (self.scores, lower))):
             for pane in panes:
                 splitter.addWidget(pane)
-            splitter.setSizes([4400, 5600])
+            splitter.setSizes([5000, 5000])
         state.watch(self, self._refresh, "board")
 
     def offer_runs(self, index: QModelIndex) -> None:
         """A menu of the cell's repeats, each with its score."""
-        plan, place = self._state.plan, (index.row(), index.column() - 1, self._state.value)
+        board, cell = self._state.board, (index.row(), index.column() - 1)
+        plan, place = (
+            self._state.plan,
+            (*(cell[::-1] if board and board.is_turned else cell), self._state.value),
+        )
         trials = [cell.trial for cell in plan.cells if (cell.source, cell.entrant, cell.value) == place]
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -127,5 +131,5 @@ class ResultsPanel(QSplitter):
 
     def _copy_latex(self) -> None:
         if self._state.board is not None:
-            QGuiApplication.clipboard().setText(self._state.board.scores.as_latex())
+            QGuiApplication.clipboard().setText(self._state.board.shown_scores.as_latex())
             self._state.update(status="Copied the table as LaTeX")

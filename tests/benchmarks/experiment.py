@@ -1,4 +1,4 @@
-"""Four samples, ten methods and ten repeats in the Experiment window: `python -m tests.benchmarks.experiment`.
+"""Four samples, ten methods and ten repeats, by clicks: `python -m tests.benchmarks.experiment`.
 
 It needs a display. A path after the command gets a picture of the window.
 """

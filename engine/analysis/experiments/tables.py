@@ -72,7 +72,7 @@ def score_table(summary: Summary, value: int) -> TextTable:
     ]
     if ranked := ranking(summary.complete(value)):
         lines.append(["Mean rank", *(f"{rank:.2f}" for rank in ranked.ranks)])
-    notes = ["The best in each line is bold." * (len(labels) > 1)]
+    notes = ["The best for each data set is bold." * (len(labels) > 1)]
     if ranked and ranked.sets < len(plan.sources):
         notes.append(f"Ranks use the {counted(ranked.sets, 'data set')} on which every method has a score.")
     best = frozenset((int(at), int(method) + 1) for at, method in np.argwhere(summary.best[value]))

@@ -117,3 +117,18 @@ def test_two_settings_of_one_method(researcher, user):
     researcher.tick("fuzzy")
     researcher.click(researcher.panel.run_button)
     assert researcher.results.scores.view.grid.headings[1:] == ["Fuzzy c-means (m=3)", "Fuzzy c-means"]
+
+
+def test_many_methods_go_down_the_side_and_a_cell_still_opens_its_run(researcher, user):
+    methods = ["kmeans", "medoids", "fuzzy", "hierarchical", "mixture", "spectral", "selective"]
+    researcher.plan(["iris", "wine"], methods, 1)
+    researcher.click(researcher.panel.run_button)
+    view = researcher.results.scores.view
+    assert view.grid.headings == ["Method", "Iris", "Wine", "Mean rank"] and view.grid.line_count == 7
+    line, column = max(view.grid.bold, key=lambda cell: cell[1])
+    assert view.grid.cell(line, column) == max(view.grid.cell(at, 2) for at in range(7))
+    researcher.results.offer_runs(view.model().index(3, 2))
+    QApplication.activePopupWidget().actions()[0].trigger()
+    QApplication.activePopupWidget().close()
+    researcher.settle()
+    assert (user.state.run.result.method, len(user.state.run.result.labels)) == ("hierarchical", 178)
