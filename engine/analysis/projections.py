@@ -42,8 +42,7 @@ def principal_plane(space: Space) -> Projection:
     if space.metric == "euclidean":
         components = leading_components(space.vectors, 2)
         return Projection(components.place(space.vectors), _names("component", components.shares), components)
-    with serial_blas():
-        points, shares = space.principal_coordinates(2)
+    points, shares = space.principal_coordinates(2)
     missing = 2 - len(shares)
     name = _METRICS.get(space.metric, space.metric.title())
     note = f"Points lie as nearly as a plane allows at {name} distances from each other."

@@ -227,6 +227,12 @@ def root(builder: Any, returned: Any, lanes: Any) -> Any:
     return _call_llvm(builder, "sqrt", returned, lanes)
 
 
+@_instruction(lambda lanes: _LanesType(types.float64, lanes.count))
+def widened(builder: Any, returned: Any, lanes: Any) -> Any:
+    """Lanes of float32 as float64."""
+    return builder.fpext(lanes, returned)
+
+
 @_gives_lanes
 def smaller(builder: Any, returned: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", left, right), left, right)

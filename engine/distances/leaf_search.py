@@ -7,14 +7,26 @@ and are summed in column order without fusing, so a box's bound is never on the 
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from engine.compiling.compiler import helper_kernel, kernel
-from engine.compiling.simd import LANES, Lanes, aligned_blocks, below, larger, load_leaf, repeat_leaf
+from engine.compiling.simd import (
+    LANES,
+    Lanes,
+    aligned_blocks,
+    below,
+    choose,
+    first_lane,
+    lane_count,
+    larger,
+    load_leaf,
+    repeat_leaf,
+)
+from engine.distances.fans import Fans, fans_pay, make_fans
 from engine.distances.kdtree import KdTree, build_tree
-from engine.distances.prefilter import Screen, make_screen, screened_lanes
+from engine.distances.prefilter import FEWEST_COLUMNS, Screen, make_screen, screened_lanes
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats, Ints
 from engine.support.threads import map_chunks
@@ -22,9 +34,12 @@ from engine.support.threads import map_chunks
 WORK_PER_CALL = 2**21
 """Columns of a leaf that a kernel measures before it returns, so that Stop is seen."""
 
+EVERY_LANE = cast(int, np.int64(2**LANES - 1))  # a plain number would compile each helper twice
+
 _SMALLEST_WIDE_BOX = 8 * LANES
 """In wide data, testing the box of fewer rows than this costs more than it saves."""
 _COLUMNS_PER_CHECK = 16
+_FEW_ROWS = 4
 
 
 class Index(NamedTuple):
@@ -32,15 +47,20 @@ class Index(NamedTuple):
 
     tree: KdTree
     blocks: Floats
+    fans: Fans
     screen: Screen
     manhattan: bool
 
 
-def build_index(points: Floats, manhattan: bool, like: Index | None = None) -> Index:
+def build_index(points: Floats, manhattan: bool, like: Index | None = None, fanned: bool = True) -> Index:
     """Queries are indexed too, `like` the points that they are to meet."""
     tree = build_tree(points, LANES)
-    screen = make_screen(tree.points, manhattan, None if like is None else like.screen)
-    return Index(tree, leaf_blocks(tree.points), screen, bool(manhattan))
+    fanned = fanned and not manhattan and like is None and fans_pay(*points.shape)
+    if like is None:
+        screen = make_screen(tree.points, fanned or (points.shape[1] >= FEWEST_COLUMNS and not manhattan))
+    else:
+        screen = make_screen(tree.points, len(like.screen.rows) > 0, like.screen)
+    return Index(tree, leaf_blocks(tree.points), make_fans(tree, screen, fanned), screen, bool(manhattan))
 
 
 def leaf_blocks(points: Floats) -> Floats:
@@ -96,14 +116,32 @@ def point_distances(
     """From a point to each row of a leaf. The sums are left unfinished once none is below `limit`."""
     columns = points.shape[1]
     total = repeat_leaf(0.0)
-    for column in range(columns):
-        gap = load_leaf(blocks, (leaf * columns + column) * LANES) - repeat_leaf(
-            points[np.uint64(position), column]
-        )
-        total = total + (larger(gap, repeat_leaf(0.0) - gap) if manhattan else gap * gap)
-        if column % _COLUMNS_PER_CHECK == _COLUMNS_PER_CHECK - 1 and not below(total, repeat_leaf(limit)):
-            break
-    return total
+    first = 0
+    while True:  # in one loop, the compiler would make the comparison for every column
+        end = min(columns, first + _COLUMNS_PER_CHECK)
+        for column in range(first, end):
+            value = repeat_leaf(points[np.uint64(position), np.uint64(column)])
+            gap = load_leaf(blocks, (leaf * columns + column) * LANES) - value
+            total = total + (larger(gap, repeat_leaf(0.0) - gap) if manhattan else gap * gap)
+        if end == columns or not below(total, repeat_leaf(limit)):
+            return total
+        first = end
+
+
+@helper_kernel
+def distances_among(index: Index, leaf: int, rows: int, points: Floats, position: int, limit: float) -> Lanes:
+    """As `point_distances`, where only some `rows` matter. A few take less reading than the leaf."""
+    if lane_count(rows) > _FEW_ROWS:
+        return point_distances(index.blocks, leaf, points, position, index.manhattan, limit)
+    found = repeat_leaf(np.inf)
+    while rows:
+        other, squared = np.uint64(leaf * LANES + first_lane(rows)), 0.0
+        for column in range(points.shape[1]):
+            gap = index.tree.points[other, column] - points[np.uint64(position), column]
+            squared += gap * gap
+        found = choose(rows & -rows, repeat_leaf(squared), found)
+        rows &= rows - 1
+    return found
 
 
 @helper_kernel
@@ -123,7 +161,8 @@ def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: in
 def tests_box(index: Index, node: int) -> bool:
     size = index.tree.stop[node] - index.tree.start[node]
     return bool(
-        index.screen.rows.shape[1] == 0 or size >= min(_SMALLEST_WIDE_BOX, index.blocks.shape[1] ** 2)
+        index.screen.rows.shape[1] < FEWEST_COLUMNS
+        or size >= min(_SMALLEST_WIDE_BOX, index.blocks.shape[1] ** 2)
     )
 
 

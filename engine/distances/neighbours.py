@@ -8,18 +8,21 @@ import numpy as np
 from engine.compiling.compiler import helper_kernel, kernel
 from engine.compiling.simd import LANES, below, first_lane, lane_count, repeat_leaf, store
 from engine.distances import ruler
+from engine.distances.fans import fan_gaps
 from engine.distances.kdtree import STACK_SIZE, KdTree
 from engine.distances.leaf_search import (
+    EVERY_LANE,
     WORK_PER_CALL,
     Index,
     box_distances,
     build_index,
+    distances_among,
     lanes_near,
     map_leaves,
     occupied_lanes,
-    point_distances,
     tests_box,
 )
+from engine.distances.prefilter import screened_rows
 from engine.support.arrays import Floats, Ints
 
 
@@ -118,7 +121,7 @@ def _scan_homes(index: Index, asking: Index, leaf: int, is_own: bool, scratch: _
         if is_own:  # below any distance, so that it comes before its duplicates
             _replace_farthest(scratch.heaps, scratch.found, lane, count, -1.0, own)
         for other in range(tree.start[home] // LANES, (tree.stop[home] + LANES - 1) // LANES):
-            _scan(index, other, queries, query, own, scratch)
+            _scan(index, other, EVERY_LANE, queries, query, own, scratch)
 
 
 @helper_kernel
@@ -148,15 +151,16 @@ def _home(tree: KdTree, queries: Floats, query: int, own: int, count: int) -> in
 @helper_kernel
 def _scan_elsewhere(index: Index, asking: Index, leaf: int, scratch: _Scratch) -> int:
     """Walk the tree, first into the child that is nearer to most of the queries. Returns the work done."""
-    tree, queries, stack = index.tree, asking.tree.points, scratch.stack
+    tree, queries, stack, bounds = index.tree, asking.tree.points, scratch.stack, scratch.bounds
     occupied = occupied_lanes(len(queries), leaf)
     stack[0], top, work = 0, 1, 0
     while top:
         top -= 1
         node = stack[top]
-        near = lanes_near(index, node, asking, leaf, occupied, scratch.bounds)
+        near = lanes_near(index, node, asking, leaf, occupied, bounds)
         work += 2 + lane_count(near)
-        if near and tree.right[node] >= 0:
+        fan = index.fans.of_node[node]
+        if near and tree.right[node] >= 0 and fan < 0:
             left_first = 1
             if tests_box(index, tree.right[node]):
                 leftwards = below(
@@ -172,19 +176,27 @@ def _scan_elsewhere(index: Index, asking: Index, leaf: int, scratch: _Scratch) -
         while near:
             lane = first_lane(near)
             near &= near - 1
-            home = scratch.homes[lane]
-            if not tree.start[home] <= tree.start[node] < tree.stop[home]:
-                _scan(
-                    index, tree.start[node] // LANES, queries, leaf * LANES + lane, len(tree.order), scratch
-                )
+            home, query, others = scratch.homes[lane], leaf * LANES + lane, 1
+            if fan >= 0:
+                others = below(fan_gaps(index.fans, fan, asking.screen, query), repeat_leaf(bounds[lane]))
+                work += lane_count(others)
+            while others:
+                other, rows = tree.start[node] // LANES + first_lane(others), EVERY_LANE
+                others &= others - 1
+                if fan >= 0:
+                    rows = screened_rows(asking.screen, query, bounds[lane], index.screen, other)
+                if rows and not tree.start[home] <= other * LANES < tree.stop[home]:
+                    _scan(index, other, rows, queries, query, len(tree.order), scratch)
     return work
 
 
 @helper_kernel
-def _scan(index: Index, leaf: int, queries: Floats, query: int, skipped: int, scratch: _Scratch) -> None:
-    """Offer a leaf's rows, but for position `skipped`, to the query's heap."""
+def _scan(
+    index: Index, leaf: int, rows: int, queries: Floats, query: int, skipped: int, scratch: _Scratch
+) -> None:
+    """Offer some of a leaf's rows, but for position `skipped`, to the query's heap."""
     heaps, measured, heap = scratch.heaps, scratch.measured, query % LANES
-    lanes = point_distances(index.blocks, leaf, queries, query, index.manhattan, heaps[heap, 0])
+    lanes = distances_among(index, leaf, rows, queries, query, heaps[heap, 0])
     nearer = below(lanes, repeat_leaf(heaps[heap, 0]))
     store(measured, 0, lanes)
     while nearer:

@@ -21,16 +21,17 @@ from engine.compiling.simd import (
     load_leaf,
     multiply_add,
     repeat_leaf,
+    widened,
 )
 from engine.support.arrays import Floats
 from engine.support.threads import map_chunks
 
-FEWEST_COLUMNS = 8
+FEWEST_COLUMNS = 10
 
 _SAMPLE_ROWS = 64
-_ROUNDING = 2.0**-22
+ROUNDING = 2.0**-22
 """Four times the relative error of one step in single precision."""
-_NEGLIGIBLE = 1e-15
+NEGLIGIBLE = 1e-15
 _TOO_LARGE = 1e30
 
 
@@ -46,10 +47,10 @@ class Screen(NamedTuple):
     scale: float
 
 
-def make_screen(points: Floats, manhattan: bool, like: Screen | None = None) -> Screen:
+def make_screen(points: Floats, wanted: bool, like: Screen | None = None) -> Screen:
     """The screen of a tree's points. Queries need the origin and scale of the screen they are to meet."""
     rows, columns = points.shape
-    if manhattan or columns < FEWEST_COLUMNS:
+    if not wanted:
         rows = columns = 0
     origin, scale = np.zeros(0), 1.0
     if like is not None:
@@ -76,10 +77,10 @@ def round_rows(points: Floats, screen: Screen, first: int, end: int) -> None:
         for column in range(len(origin)):
             value = (points[row, column] - origin[column]) * scale
             square += value * value
-            if not _NEGLIGIBLE < abs(value) < np.sqrt(_TOO_LARGE):
+            if not NEGLIGIBLE < abs(value) < np.sqrt(_TOO_LARGE):
                 value = 0.0
             rows[row, column] = blocks[row // LANES, column, row % LANES] = value
-        shrunk = square * (1 - (len(origin) + 8) * _ROUNDING) / 2 - _NEGLIGIBLE
+        shrunk = square * (1 - (len(origin) + 8) * ROUNDING) / 2 - NEGLIGIBLE
         half_squares[row] = shrunk if square < _TOO_LARGE else -np.inf  # which passes every test
 
 
@@ -112,15 +113,29 @@ def screened_lanes(asking: Screen, leaf: int, lanes: int, bounds: Floats, asked:
 
 
 @helper_kernel
-def screened_rows(screen: Screen, position: int, bound: float, leaf: int) -> int:
+def screened_rows(asking: Screen, position: int, bound: float, asked: Screen, leaf: int) -> int:
     """Those rows of a leaf whose squared distance to `position` may be below `bound`."""
-    rows, blocks, row = screen.rows, screen.blocks, np.uint64(position)
+    return _high_enough(asking, np.uint64(position), bound, _row_sums(asking, position, asked, leaf))
+
+
+@helper_kernel
+def screened_rows_by(screen: Screen, position: int, bounds: Lanes, leaf: int) -> int:
+    """As `screened_rows`, with a bound for each row of the leaf."""
+    halves = bounds * repeat_leaf(screen.scale * screen.scale * (0.5 + ROUNDING))
+    least = repeat_leaf(np.float64(screen.half_squares[np.uint64(position)])) - halves
+    mask: int = below(least, widened(_row_sums(screen, position, screen, leaf)))
+    return mask
+
+
+@helper_kernel
+def _row_sums(asking: Screen, position: int, asked: Screen, leaf: int) -> Lanes:
+    rows, blocks, row = asking.rows, asked.blocks, np.uint64(position)
     columns, zero = rows.shape[1], repeat_leaf(np.float32(0))
-    sums, others = zero - load_leaf(screen.half_squares, leaf * LANES), zero
+    sums, others = zero - load_leaf(asked.half_squares, leaf * LANES), zero
     for column in range(columns):  # two sums take turns, so that neither waits for its last step
         values = load_leaf(blocks, (leaf * columns + column) * LANES)
         sums, others = others, multiply_add(values, repeat_leaf(rows[row, column]), sums)
-    return _high_enough(screen, row, bound, sums + others)
+    return sums + others
 
 
 @helper_kernel
@@ -132,6 +147,6 @@ def _passes(asking: Screen, base: np.uint64, lane: np.uint64, bounds: Floats, su
 @helper_kernel
 def _high_enough(asking: Screen, row: np.uint64, bound: float, sums: Lanes) -> int:
     """The mask of the `sums` (each ab - |b|^2 / 2) that may stand for a squared distance below `bound`."""
-    half_bound = asking.scale * asking.scale * (0.5 + _ROUNDING) * bound
+    half_bound = asking.scale * asking.scale * (0.5 + ROUNDING) * bound
     mask: int = below(repeat_leaf(np.float32(asking.half_squares[row] - half_bound)), sums)
     return mask

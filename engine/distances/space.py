@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_distances, checked_matrix
 from engine.support.sampling import sample_rows
+from engine.support.threads import serial_blas
 
 __all__ = ["Space", "TypedColumns", "as_space"]
 
@@ -49,10 +50,9 @@ class Space:
         table = np.zeros((len(distances), self.ruler.table.shape[1]))
         table[:, self.lines] = distances
         marks = sample_rows(table.shape[1], LANDMARKS)
-        place, _ = principal_axes(self.ruler.table[np.ix_(marks, marks)], _MOST_AXES)
-        return Space(
-            place(table[:, marks]), ruler=Ruler(self.metric, table=table), lines=np.arange(len(table))
-        )
+        with serial_blas():
+            vectors = principal_axes(self.ruler.table[np.ix_(marks, marks)], _MOST_AXES)[0](table[:, marks])
+        return Space(vectors, ruler=Ruler(self.metric, table=table), lines=np.arange(len(table)))
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -189,8 +189,9 @@ class Space:
     def principal_coordinates(self, most: int = 2) -> tuple[Floats, Floats]:
         """Rows x at most `most` axes, and the share of the spread on each."""
         marks = self.points[sample_rows(len(self), LANDMARKS)]
-        place, shares = principal_axes(self.ruler.between(marks, marks), most)
-        return np.vstack(self.ruler.map_blocks(lambda _, block: place(block), self.points, marks)), shares
+        with serial_blas():
+            place, shares = principal_axes(self.ruler.between(marks, marks), most)
+            return np.vstack(self.ruler.map_blocks(lambda _, block: place(block), self.points, marks)), shares
 
     @property
     def _typed(self) -> TypedColumns:

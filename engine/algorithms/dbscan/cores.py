@@ -13,19 +13,19 @@ from engine.compiling.compiler import helper_kernel, kernel
 from engine.compiling.simd import LANES, below, first_lane, lane_count, repeat_leaf
 from engine.distances.kdtree import STACK_SIZE
 from engine.distances.leaf_search import (
+    EVERY_LANE,
     WORK_PER_CALL,
     Index,
     box_distances,
+    distances_among,
     lanes_near,
     occupied_lanes,
-    point_distances,
     stack_surroundings,
 )
 from engine.distances.prefilter import screened_rows
 from engine.support.arrays import Flags, Floats, Ints
 
 _LONG_ROW = 128
-_FEW_CANDIDATES = 4
 
 
 class Findings(NamedTuple):
@@ -69,26 +69,11 @@ def slot_of(known: Findings, leaf: int) -> int:
 @helper_kernel
 def neighbours_in(index: Index, leaf: int, position: int, limit: float) -> int:
     """The mask of the position's neighbours in a leaf."""
+    rows = EVERY_LANE
     if index.screen.rows.shape[1] >= _LONG_ROW:
-        candidates = screened_rows(index.screen, position, limit, leaf)
-        if lane_count(candidates) <= _FEW_CANDIDATES:
-            return _neighbours_among(index.tree.points, leaf, candidates, position, limit)
-    distances = point_distances(index.blocks, leaf, index.tree.points, position, index.manhattan, limit)
+        rows = screened_rows(index.screen, position, limit, index.screen, leaf)
+    distances = distances_among(index, leaf, rows, index.tree.points, position, limit)
     mask: int = below(distances, repeat_leaf(limit))
-    return mask
-
-
-@helper_kernel
-def _neighbours_among(points: Floats, leaf: int, rows: int, position: int, limit: float) -> int:
-    """As `neighbours_in`, a row at a time, which reads far less than the whole leaf."""
-    mask, own = 0, np.uint64(position)
-    while rows:
-        lane, squared = first_lane(rows), 0.0
-        rows &= rows - 1
-        for column in range(points.shape[1]):
-            gap = points[np.uint64(leaf * LANES + lane), column] - points[own, column]
-            squared += gap * gap
-        mask |= int(squared < limit) << lane
     return mask
 
 

@@ -23,7 +23,7 @@ _BEYOND_ANY_DISTANCE = 1e150
 def scanner(ruler: Ruler, points: Floats) -> Callable[[float, int], "DensityScan | BlockScan"]:
     """Makes a scan of the points, given its radius and MinPts."""
     if ruler.indexed:
-        return partial(DensityScan, build_index(points, ruler.manhattan))
+        return partial(DensityScan, build_index(points, ruler.manhattan, fanned=False))
     require_scannable(ruler, points)
     return partial(BlockScan, ruler, points)
 

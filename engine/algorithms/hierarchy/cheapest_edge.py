@@ -23,10 +23,21 @@ from engine.compiling.simd import (
     repeat_leaf,
     store,
 )
+from engine.distances.fans import fan_gaps
 from engine.distances.kdtree import STACK_SIZE, KdTree
-from engine.distances.leaf_search import Index, lanes_near, point_distances, stack_surroundings, tests_box
+from engine.distances.leaf_search import (
+    EVERY_LANE,
+    Index,
+    distances_among,
+    lanes_near,
+    stack_surroundings,
+    tests_box,
+)
+from engine.distances.prefilter import screened_rows, screened_rows_by
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.threads import take_rows
+
+_WORK_PER_FAN = 4
 
 NOBODY = -1
 MIXED = -1.0
@@ -40,6 +51,8 @@ class Search(NamedTuple):
     term: Floats
     node_term: Floats
     """Of the terms in each node, the one that makes pairs cheapest."""
+    fan_term: Floats
+    """The leaves' `node_term`, by their places in the fans."""
     group: Floats
     node_group: Floats
     group_limit: Floats
@@ -63,6 +76,7 @@ def new_search(index: Index, terms: Floats, ward: bool) -> Search:
         space=index,
         term=term,
         node_term=np.empty(nodes),
+        fan_term=np.ones(len(index.fans.low) * LANES),
         group=np.arange(len(term), dtype=np.float64),
         node_group=np.full(nodes, MIXED),
         group_limit=np.empty(0),
@@ -71,6 +85,8 @@ def new_search(index: Index, terms: Floats, ward: bool) -> Search:
         ward=ward,
     )
     _gather_terms(tree.start, tree.stop, tree.right, term, search.node_term, -1.0 if ward else 1.0)
+    if len(index.fans.places):
+        search.fan_term[index.fans.places] = search.node_term[tree.leaves]
     return search
 
 
@@ -130,14 +146,18 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
         near = lanes_near(index, node, index, leaf, near, reaches)
         if not near:
             continue
-        right = tree.right[node]
-        if right >= 0:
+        right, fan = tree.right[node], index.fans.of_node[node]
+        if right >= 0 and fan < 0:
             left_first = int(not tests_box(index, right) or _left_is_nearer(tree, home, node))
             stack[top + left_first], stack[top + 1 - left_first] = node + 1, right
             top += 2
         else:
-            work += lane_count(near)
-            improved = _scan(search, base, near, tree.start[node], limits, reaches)
+            if right >= 0:
+                work += _WORK_PER_FAN * lane_count(near)
+                improved = _scan_fan(search, base, near, fan, tree.start[node], limits)
+            else:
+                work += lane_count(near)
+                improved = _scan(search, base, near, tree.start[node], limits, reaches)
             found |= improved
             if improved and len(search.group_limit):
                 _publish(search, base, improved, limits)
@@ -156,32 +176,63 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
 @helper_kernel
 def _scan(search: Search, base: int, lanes: int, other: int, limits: Floats, reaches: Floats) -> int:
     """Offer the leaf at position `other` to some lanes. Returns those that took a partner from it."""
-    index, partner, cost, improved = search.space, search.partner, search.cost, 0
-    terms, groups = load_leaf(search.term, other), load_leaf(search.group, other)
+    improved = 0
     while lanes:
-        lane = np.uint64(first_lane(lanes))
+        lane = first_lane(lanes)
         lanes &= lanes - 1
-        point = np.uint64(base) + lane
-        costs = point_distances(
-            index.blocks, other // LANES, index.tree.points, int(point), index.manhattan, reaches[lane]
-        )
-        own_term, limit = repeat_leaf(search.term[point]), limits[lane]
-        outside = _unequal(groups, repeat_leaf(search.group[point]))
-        if search.ward:
-            if not outside & below(costs, repeat_leaf(limit) * (terms + own_term)):
-                continue
-            costs = costs / (terms + own_term)
-        else:
-            costs = larger(larger(costs, terms), own_term)
-        costs = choose(outside, costs, repeat_leaf(np.inf))
-        lowest = least(costs)
-        is_better = lowest < limit
-        best = other + first_lane(~below(repeat_leaf(lowest), costs))
-        partner[point] += (best - partner[point]) * is_better
-        cost[point] = lowest if is_better else cost[point]
-        limits[lane] = min(lowest, limit)
-        improved |= int(np.int64(is_better) << np.int64(lane))
+        improved |= _offer(search, base, lane, other, EVERY_LANE, reaches[np.uint64(lane)], limits) << lane
     return improved
+
+
+@helper_kernel
+def _scan_fan(search: Search, base: int, lanes: int, fan: int, first: int, limits: Floats) -> int:
+    """As `_scan`, for the leaves of a fan that starts at position `first`."""
+    screen, terms, improved = search.space.screen, load_leaf(search.fan_term, fan * LANES), 0
+    while lanes:
+        lane = first_lane(lanes)
+        lanes &= lanes - 1
+        gaps, limit = fan_gaps(search.space.fans, fan, screen, base + lane), limits[np.uint64(lane)]
+        own_term = search.term[np.uint64(base + lane)]
+        if search.ward:
+            leaves = below(gaps, repeat_leaf(limit) * (terms + repeat_leaf(own_term)))
+        else:
+            leaves = below(larger(gaps, terms), repeat_leaf(limit))
+        while leaves:
+            slot, limit = first_lane(leaves), limits[np.uint64(lane)]
+            leaves &= leaves - 1
+            other, leaf_term = first + slot * LANES, search.fan_term[np.uint64(fan * LANES + slot)]
+            reach = limit * (own_term + leaf_term if search.ward else 1.0)
+            rows = screened_rows(screen, base + lane, reach, screen, other // LANES)
+            if rows and search.ward:
+                reaches = repeat_leaf(limit) * (load_leaf(search.term, other) + repeat_leaf(own_term))
+                rows = screened_rows_by(screen, base + lane, reaches, other // LANES)
+            if rows:
+                improved |= _offer(search, base, lane, other, rows, reach, limits) << lane
+    return improved
+
+
+@helper_kernel
+def _offer(search: Search, base: int, lane: int, other: int, rows: int, reach: float, limits: Floats) -> int:
+    """Offer some `rows` of the leaf at position `other` to one lane. Returns 1 if it took a partner."""
+    index, partner, point = search.space, search.partner, np.uint64(base + lane)
+    outside = _unequal(load_leaf(search.group, other), repeat_leaf(search.group[point]))
+    costs = distances_among(index, other // LANES, rows, index.tree.points, base + lane, reach)
+    terms, own_term = load_leaf(search.term, other), repeat_leaf(search.term[point])
+    limit = limits[np.uint64(lane)]
+    if search.ward:
+        if not outside & below(costs, repeat_leaf(limit) * (terms + own_term)):
+            return 0
+        costs = costs / (terms + own_term)
+    else:
+        costs = larger(larger(costs, terms), own_term)
+    costs = choose(outside, costs, repeat_leaf(np.inf))
+    lowest = least(costs)
+    is_better = lowest < limit
+    best = other + first_lane(~below(repeat_leaf(lowest), costs))
+    partner[point] += (best - partner[point]) * is_better
+    search.cost[point] = lowest if is_better else search.cost[point]
+    limits[np.uint64(lane)] = min(lowest, limit)
+    return int(np.int64(is_better))
 
 
 @helper_kernel

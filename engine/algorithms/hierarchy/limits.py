@@ -58,4 +58,4 @@ def sampling_notes(leaves: Leaves) -> tuple[Note, ...]:
 
 def tree_memory(rows: int, columns: int) -> int:
     """The distinct points, the k-d tree's two copies and boxes, a rebuilt tree, and some numbers a row."""
-    return rows * (48 * columns + 220)
+    return rows * (56 * columns + 220)

@@ -15,12 +15,13 @@ from engine.algorithms.hierarchy.cheapest_edge import NOBODY, Search, find_partn
 from engine.algorithms.hierarchy.linkage_matrix import Merges, room_for_merges
 from engine.compiling.compiler import helper_kernel, kernel
 from engine.compiling.simd import LANES
+from engine.distances.fans import copy_boxes
 from engine.distances.leaf_search import WORK_PER_CALL, build_index, map_leaves
 from engine.distances.prefilter import round_rows
 from engine.distances.tiles import typical_row
 from engine.support.arrays import Floats, Ints
 
-_REBUILD_SHARE = 0.92
+_REBUILD_SHARE = 0.8
 _CHAIN_SHARE = 0.75
 _POOR_ROUND = 1 / 200
 
@@ -177,4 +178,6 @@ def _merge(search: Search, clusters: _Clusters, merges: Merges, done: int, point
             high[node, column] = max(high[node, column], centres[kept, column])
         inside = node == home
         node = node + 1 if kept < tree.start[tree.right[node]] else tree.right[node]
+    if len(search.space.fans.places):
+        copy_boxes(tree, search.space.screen, search.space.fans, kept // LANES, kept // LANES + 1)
     return kept

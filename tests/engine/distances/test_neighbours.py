@@ -36,7 +36,9 @@ def each_search(request, monkeypatch):
 @pytest.mark.usefixtures("each_search")
 @pytest.mark.parametrize("manhattan", [False, True])
 @pytest.mark.parametrize("kind", AWKWARD)
-@pytest.mark.parametrize(("rows", "columns", "count"), [(1, 1, 1), (33, 2, 33), (900, 3, 70), (600, 20, 6)])
+@pytest.mark.parametrize(
+    ("rows", "columns", "count"), [(1, 1, 1), (33, 2, 33), (900, 3, 70), (600, 20, 6), (1100, 6, 4)]
+)
 def test_neighbours_equal_a_full_table_of_distances(rows, columns, count, kind, manhattan):
     data = AWKWARD[kind](np.random.default_rng(rows).normal(size=(rows + 50, columns)))
     points = data[:rows]

@@ -59,6 +59,15 @@ def test_the_tree_is_scipys(classic, shape):
     assert_scipys_tree(groups(*shape, apart=1.5)[0], classic)
 
 
+@pytest.mark.parametrize("name", ["ward", "single"])
+@pytest.mark.parametrize(("scale", "far"), [(1, 0), (1e-80, 0), (1, 1e5), (1, 1e40)])
+def test_tables_long_enough_for_fans_give_scipys_heights(name, scale, far):
+    matrix = scale * groups(2300, 6, apart=1.5)[0]
+    matrix[:200] *= 1 + far
+    expected = hierarchy.linkage(matrix, name)[:, 2]
+    np.testing.assert_allclose(build_linkage(matrix, name)[:, 2], expected, rtol=1e-9)
+
+
 @pytest.mark.parametrize("name", CLASSIC[1:])
 @pytest.mark.parametrize("metric", ["manhattan", "cosine", "correlation"])
 def test_other_distances_give_scipys_tree(name, metric):
