@@ -56,6 +56,8 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     outcome = yield from search(drawn, k and k - rare, seed, is_wanted, picture, max(rank, SHOWN))
     yield Frame("Comparing with tables that have no groups", 0.85)
     evidence = Evidence(drawn, list(outcome.views.values()) if outcome.samples else None)
+    if grouping == "best" and outcome.levels and evidence.shows_nothing(outcome.entries[0].proposal.labels):
+        outcome = outcome.with_dividers_only(is_wanted, max(rank, SHOWN))
     if rare and not k and not evidence.has_groups:
         outcome = outcome.with_undivided_first()
     if rank > len(outcome.entries):
@@ -79,6 +81,9 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
         verdict=verdict,
         notes=tuple(notes),
         model=model,
+        settings={"metric": "braycurtis"}
+        if (chosen.view, space.default_metric) == ("shares", "braycurtis")
+        else {},
     )
 
 

@@ -1,6 +1,5 @@
 """The partitions that unlike methods propose for any k. Trees and spectra are built once for all k."""
 
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.spaces import Sample
 from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
-from engine.algorithms.hierarchy.spanning import SpanningTree, spanning_edges, spanning_tree
+from engine.algorithms.hierarchy.spanning import SpanningTree, spanning_tree, whole_tree
 from engine.algorithms.mixture.em import fit_mixture
 from engine.algorithms.spectral.cut_weights import leaks, merged_groups
 from engine.algorithms.spectral.graph import nearest_labels, spectrum
@@ -35,6 +34,10 @@ GROUPINGS = {
     "consensus": "Consensus",
 }
 """The plainer come first, and so win ties."""
+CUT_SEEKERS = ("genie", "genie-uneven", "pieces")
+"""These cut wherever the rows are thinnest, so they leak little even where that is chance."""
+DIVIDERS = ("kmeans", "tied", "latent", "gower", "consensus")
+"""These give compact clusters, which are the useful ones where there are no groups to follow."""
 _PIECES = 100
 _THIN = 0.05
 _PEAK = 1.05
@@ -201,7 +204,7 @@ def _whitened(rows: Floats) -> Floats:
 def _dense_labels(tree: SpanningTree, points: Floats) -> Labels:
     """HDBSCAN's clusters, with each noise row given to the nearest."""
     cores = core_distances(tree.leaves, 5)
-    edges = deque(spanning_edges(tree.leaves, cores), maxlen=1)[0]
+    edges = whole_tree(tree.leaves, cores)
     labels = dense_clusters(tree.leaves, edges, cores, max(5, len(points) // 100))[0]
     if labels.max() < 1:
         return np.zeros(len(points), np.int32)

@@ -32,7 +32,7 @@ def choice_text(drawn: Drawn, outcome: Outcome, rank: int) -> str:
     if proposal.k == 1:
         return "Auto kept the rows together, apart from any rare groups, since they show no other groups."
     if not outcome.samples:
-        return "With so few distinct rows, Auto tried only k-means, and judged it by its silhouette."
+        return f"{_what(drawn, outcome, proposal)} With so few distinct rows, only its silhouette was judged."
     place = "came first" if rank == 1 else f"is number {rank}"
     tried = f"It {place} of {counted(len(outcome.proposals), 'grouping')} tried."
     return " ".join(

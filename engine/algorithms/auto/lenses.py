@@ -103,7 +103,8 @@ def views_of(drawn: Drawn) -> list[View]:
             views.append(_view("logs", drawn, counted, tamed_lens(drawn, counted)))
     if layout.categories:
         views.append(_view("all", drawn, everything, tamed_lens(drawn, everything)))
-    if 2 * layout.amounts.sum() > len(everything) >= _FEWEST_SHARES and _is_sparse(drawn):
+    is_basket = 2 * layout.amounts.sum() > len(everything) >= _FEWEST_SHARES and _is_sparse(drawn)
+    if is_basket or drawn.space.default_metric == "braycurtis":
         views.append(_shares_view(drawn))
     return views
 
@@ -183,6 +184,10 @@ def _shares_view(drawn: Drawn) -> View:
     """What each row is made of, whatever its total. A column that is seldom present counts for little."""
     places = np.arange(drawn.matrix.shape[1])
     lens, shifts = _plain_lens(drawn, places), usual_shifts(drawn.matrix)
+    if drawn.space.default_metric == "braycurtis":  # all are in one unit, so the plentiful count for more
+        slopes = _own_units(drawn, len(places))[0]
+        amounts = (drawn.matrix - lens.limits[0]) * slopes
+        shifts = amounts[amounts > 0].mean() / slopes - lens.limits[0]
     shifts[lens.limits[0] == lens.limits[1]] = 1 - lens.limits[0].min()
     lens = replace(lens, shifts=shifts, centre=np.log(lens.limits[0] + shifts), directions=np.ones(1))
     return _view("shares", drawn, places, lens)
@@ -193,7 +198,7 @@ def _variable_view(drawn: Drawn) -> View | None:
 
     If each row has a long tail, as gene expression has, all columns take one log, above the noise.
     """
-    slopes, zeros = _own_units(drawn)
+    slopes, zeros = _own_units(drawn, drawn.layout.numbers)
     values = (drawn.numbers - zeros) * slopes
     floor = np.median(np.abs(values))
     is_logged = floor > 0 and np.median(skewness(values, axis=1)) > 1
@@ -213,10 +218,10 @@ def _variable_view(drawn: Drawn) -> View | None:
     return _view("variable", drawn, top, lens)
 
 
-def _own_units(drawn: Drawn) -> tuple[Floats, Floats]:
-    """For each number, what undoes its scaling: the factor, and where its zero lies."""
-    numbers, columns = drawn.numbers, drawn.space.columns
-    sources = drawn.layout.sources[: drawn.layout.numbers]
+def _own_units(drawn: Drawn, count: int) -> tuple[Floats, Floats]:
+    """For each of the first coordinates, what undoes its scaling: the factor, and where its zero lies."""
+    numbers, columns = drawn.matrix[:, :count], drawn.space.columns
+    sources = drawn.layout.sources[:count]
     if columns is None or sources.min() < 0:
         return np.ones(len(sources)), -drawn.origin[: len(sources)]
     values = columns.take(drawn.rows).held[:, sources]

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from engine.algorithms.auto.candidates import CUT_SEEKERS
 from engine.algorithms.auto.criteria import Judged
 from engine.algorithms.auto.far_rows import SMALL_SHARE
 from engine.support.arrays import Floats
@@ -42,12 +43,14 @@ def _merits(judged: list[Judged], is_given: bool) -> Floats:
     """Among partitions with one k: close fit, few links cut, categories accounted for, and agreement."""
     most_shared = max(each.shared for each in judged)
     luck = 1e-4 + 20 / judged[0].sizes.sum() ** 2  # among a few dozen rows, thin places come by chance
+    gapless = min(1.0, 10 * np.min([*map(_thickness, judged)], axis=0).mean())
     return np.array(
         [
-            6 * each.fit
+            7 * each.fit
             - each.view_weights @ np.log(each.leaks + luck).sum(axis=1)
             - 10 * each.category_share * math.sqrt(most_shared - each.shared)
-            + 3 * _breadth(each) * each.agreement
+            + 2 * _breadth(each) * each.agreement
+            - 0.5 * gapless * (each.proposal.grouping in CUT_SEEKERS)
             - 3 * _has_sliver(each, is_given)
             for each in judged
         ]
@@ -59,7 +62,7 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     and at which other numbers of clusters would account for the rows no better."""
     k = best.proposal.k
     own, following = (np.min([*map(_thickness, levels.get(count, [best]))], axis=0) for count in (k, k + 1))
-    jump = float(best.view_weights @ (following - 0.6 * own - 0.4 * _thickness(best)))
+    jump = float(best.view_weights @ (following - (own + _thickness(best)) / 2))
     if best.is_restated:  # the gaps between the levels of a category are no finding
         jump = min(jump, 0)
     pool = [each for judged in levels.values() for each in judged]
@@ -69,11 +72,17 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     unshared = math.sqrt(peak.shared - best.shared)
     # A curve always fits better in pieces, so these count less given clean gaps in few columns.
     doubt = min(1.0, best.columns / 20 + 10 * _thickness(best).mean())
-    shortfall = doubt * (1.4 * unfitted + 2 * _breadth(best) * unshared)
+    shortfall = doubt * (1.2 * unfitted + 2 * _breadth(best) * unshared)
     # Where a few clusters account for all that the columns share, fewer would hide real segments.
-    too_few = _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
-    too_many = max(0.0, math.log(k / MOST_SEGMENTS)) * (best.own_leaks.max() > _GAP)
-    return float(best.agreement + 11.5 * jump - shortfall - too_few - too_many - _has_sliver(best, False))
+    too_few = 0.8 * _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
+    # Any mix of categories has a gap round it, so their gaps are no reason for many clusters.
+    too_many = max(0.0, math.log(k / MOST_SEGMENTS)) * (
+        (best.own_leaks.max() > _GAP) + 4 * best.category_share
+    )
+    shares = best.sizes / best.sizes.sum()
+    unevenness = 1 + shares @ np.log(shares) / math.log(k)
+    unusable = too_few + too_many + unevenness + 2 * _has_sliver(best, False)
+    return float(1.25 * best.agreement + 13 * jump - shortfall - unusable)
 
 
 def _breadth(judged: Judged) -> float:

@@ -1,20 +1,20 @@
 """Going through the views and the values of k, and what comes of it."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
-from engine.algorithms.auto.candidates import Proposal, Proposer, ThoroughProposer, renumbered
+from engine.algorithms.auto.candidates import DIVIDERS, Proposal, Proposer, ThoroughProposer, renumbered
 from engine.algorithms.auto.criteria import Judge, Judged
 from engine.algorithms.auto.far_rows import SMALL_SHARE
-from engine.algorithms.auto.lenses import View, plain_view, views_of
+from engine.algorithms.auto.lenses import WIDE, View, plain_view, views_of
 from engine.algorithms.auto.partitions import consensus_of
 from engine.algorithms.auto.ranking import Entry, ranked
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
-from engine.algorithms.auto.scoring import MOST_SEGMENTS, scores_of
+from engine.algorithms.auto.scoring import MOST_SEGMENTS, Levels, scores_of
 from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.auto.spaces import Sample, view_sample
 from engine.algorithms.auto.typed_candidates import TypedProposer
@@ -48,6 +48,15 @@ class Outcome:
     """By view. Empty if there were too few rows to need them."""
     proposals: list[Proposal]
     """All that were tried."""
+    levels: Levels = field(default_factory=dict)
+
+    def with_dividers_only(self, is_wanted: Filter, listed: int) -> "Outcome":
+        kept = {
+            k: [each for each in judged if each.proposal.grouping in DIVIDERS]
+            for k, judged in self.levels.items()
+        }
+        entries = ranked({k: judged for k, judged in kept.items() if judged}, is_wanted, listed)
+        return replace(self, entries=entries or self.entries)
 
     def with_undivided_first(self) -> "Outcome":
         if self.entries[0].proposal.k == 1:
@@ -67,7 +76,9 @@ class _Contest:
         others = (Proposer(sample, most, seed) for sample in samples[1:])
         self.proposers = dict(zip(self.samples, (self.first, *others), strict=True))
         clouds = next((self.samples[name] for name in reversed(self.samples) if name != "all"), samples[0])
-        is_reduced = views[-1].lens.axes.size > 0
+        is_reduced = (
+            views[-1].lens.axes.size > 0 and not drawn.layout.numbers < drawn.layout.categories < WIDE
+        )
         columns = (samples[-1].reduced, drawn.codes[:, :0]) if is_reduced else (drawn.numbers, drawn.codes)
         self._judge = Judge(samples, clouds, *columns, _view_weights(drawn, views))
         is_first = np.append(True, (drawn.matrix[1:] != drawn.matrix[:-1]).any(axis=1))
@@ -143,7 +154,7 @@ def search(
             ahead = max(leader + 2, min(leader + _LOOK_AHEAD, _FAR_ENOUGH))
             wanted |= set(range(max(2, leader - 1), min(most, ahead) + 1))
     entries = ranked(levels, is_wanted, listed) or ranked(levels, lambda _: True, listed)
-    return Outcome(entries, {view.name: view for view in views}, contest.samples, proposals)
+    return Outcome(entries, {view.name: view for view in views}, contest.samples, proposals, levels)
 
 
 def _first_guess(view: View, k: int | None, seed: int) -> list[Entry]:

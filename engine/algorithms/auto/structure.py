@@ -15,6 +15,8 @@ from engine.algorithms.auto.lenses import View, plain_view, views_of
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
 from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.surrogates import Surrogates
+from engine.algorithms.hierarchy.linkage_matrix import cut_tree
+from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.spectral.cut_weights import leaks
 from engine.algorithms.spectral.graph import (
     NEIGHBOURS,
@@ -22,7 +24,7 @@ from engine.algorithms.spectral.graph import (
     neighbour_graph,
     spectrum,
 )
-from engine.distances.centres import centre_distances, cluster_means
+from engine.distances.centres import cluster_means
 from engine.distances.pca import leading_components
 from engine.measures.agreement import adjusted_rand
 from engine.measures.silhouette import silhouette_values
@@ -39,8 +41,8 @@ BEYOND_CHANCE = 8.0
 GAP = 4.0
 """How many times fewer links must leave each cluster than leave those of a surrogate."""
 _MOST_LEAK = 0.05
-_BORDER = 0.6
-"""A row is on a border if its own centre is farther than this share of the way to the next."""
+_BORDER = 0.25
+"""A row is on a border if it lies less than this share of the way from there to its centre."""
 _PROBED_ROWS = 1_000
 _PROBED_AXES = 8
 _PROBED_KS = (2, 3, 4, 6, 9)
@@ -101,6 +103,10 @@ class Evidence:
     def has_groups(self) -> bool:
         """Among the rows that are not in a rare group."""
         return any(probe.is_clumped() for probe in self._fair)
+
+    def shows_nothing(self, labels: Labels) -> bool:
+        """Whether there are no groups, and not even a hint of gaps between these clusters of the sample."""
+        return not self.has_groups and not any(probe.has_gaps(labels, GAP / 2) for probe in self._probes)
 
     def structure(self, labels: Labels) -> Structure:
         """`labels` are those of the whole table; noise is negative."""
@@ -172,7 +178,7 @@ class _Probe:
         """Spreads tied values over their step, so that the space between steps does not pass for a gap."""
         return np.asarray(table + random.uniform(-0.5, 0.5, table.shape) * self._widths)
 
-    def has_gaps(self, labels: Labels) -> bool:
+    def has_gaps(self, labels: Labels, gap: float = GAP) -> bool:
         random, k = default_rng(0), int(labels.max()) + 1
         points = self._blurred(self._points, random)
         if labels.min() < 0:  # leaving noise out would make a gap where there is none
@@ -183,13 +189,17 @@ class _Probe:
             if worst <= _MOST_LEAK:
                 other = self._blurred(self._surrogates(len(points)).make(random), random) @ axes
                 graph = neighbour_graph(other, NEIGHBOURS, 0.7)
-                # The same borders, or k-means's if those are thinner.
-                rivals = nearest_labels(points @ axes, labels, other), small_kmeans(other, k, 0, 1).labels
+                # The same borders, or others if those are thinner: any cloud has thin places by chance.
+                rivals = (
+                    nearest_labels(points @ axes, labels, other),
+                    small_kmeans(other, k, 0, 1).labels,
+                    cut_tree(spanning_tree(other).genie(0.3), len(other), k),
+                )
                 usual = min(
                     leaks(graph, np.unique(each, return_inverse=True)[1].astype(np.int32)).mean()
                     for each in rivals
                 )
-                if usual + slack >= GAP * (worst + slack):
+                if usual + slack >= gap * (worst + slack):
                     return True
         return False
 
@@ -198,8 +208,8 @@ class _Probe:
         if labels.min() < 0:
             return False
         points = self._blurred(self._points, default_rng(0))
-        own, other = centre_distances(points, cluster_means(points, labels, int(labels.max()) + 1), labels)
-        return bool(np.mean(own > _BORDER * other) <= 0.01)
+        margins = _margins(points, cluster_means(points, labels, int(labels.max()) + 1), labels)
+        return bool(np.mean(margins < _BORDER) <= 0.01)
 
     def is_clumped(self, ks: tuple[int, ...] = _PROBED_KS) -> bool:
         surrogates = self._surrogates(_PROBED_ROWS)
@@ -243,13 +253,19 @@ def _clumping(points: Floats, ks: tuple[int, ...]) -> tuple[Floats, list[Labels]
         fit = small_kmeans(points, k, 0, 4)
         partitions += [fit.labels, by_direction(vectors, k, 0, 2)]
         leak = min(leaks(graph, labels).mean() for labels in partitions[-2:])
-        squares = (fit.centres**2).sum(axis=1) - 2 * points @ fit.centres.T
-        first, second = np.argpartition(squares, 1, axis=1)[:, :2].T
-        rows, between = np.arange(len(points)), ((fit.centres[:, None] - fit.centres) ** 2).sum(axis=2)
-        margins = (squares[rows, second] - squares[rows, first]) / between[first, second]
-        border = np.exp(-((margins / 0.4) ** 2)).mean()
+        border = np.exp(-((_margins(points, fit.centres, fit.labels) / 0.4) ** 2)).mean()
         signs.append([np.sqrt(fit.error / total), leak + 0.003 + 2 / len(points), border + 0.01])
     return -np.log(np.transpose(signs)), partitions
+
+
+def _margins(points: Floats, centres: Floats, labels: Labels) -> Floats:
+    """Where each row lies on the line to the next centre: 1 at its own centre, and 0 halfway."""
+    squares, rows = (centres**2).sum(axis=1) - 2 * points @ centres.T, np.arange(len(points))
+    own = squares[rows, labels]
+    squares[rows, labels] = np.inf
+    following = squares.argmin(axis=1)
+    between = ((centres[labels] - centres[following]) ** 2).sum(axis=1)
+    return np.asarray((squares[rows, following] - own) / np.maximum(between, 1e-300))
 
 
 def _comes_back(points: Floats, ks: tuple[int, ...], partitions: list[Labels]) -> bool:
