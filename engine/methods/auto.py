@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from engine.algorithms.auto.all_rows import fit_model, is_sound, place
-from engine.algorithms.auto.candidates import GROUPINGS, Proposal
+from engine.algorithms.auto.candidates import CATEGORY_DIVIDERS, DIVIDERS, GROUPINGS, Proposal
 from engine.algorithms.auto.choice import choice_text
 from engine.algorithms.auto.lenses import VIEWS
 from engine.algorithms.auto.ranking import LISTED, Entry
@@ -57,7 +57,8 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     yield Frame("Comparing with tables that have no groups", 0.85)
     evidence = Evidence(drawn, list(outcome.views.values()) if outcome.samples else None)
     if grouping == "best" and outcome.levels and evidence.shows_nothing(outcome.entries[0].proposal.labels):
-        outcome = outcome.with_dividers_only(is_wanted, max(rank, SHOWN))
+        dividers = DIVIDERS + (CATEGORY_DIVIDERS if drawn.layout.categories else ())
+        outcome = outcome.among(dividers, is_wanted, max(rank, SHOWN))
     if rare and not k and not evidence.has_groups:
         outcome = outcome.with_undivided_first()
     if rank > len(outcome.entries):
@@ -73,6 +74,7 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     if not is_wanted(chosen):
         text = "The view and method that were set give no grouping of this table, so Auto chose for itself."
         notes.append(Note(text, "choice_ignored", "check"))
+    is_community = chosen.view == "shares" and space.default_metric == "braycurtis"
     return Result(
         labels=labels,
         memberships=memberships,
@@ -81,9 +83,7 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
         verdict=verdict,
         notes=tuple(notes),
         model=model,
-        settings={"metric": "braycurtis"}
-        if (chosen.view, space.default_metric) == ("shares", "braycurtis")
-        else {},
+        settings={"metric": "braycurtis"} if is_community else {},
     )
 
 
@@ -197,6 +197,7 @@ METHOD = Method(
     ),
     run=_run,
     needs="space",
+    takes_float32=True,
     assign=_assign,
     model_fits=_model_fits,
     memory=_memory,

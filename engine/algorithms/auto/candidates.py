@@ -36,7 +36,8 @@ GROUPINGS = {
 """The plainer come first, and so win ties."""
 CUT_SEEKERS = ("genie", "genie-uneven", "pieces")
 """These cut wherever the rows are thinnest, so they leak little even where that is chance."""
-DIVIDERS = ("kmeans", "tied", "latent", "gower", "consensus")
+DIVIDERS = ("kmeans", "tied", "consensus")
+CATEGORY_DIVIDERS = ("latent", "gower")
 """These give compact clusters, which are the useful ones where there are no groups to follow."""
 _PIECES = 100
 _THIN = 0.05
@@ -104,17 +105,13 @@ class Proposer:
         return fit.share_out(rows)[1]
 
 
-class ThoroughProposer(Proposer):
-    """Adds the methods that follow thin shapes. They are tried in the plainest view only."""
+class LeadProposer(Proposer):
+    """That of the plainest view. Ward's tree gives its k-means a good start, and points to a large k."""
 
     def __init__(self, sample: Sample, most: int, seed: int) -> None:
         super().__init__(sample, most, seed)
-        self._whitened = _whitened(sample.reduced)
-        map_tasks(lambda build: build(), [self._build_ward, self._build_spanning])
-
-    def _build_ward(self) -> None:
-        rows = self._sample.reduced
-        cells = small_kmeans(rows, max(self._most, min(_PIECES, len(rows) // 2)), self._seed, 1, rounds=3)
+        rows = sample.reduced
+        cells = small_kmeans(rows, max(most, min(_PIECES, len(rows) // 2)), seed, 1, rounds=3)
         self._cells, self._ward = cells.labels, _ward_cuts(cells.centres, np.bincount(cells.labels))
 
     def _ward_labels(self, k: int) -> Labels:
@@ -126,34 +123,40 @@ class ThoroughProposer(Proposer):
             rows, k, self._seed, _STARTS - 1, cluster_means(rows, ward, ward.max() + 1)
         ).labels
 
-    def _build_spanning(self) -> None:
-        plain = self._sample.plain
-        tree, count = spanning_tree(plain.points), len(plain.points)
-        self._genies = {"genie": tree.genie(0.3), "genie-uneven": tree.genie(0.5)}
-        self._pieces = cut_tree(self._genies["genie"], count, max(self._most, min(_PIECES, count // 8)))
-        self._merged = merged_groups(plain.graph, self._pieces)
-        self._dense = _dense_labels(tree, plain.points)
-
     def hints(self) -> set[int]:
         """Values of k that quick methods favour, so that a large k is found without trying every one."""
-        rows, counts = self._sample.reduced, range(2, self._most + 1)
-        roundness, leak = [], []
+        rows, counts, roundness = self._sample.reduced, range(2, self._most + 1), []
         for k in counts:
             labels = self._ward_labels(k)
             own, other = centre_distances(rows, cluster_means(rows, labels, labels.max() + 1), labels)
             roundness.append(np.mean(1 - own / np.maximum(np.maximum(own, other), 1e-300)))
-            leak.append(leaks(self._sample.plain.graph, self._merged[k][self._pieces]).max())
-        jumps = np.diff(np.sqrt(leak), append=0)
-        roundest, sharpest = int(np.argmax(roundness)), int(np.argmax(jumps))
-        hints = (
-            {int(self._dense.max()) + 1}
-            if leaks(self._sample.plain.graph, self._dense).max() < _THIN
-            else set()
-        )
         # Roundness creeps up with k in any data, so only a peak is a hint.
-        if roundness[roundest] > _PEAK * max(roundness[-1], *roundness[:_PLAIN_KS]):
-            hints.add(counts[roundest])
-        return hints | ({counts[sharpest]} if leak[sharpest] < _THIN and jumps[sharpest] > _THIN else set())
+        is_peak = max(roundness) > _PEAK * max(roundness[-1], *roundness[:_PLAIN_KS])
+        return {counts[int(np.argmax(roundness))]} if is_peak else set()
+
+
+class ThoroughProposer(LeadProposer):
+    """Adds the methods that follow thin shapes, which hundreds of columns never show."""
+
+    def __init__(self, sample: Sample, most: int, seed: int) -> None:
+        super().__init__(sample, most, seed)
+        self._whitened, plain = _whitened(sample.reduced), sample.plain
+        tree, count = spanning_tree(plain.points), len(plain.points)
+        self._genies = {"genie": tree.genie(0.3), "genie-uneven": tree.genie(0.5)}
+        self._pieces = cut_tree(self._genies["genie"], count, max(most, min(_PIECES, count // 8)))
+        self._merged = merged_groups(plain.graph, self._pieces)
+        self._dense = _dense_labels(tree, plain.points)
+
+    def hints(self) -> set[int]:
+        graph, counts, hints = self._sample.plain.graph, range(2, self._most + 1), super().hints()
+        leak = [leaks(graph, self._merged[k][self._pieces]).max() for k in counts]
+        jumps = np.diff(np.sqrt(leak), append=0)
+        sharpest = int(np.argmax(jumps))
+        if leak[sharpest] < _THIN < jumps[sharpest]:
+            hints.add(counts[sharpest])
+        if leaks(graph, self._dense).max() < _THIN:
+            hints.add(int(self._dense.max()) + 1)
+        return hints
 
     def propose(self, k: int) -> dict[str, Labels]:
         found, count = super().propose(k), len(self._sample.rows)

@@ -76,9 +76,8 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     # Where a few clusters account for all that the columns share, fewer would hide real segments.
     too_few = 0.8 * _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
     # Any mix of categories has a gap round it, so their gaps are no reason for many clusters.
-    too_many = max(0.0, math.log(k / MOST_SEGMENTS)) * (
-        (best.own_leaks.max() > _GAP) + 4 * best.category_share
-    )
+    crowding = (best.own_leaks.max() > _GAP) + 4 * best.category_share
+    too_many = crowding * max(0.0, math.log(k / MOST_SEGMENTS))
     shares = best.sizes / best.sizes.sum()
     unevenness = 1 + shares @ np.log(shares) / math.log(k)
     unusable = too_few + too_many + unevenness + 2 * _has_sliver(best, False)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.algorithms.auto.candidates import DIVIDERS, Proposal, Proposer, ThoroughProposer, renumbered
+from engine.algorithms.auto.candidates import LeadProposer, Proposal, Proposer, ThoroughProposer, renumbered
 from engine.algorithms.auto.criteria import Judge, Judged
 from engine.algorithms.auto.far_rows import SMALL_SHARE
 from engine.algorithms.auto.lenses import WIDE, View, plain_view, views_of
@@ -50,13 +50,14 @@ class Outcome:
     """All that were tried."""
     levels: Levels = field(default_factory=dict)
 
-    def with_dividers_only(self, is_wanted: Filter, listed: int) -> "Outcome":
-        kept = {
-            k: [each for each in judged if each.proposal.grouping in DIVIDERS]
+    def among(self, groupings: tuple[str, ...], is_wanted: Filter, listed: int) -> "Outcome":
+        """The ranking had only these methods competed."""
+        levels = {
+            k: kept
             for k, judged in self.levels.items()
+            if (kept := [each for each in judged if each.proposal.grouping in groupings])
         }
-        entries = ranked({k: judged for k, judged in kept.items() if judged}, is_wanted, listed)
-        return replace(self, entries=entries or self.entries)
+        return replace(self, entries=ranked(levels, is_wanted, listed) or self.entries)
 
     def with_undivided_first(self) -> "Outcome":
         if self.entries[0].proposal.k == 1:
@@ -72,13 +73,14 @@ class _Contest:
     def __init__(self, drawn: Drawn, views: list[View], most: int, seed: int) -> None:
         samples = map_tasks(lambda view: view_sample(view.points, view.steps, seed), views)
         self.samples = {view.name: sample for view, sample in zip(views, samples, strict=True)}
-        self.first = ThoroughProposer(samples[0], most, seed)
+        self.first = (ThoroughProposer if drawn.matrix.shape[1] < WIDE else LeadProposer)(
+            samples[0], most, seed
+        )
         others = (Proposer(sample, most, seed) for sample in samples[1:])
         self.proposers = dict(zip(self.samples, (self.first, *others), strict=True))
         clouds = next((self.samples[name] for name in reversed(self.samples) if name != "all"), samples[0])
-        is_reduced = (
-            views[-1].lens.axes.size > 0 and not drawn.layout.numbers < drawn.layout.categories < WIDE
-        )
+        is_coded = drawn.layout.numbers < drawn.layout.categories < WIDE
+        is_reduced = views[-1].lens.axes.size > 0 and not is_coded
         columns = (samples[-1].reduced, drawn.codes[:, :0]) if is_reduced else (drawn.numbers, drawn.codes)
         self._judge = Judge(samples, clouds, *columns, _view_weights(drawn, views))
         is_first = np.append(True, (drawn.matrix[1:] != drawn.matrix[:-1]).any(axis=1))

@@ -106,7 +106,7 @@ class Evidence:
 
     def shows_nothing(self, labels: Labels) -> bool:
         """Whether there are no groups, and not even a hint of gaps between these clusters of the sample."""
-        return not self.has_groups and not any(probe.has_gaps(labels, GAP / 2) for probe in self._probes)
+        return all(probe.gap(labels) < GAP / 2 for probe in self._probes) and not self.has_groups
 
     def structure(self, labels: Labels) -> Structure:
         """`labels` are those of the whole table; noise is negative."""
@@ -122,7 +122,7 @@ class Evidence:
             own = np.where(own < 0, -1, np.searchsorted(present, own)).astype(np.int32)
             if self._is_few:
                 return self._from_few(own, k)
-            has_gaps = any(probe.has_gaps(own) for probe in self._probes)
+            has_gaps = any(probe.gap(own) >= GAP for probe in self._probes)
         if has_gaps:
             return structure_for("gaps", k)
         if self._is_few:
@@ -166,6 +166,7 @@ class _Probe:
         steps = [_step(column) for column in self._points[:, :numbers].T]
         self._widths = np.append(steps, 0.7 * np.ptp(self._points[:, numbers:], axis=0))
         self._made: dict[int, Surrogates] = {}
+        self._gaps: dict[bytes, float] = {}
 
     def _surrogates(self, size: int) -> Surrogates:
         rows = sample_rows(len(self._points), size)
@@ -178,30 +179,27 @@ class _Probe:
         """Spreads tied values over their step, so that the space between steps does not pass for a gap."""
         return np.asarray(table + random.uniform(-0.5, 0.5, table.shape) * self._widths)
 
-    def has_gaps(self, labels: Labels, gap: float = GAP) -> bool:
+    def gap(self, labels: Labels) -> float:
+        """How many times fewer links leave the leakiest cluster than leave those of a surrogate."""
+        if (key := labels.tobytes()) not in self._gaps:
+            self._gaps[key] = self._measured_gap(labels)
+        return self._gaps[key]
+
+    def _measured_gap(self, labels: Labels) -> float:
         random, k = default_rng(0), int(labels.max()) + 1
         points = self._blurred(self._points, random)
         if labels.min() < 0:  # leaving noise out would make a gap where there is none
             labels = nearest_labels(points[labels >= 0], labels[labels >= 0], points)
-        slack = 1e-3 + 1 / len(points)
+        slack, widest = 1e-3 + 1 / len(points), 0.0
         for axes in (np.eye(points.shape[1]), *_rounding_axes(points, labels)):
+            if widest >= GAP:
+                break
             worst = leaks(neighbour_graph(points @ axes, NEIGHBOURS, 0.7), labels).max()
             if worst <= _MOST_LEAK:
                 other = self._blurred(self._surrogates(len(points)).make(random), random) @ axes
-                graph = neighbour_graph(other, NEIGHBOURS, 0.7)
-                # The same borders, or others if those are thinner: any cloud has thin places by chance.
-                rivals = (
-                    nearest_labels(points @ axes, labels, other),
-                    small_kmeans(other, k, 0, 1).labels,
-                    cut_tree(spanning_tree(other).genie(0.3), len(other), k),
-                )
-                usual = min(
-                    leaks(graph, np.unique(each, return_inverse=True)[1].astype(np.int32)).mean()
-                    for each in rivals
-                )
-                if usual + slack >= gap * (worst + slack):
-                    return True
-        return False
+                usual = _least_leak(other, nearest_labels(points @ axes, labels, other), k)
+                widest = max(widest, (usual + slack) / (worst + slack))
+        return widest
 
     def has_empty_borders(self, labels: Labels) -> bool:
         """Shows the gaps in a table that is too small for the links to show them."""
@@ -239,6 +237,15 @@ class _Probe:
         if points.shape[1] > _PROBED_AXES:
             points = leading_components(points, _PROBED_AXES).place(points)
         return *_clumping(points, ks), points
+
+
+def _least_leak(points: Floats, alike: Labels, k: int) -> float:
+    """With the table's own borders, or others if those are thinner: any cloud has thin places by chance."""
+    graph, genie = neighbour_graph(points, NEIGHBOURS, 0.7), spanning_tree(points).genie(0.3)
+    rivals = alike, small_kmeans(points, k, 0, 1).labels, cut_tree(genie, len(points), k)
+    return float(
+        min(leaks(graph, np.unique(each, return_inverse=True)[1].astype(np.int32)).mean() for each in rivals)
+    )
 
 
 def _clumping(points: Floats, ks: tuple[int, ...]) -> tuple[Floats, list[Labels]]:

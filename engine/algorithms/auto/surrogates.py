@@ -1,5 +1,6 @@
 """Tables like the user's own, but without groups."""
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -86,9 +87,9 @@ def _without_valleys(ordered: Floats) -> Floats:
     places, knots = np.linspace(0, stretches, len(free)), np.arange(stretches + 1)
     edges = np.interp(knots, places, free)
     widths = np.diff(edges) + 1e-3 * np.ptp(edges) / stretches
-    left, right = _falling_fits(widths), _falling_fits(widths[::-1])
-    fits = [np.append(before, after[::-1]) for before, after in zip(left, reversed(right), strict=True)]
-    moved = edges[0] + np.append(0, np.cumsum(min(fits, key=lambda fit: np.log(fit + 1e-300).sum())))
+    peak = int(np.argmin(_falling_fit(widths)[1] + _falling_fit(widths[::-1])[1][::-1]))
+    fit = np.append(_falling_fit(widths[:peak])[0], _falling_fit(widths[peak:][::-1])[0][::-1])
+    moved = edges[0] + np.append(0, np.cumsum(fit))
     in_tail = (places < 1) | (places > stretches - 1)
     filled = ordered.copy()
     filled[is_free] = np.where(
@@ -97,14 +98,16 @@ def _without_valleys(ordered: Floats) -> Floats:
     return np.sort(filled)
 
 
-def _falling_fits(values: Floats) -> list[Floats]:
-    """For each length of start of `values`, the nearest sequence that never rises."""
-    fits, means, sizes = [values[:0]], [], []
+def _falling_fit(values: Floats) -> tuple[Floats, Floats]:
+    """The nearest sequence that never rises, and the sum of its logs for each start of `values`."""
+    means, sizes, sums, costs = [], [], [0.0], [0.0]
     for value in values.tolist():
         size = 1
         while means and means[-1] < value:
             value, size = (value * size + means.pop() * sizes[-1]) / (size + sizes[-1]), size + sizes.pop()
+            sums.pop()
         means.append(value)
         sizes.append(size)
-        fits.append(np.repeat(means, sizes))
-    return fits
+        sums.append(sums[-1] + size * math.log(value + 1e-300))
+        costs.append(sums[-1])
+    return np.repeat(means, np.array(sizes, int)), np.array(costs)
