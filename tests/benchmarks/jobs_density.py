@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import engine
+from engine.methods import get_method
 from tests.benchmarks.harness import Job, blobs, same_partition
 
 MIN_POINTS = 10
@@ -71,6 +72,26 @@ def job(rows, columns, epsilon, peers, target=None, *, metric="euclidean", shape
     )
 
 
+def suggestion_job(rows, columns):
+    """The peer is our own run with the suggested Epsilon, of which the suggestion may cost half."""
+
+    def suggested(matrix):
+        return get_method("dbscan").parameter("epsilon").suggest(matrix, {})
+
+    def with_epsilon():
+        matrix = blobs(rows, columns, 10)
+        return matrix, suggested(matrix)
+
+    return Job(
+        name=f"Suggest Epsilon {rows:,} x {columns}",
+        target=2,
+        make_data=with_epsilon,
+        ours=lambda data: suggested(data[0]),
+        peers={"DBSCAN itself": lambda data: engine.cluster(data[0], "dbscan", epsilon=data[1]).settings},
+        agree=lambda epsilon, settings: epsilon == settings["epsilon"],
+    )
+
+
 JOBS = [
     job(1_000_000, 2, 0.03, NARROW, 2),
     job(200_000, 5, 0.8, NARROW | {"scikit-learn": scikit_learn}, 2),
@@ -86,4 +107,7 @@ JOBS = [
     job(10_000, 500, 30.0, WIDE),
     job(20_000, 16, 11.0, WIDE, metric="manhattan"),
     job(20_000, 64, 0.4, WIDE, metric="cosine"),
+    suggestion_job(1_000_000, 2),
+    suggestion_job(200_000, 5),
+    suggestion_job(50_000, 16),
 ]

@@ -1,10 +1,12 @@
 """Hierarchical clustering and HDBSCAN beside their peers. Trees agree when all their heights do."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tests.benchmarks.harness import Job, blobs, same_partition
+from tests.benchmarks.jobs_wide_centres import embeddings
 
 GROUPS = 10
 MIN_SIZE, MIN_POINTS = 100, 10
@@ -64,11 +66,15 @@ def tree_job(linkage, rows, columns, target, **options):
 
 JOBS = (
     tree_job("single", 1_000_000, 2, 2),
+    tree_job("single", 600_000, 3, 2),
+    tree_job("single", 200_000, 8, 2),
     tree_job("single", 20_000, 32, None),
     tree_job("average", 15_000, 8, 3, memory_target=0.5),
     tree_job("complete", 15_000, 8, 3, memory_target=0.5),
     tree_job("ward", 15_000, 8, 2),
     tree_job("ward", 50_000, 2, 5),
+    tree_job("ward", 60_000, 8, 10),
+    replace(tree_job("ward", 1_000_000, 8, None), peers={}),  # fastcluster would take about an hour
     Job(
         "Genie 200,000 x 4",
         None,
@@ -84,5 +90,13 @@ JOBS = (
         partial(our_labels, "hdbscan", min_size=MIN_SIZE, min_points=MIN_POINTS),
         {"fast_hdbscan": fast_hdbscan_labels},
         partial(same_partition, least=0.99),
+    ),
+    Job(
+        "HDBSCAN 50,000 x 384",
+        2,
+        partial(embeddings, 50_000),
+        partial(our_labels, "hdbscan", min_size=MIN_SIZE, min_points=MIN_POINTS),
+        {"fast_hdbscan": fast_hdbscan_labels},
+        partial(same_partition, least=0.95),
     ),
 )

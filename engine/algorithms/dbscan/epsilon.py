@@ -9,9 +9,10 @@ import numpy as np
 from engine.algorithms.dbscan.block_scan import BlockScan, require_scannable
 from engine.algorithms.dbscan.curve import (
     CURVE_ROWS,
+    MOST_NEIGHBOURS,
+    EvenSamples,
     chosen_min_points,
     distance_curve,
-    even_sample,
     thinned_size,
 )
 from engine.algorithms.dbscan.scan import DensityScan, scanner
@@ -32,6 +33,10 @@ _FEW_DISTINCT_ROWS = 10
 _ROUNDING = 1e-9
 _DIGITS = 3
 _STORED_ROWS = 2_500
+_LONG_TABLE = 20_000
+_LONG_MIN_POINTS = 8
+_MINIATURE = 100
+_STRETCH_ROWS = 512
 
 
 class _Trial(NamedTuple):
@@ -47,16 +52,18 @@ class _Trial(NamedTuple):
 
 def suggest_epsilon(rows: Floats | Space, settings: Settings) -> float:
     space = as_space(rows).with_metric(settings.get("metric"))
-    points, ruler, metric = space.points, space.ruler, space.metric
-    require_scannable(ruler, points)
-    min_points = chosen_min_points(space, settings)
-    queries = even_sample(points, CURVE_ROWS)
+    ruler, samples = space.ruler, EvenSamples(space.points)
+    require_scannable(ruler, space.points)
+    min_points, is_long = chosen_min_points(space, settings), len(space) > _LONG_TABLE
     # Rows that are alike can differ by rounding once they are scaled to length 1.
-    negligible = _ROUNDING if metric in ANGULAR_METRICS else 0.0
-    curve = distance_curve(points, queries, ruler, min_points)
-    least = _spacing(queries, ruler, negligible) if np.median(curve) <= negligible else 0.0
-    radius = _steadiest_radius(points, ruler, min_points, max(_knee(curve), least), least)
-    return _rounded_up(to_metric_distance(radius, metric))
+    negligible = _ROUNDING if space.metric in ANGULAR_METRICS else 0.0
+    curve = distance_curve(samples, ruler, min_points, _LONG_MIN_POINTS if is_long else MOST_NEIGHBOURS)
+    least = _spacing(samples.take(CURVE_ROWS), ruler, negligible) if np.median(curve) <= negligible else 0.0
+    if is_long and not least:
+        radius = _tried_in_miniature(samples, ruler, min_points, curve)
+    else:
+        radius = _tried_on_thinned(samples, ruler, min_points, max(_knee(curve), least), least)
+    return _rounded_up(to_metric_distance(radius, space.metric))
 
 
 def _knee(curve: Floats) -> float:
@@ -72,21 +79,35 @@ def _spacing(points: Floats, ruler: Ruler, negligible: float) -> float:
     A few distinct rows are a cluster each. Many form a grid, and the radius must reach across one step.
     """
     distinct = np.unique(np.round(points / negligible) * negligible if negligible else points, axis=0)
-    gaps = distance_curve(distinct, distinct, ruler, 2)
+    gaps = distance_curve(EvenSamples(distinct), ruler, 2)
     gaps = gaps[gaps > 0] if gaps.any() else gaps
     spacing = gaps[0] / 2 if len(distinct) <= _FEW_DISTINCT_ROWS else np.median(gaps) * (1 + _ROUNDING)
     return float(spacing) or 1.0
 
 
-def _steadiest_radius(points: Floats, ruler: Ruler, min_points: int, knee: float, least: float) -> float:
-    """Of the radii round the knee, that which parts the most rows and changes least over a step."""
-    rows = len(points)
+def _tried_on_thinned(
+    samples: EvenSamples, ruler: Ruler, min_points: int, knee: float, least: float
+) -> float:
+    rows = len(samples)
     trial_rows, needed = thinned_size(rows, min_points, _TRIAL_MIN_POINTS)
     if not ruler.indexed and trial_rows > _STORED_ROWS:
         trial_rows, needed = _STORED_ROWS, round(min_points * _STORED_ROWS / rows)
     if trial_rows > max(CURVE_ROWS, 20 * rows ** (2 / 3)) or needed < min(min_points, 2):
         return knee  # MinPts is too low to thin the rows, and the trials would cost many runs
-    sample = even_sample(points, trial_rows)
+    return _steadiest_radius(samples.take(trial_rows), ruler, needed, knee, least)
+
+
+def _tried_in_miniature(samples: EvenSamples, ruler: Ruler, min_points: int, curve: Floats) -> float:
+    """A small sample has the same shapes, with every radius stretched by as much as its rows lie apart."""
+    sample = samples.take(max(CURVE_ROWS, len(samples) // _MINIATURE) if ruler.indexed else _STORED_ROWS)
+    needed = min(max(min_points, 2), _TRIAL_MIN_POINTS)
+    own = distance_curve(EvenSamples(sample), ruler, needed, asking=_STRETCH_ROWS)
+    stretch = max(1.0, float(np.median(own) / np.median(curve)))
+    return _steadiest_radius(sample, ruler, needed, stretch * _knee(curve), 0.0) / stretch
+
+
+def _steadiest_radius(sample: Floats, ruler: Ruler, needed: int, knee: float, least: float) -> float:
+    """Of the radii round the knee, that which parts the most rows and changes least over a step."""
     scan_at = scanner(ruler, sample) if ruler.indexed else scanner(*ruler.stored(sample))
 
     def radius(step: int) -> float:

@@ -14,6 +14,7 @@ SHAPES = {
     "rings": make_circles(900, noise=0.04, factor=0.5, random_state=0),
     "wide groups": make_blobs(500, 30, centers=5, random_state=0),
     "many rows": make_blobs(30_000, 2, centers=[[0, 0], [12, 0], [0, 12]], random_state=0),
+    "long rings": make_circles(40_000, noise=0.03, factor=0.5, random_state=0),
     "one feature": make_blobs(400, 1, centers=[[0], [12], [24]], random_state=0),
 }
 
@@ -30,6 +31,12 @@ def test_the_first_click_finds_groups_with_gaps_between_them(shape):
 def test_one_cloud_is_not_cut_into_pieces(columns):
     result = engine.cluster(np.random.default_rng(0).normal(size=(800, columns)), "dbscan")
     assert np.mean(result.labels == 0) > 0.8
+
+
+@pytest.mark.parametrize("settings", [{"metric": "gower"}, {"min_points": 3}, {"min_points": 400}])
+def test_a_long_table_gets_a_good_suggestion_whatever_is_set(settings):
+    data, known = SHAPES["many rows"]
+    assert adjusted_rand_score(known, engine.cluster(data, "dbscan", **settings).labels) > 0.9
 
 
 def test_far_outliers_do_not_spoil_the_suggestion():
