@@ -1,6 +1,7 @@
 """Fuzzy c-means: every row belongs in part to every cluster."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from engine.methods import citations, kmeans
 from engine.methods.parameters import SEED
 from engine.results import Frames, Result, Snapshot
 from engine.support.arrays import Floats
-from engine.support.notes import Note, Remedy
+from engine.support.generators import outcome
+from engine.support.notes import Note, Remedy, as_notes
+from engine.support.sampling import sample_rows
 from engine.support.threads import map_chunks
 
 _FLAT = 0.05
@@ -23,14 +26,17 @@ _FLAT = 0.05
 _MERGED = 0.02
 """Two centres have merged when they are this share of a typical row's distance to its centre apart."""
 _CHUNK_VALUES = 2**16
+_USUAL_FUZZINESS = 2.0
+_LOWER_FUZZINESS = (1.5, 1.25, 1.1, 1.05, 1.02)
+_TRIAL_ROWS, _TRIAL_ROWS_PER_CLUSTER = 2_000, 20
 
 FUZZINESS = Parameter(
     name="m",
     label="Fuzziness (m)",
     help="Near 1, each row belongs to one cluster; higher values share rows out more. "
-    "With many features, try 1.1 to 1.5.",
+    "Left automatic, it is 2, or less where 2 would draw the centres together, as with many features.",
     kind="float",
-    default=2.0,
+    unset="Automatic",
     minimum=1,
     maximum=100,
     above_minimum=True,
@@ -47,7 +53,7 @@ TOLERANCE = replace(
 def _run(
     matrix: Floats,
     k: int | None,
-    m: float,
+    m: float | None,
     restarts: int,
     init: str | Floats,
     max_iter: int,
@@ -55,6 +61,12 @@ def _run(
     seed: int,
 ) -> Frames:
     k, init = kmeans.checked_start(matrix, k, init)
+    notes: list[Note] = []
+    if m is None:
+        m = _fuzziness_for(matrix, k, restarts, init, seed) if isinstance(init, str) else _USUAL_FUZZINESS
+        if m != _USUAL_FUZZINESS:
+            text = f"Fuzziness (m) was set to {m:g}, since the usual 2 would draw the centres together."
+            notes.append(Note(text, "suggested", values={"m": m}))
 
     def picture(step: Position) -> Snapshot:
         labels, memberships = (
@@ -68,7 +80,21 @@ def _run(
     search = Search(lambda start: FuzzyRun(matrix, start, m, max_iter, tol), len(starts), step_work)
     yield from as_frames(search.try_starts(starts), picture)
     yield from as_frames(search.replay(), picture)
-    return _result(matrix, search.best, k, m, max_iter)
+    result = _result(matrix, search.best, k, m, max_iter)
+    return replace(result, notes=(*notes, *result.notes))
+
+
+def _fuzziness_for(matrix: Floats, k: int, restarts: int, init: str, seed: int) -> float:
+    """The first m, from the usual one down, that leaves the clusters of a sample apart; else the usual."""
+    sample = matrix[sample_rows(len(matrix), max(_TRIAL_ROWS, _TRIAL_ROWS_PER_CLUSTER * k), seed)]
+    starts = _starts(sample, k, min(restarts, 2), init, seed)
+    for m in (_USUAL_FUZZINESS, *_LOWER_FUZZINESS):
+        search = Search(partial(FuzzyRun, sample, m=m, max_iter=300, tol=1e-4), len(starts), 0)
+        outcome(search.try_starts(starts))
+        codes = {note.code for note in as_notes(_result(sample, search.best, k, m, 300).notes)}
+        if not codes & {"flat_memberships", "merged_centres"}:
+            return m
+    return _USUAL_FUZZINESS
 
 
 def _starts(matrix: Floats, k: int, restarts: int, init: str | Floats, seed: int) -> list[Floats]:
@@ -118,7 +144,7 @@ def _result(matrix: Floats, run: FuzzyRun, k: int, m: float, max_iter: int) -> R
         memberships=memberships,
         notes=tuple(notes),
         statistics=statistics,
-        settings={"k": k},
+        settings={"k": k, "m": m},
     )
 
 

@@ -79,10 +79,18 @@ def test_twenty_groups_in_twenty_dimensions_do_not_collapse(seed, init):
 
 def test_flat_memberships_come_with_advice_that_works():
     matrix = blobs(400, 60, 4)
-    note = engine.cluster(matrix, "fuzzy", k=4).notes[0]
+    note = engine.cluster(matrix, "fuzzy", k=4, m=2).notes[0]
     assert "almost flat" in note
     assert "say to 1.25" in note
     assert not engine.cluster(matrix, "fuzzy", k=4, m=1.25).notes
+
+
+def test_the_default_fuzziness_is_two_unless_the_clusters_would_collapse():
+    assert engine.cluster(blobs(400, 3, 4), "fuzzy", k=4).settings["m"] == 2
+    matrix = blobs(400, 60, 4)
+    result = engine.cluster(matrix, "fuzzy", k=4)
+    assert result.settings["m"] < 2 and [note.code for note in result.notes] == ["suggested"]
+    assert same_partition(result.labels, engine.cluster(matrix, "kmeans", k=4).labels, 0.95)
 
 
 def test_centres_that_lie_together_are_reported():
