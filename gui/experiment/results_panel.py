@@ -60,16 +60,14 @@ class ResultsPanel(QSplitter):
         for splitter, panes in ((lower, (self._ranks, self.tabs)), (self, (self.scores, lower))):
             for pane in panes:
                 splitter.addWidget(pane)
-            splitter.setSizes([5000, 5000])
+        lower.setSizes([4400, 5600])
+        self.setSizes([5000, 5000])
         state.watch(self, self._refresh, "board")
 
     def offer_runs(self, index: QModelIndex) -> None:
         """A menu of the cell's repeats, each with its score."""
-        board, cell = self._state.board, (index.row(), index.column() - 1)
-        plan, place = (
-            self._state.plan,
-            (*(cell[::-1] if board and board.is_turned else cell), self._state.value),
-        )
+        board, plan, at = self._state.board, self._state.plan, (index.row(), index.column() - 1)
+        place = (*(at[::-1] if board and board.is_turned else at), self._state.value)
         trials = [cell.trial for cell in plan.cells if (cell.source, cell.entrant, cell.value) == place]
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
