@@ -207,7 +207,7 @@ class _Numbers:
             return self._identifier()
         if (thing and in_runs) or (vocabulary.ends_in_id(last) and (low >= 10_000 or in_runs)):
             return self._identifier()
-        if thing and serial and low >= 1000:
+        if (thing or (len(words) == 2 and words[0] in vocabulary.CATEGORIES)) and serial and low >= 1000:
             return self._identifier()
         abbreviated = last in ("no", "nr", "#") and self._distinct == len(self._values) >= 20
         in_series = self._is_sorted or high - low < 2 * len(self._values)  # counts lie scattered

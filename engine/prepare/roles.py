@@ -23,6 +23,7 @@ from engine.prepare.column_roles import (
 )
 from engine.prepare.column_roles import RoleChoice as RoleChoice
 from engine.prepare.settings import DEGREES, MOST_CATEGORIES
+from engine.tables.inference.totals import TOTAL
 from engine.tables.retyping import as_type, is_yes_no
 from engine.tables.table import Column, Table
 
@@ -52,6 +53,7 @@ def suggest_roles(
         _guess_types(columns, choices)
         _find_places(columns, choices)
         _set_outcomes_aside(columns, choices)
+        _set_row_totals_aside(columns, choices)
         _weigh_categories(columns, choices)
         _set_demographics_aside(columns, choices)
     if not any(choice.role == "feature" for choice in choices):  # then a doubtful column is better than none
@@ -195,6 +197,19 @@ def _set_outcomes_aside(columns: Sequence[Column], choices: list[RoleChoice]) ->
         for at in outcomes:
             reason = "It looks like an outcome, so it describes the clusters and does not form them."
             choices[at] = RoleChoice("ignored", reason, choices[at].type)
+
+
+def _set_row_totals_aside(columns: Sequence[Column], choices: list[RoleChoice]) -> None:
+    """As a pivot table's Grand Total is: it would count every other column twice."""
+    features = [at for at, choice in enumerate(choices) if choice == FEATURE]
+    if len(features) < 3:
+        return
+    for at in (features[0], features[-1]):
+        if re.fullmatch(TOTAL, columns[at].name, re.IGNORECASE):
+            lines = {each: np.nan_to_num(np.asarray(columns[each].numbers)[:_GLANCE]) for each in features}
+            with np.errstate(over="ignore", invalid="ignore"):
+                if np.allclose(2 * lines[at], sum(lines.values()), rtol=0.002):
+                    choices[at] = RoleChoice("ignored", "It is the sum of the other columns.")
 
 
 def _weigh_categories(columns: Sequence[Column], choices: list[RoleChoice]) -> None:

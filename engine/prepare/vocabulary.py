@@ -13,7 +13,7 @@ CODES = _words(
     "code codes codigo zip zipcode postcode postal pincode plz postleitzahl cep sku isbn ean upc barcode "
     "fips geoid cusip رمز کد کدپستی کدملی"
 )
-PHONES = _words("phone telephone telefon tel fax mobile تلفن موبایل")
+PHONES = _words("ip phone telephone telefon tel fax mobile تلفن موبایل")
 LEADERS = _words("id codigo شناسه کد")
 """Words that mark an ID or a code from the front of a name too."""
 SERIALS = _words("no nr num number numero nummer # key ref serial account شماره رقم")

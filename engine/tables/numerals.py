@@ -17,7 +17,7 @@ _MISSING_MARK = (
 # Spreadsheets translate their errors, but keep the shape: #WERT!, #¡VALOR!, #NOM?, #Н/Д, Err:502.
 _ERROR = (
     r"^\s*(#[¡¿]?\p{L}[\p{L}\p{M}0/_.\\ -]*[!?]|#\p{L}{1,4}[/.]\p{L}{1,2}\.?|#{3,}|\p{L}{3,6}: ?5\d\d"
-    r"|#(NV|YOK|SAKNAS|PUUTTUU|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI))\s*$"
+    r"|#(NV|NB|YOK|SAKNAS|PUUTTUU|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI))\s*$"
 )
 _ZEROS = "۰٠０०"  # Persian, Arabic, full-width, Devanagari
 _PLAIN_SIGNS = {

@@ -1,6 +1,7 @@
 """Bytes to text, in pieces that end with a row, so that they can be parsed side by side."""
 
 import codecs
+import re
 
 import chardet
 
@@ -32,21 +33,21 @@ ENCODINGS = {
 }
 PIECE_BYTES = 2**21
 _BLOCK_BYTES = 2**16
+_SHOWN_BYTES = 2**18
+_TEXT = re.compile(rb'[^\d\r\n\t,;."]+')
 PLAIN = "ascii"
 _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
 _DETECTED += [f"cp125{page}" for page in range(7)]
 
 
 def find_encoding(data: bytes) -> str:
-    # A table's numbers would drown its few letters, so they are left out of what the library is shown.
+    # A table's numbers and repeats would drown its few letters, so the library is shown each text once.
     starts = range(0, 0 if data.isascii() else len(data), _BLOCK_BYTES)
     start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
     start = data.rfind(b"\n", 0, start) + 1
-    words = (
-        data[start : data.find(b"\n", start + PIECE_BYTES) + 1 or None].translate(None, b"0123456789.")
-        + b"\n"
-    )
-    found = call_library(lambda: chardet.detect(words, max_bytes=len(words), include_encodings=_DETECTED))[
+    lines = data[start : data.find(b"\n", start + _SHOWN_BYTES) + 1 or None]
+    texts = b"\n".join(dict.fromkeys(_TEXT.findall(lines))) + b"\n"
+    found = call_library(lambda: chardet.detect(texts, max_bytes=len(texts), include_encodings=_DETECTED))[
         "encoding"
     ]
     if found is None:

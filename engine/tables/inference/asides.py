@@ -1,6 +1,7 @@
 """Rows among the data that are not data: annotations and limits at the top, and aggregates below."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from engine.support.arrays import Flags, Ints
 from engine.tables.cells import rows_at
 from engine.tables.inference.header import Top
+from engine.tables.inference.stand_ins import is_stand_in
 from engine.tables.inference.totals import AGGREGATE, TOTAL
 
 _MOST_ANNOTATIONS = 40
@@ -121,7 +123,14 @@ def limit_rows(body: pl.DataFrame, rows: Ints) -> list[int]:
                 if (others == text).sum() == 1 and not is_code:
                     found.append(row)
                     break
+    if found and found[0] <= rows[2]:  # a laboratory gives its methods and units there too
+        found = sorted({*found, *(row for row in rows[:4].tolist() if _is_worded(body.row(row)))})
     return found
+
+
+def _is_worded(row: Sequence[str | None]) -> bool:
+    cells = pl.Series(row, dtype=pl.String)
+    return not (is_stand_in(cells) | cells.str.contains(r"^\W*\d").fill_null(False).to_numpy()).any()
 
 
 def aggregate_count(body: pl.DataFrame, rows: Ints) -> int:

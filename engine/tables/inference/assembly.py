@@ -1,5 +1,6 @@
 """The steps that every format shares, from raw columns to a Table."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.support.notes import Note
+from engine.tables.cells import as_text
 from engine.tables.inference.codes import without_codes
 from engine.tables.inference.column_types import Interpreter
 from engine.tables.inference.decimal_mark import choose_decimal
@@ -18,7 +20,7 @@ from engine.tables.inference.swapping import swap_notes, swapped
 from engine.tables.inference.times import with_times
 from engine.tables.inference.totals import aggregate_notes, find_totals, totals_notes
 from engine.tables.source import RawColumn, Source
-from engine.tables.table import Column, ReadOptions, Table
+from engine.tables.table import AsideRow, Column, ReadOptions, Table
 
 
 def assemble(source: Source, name: str, path: Path | None, row_limit: int | None) -> Table:
@@ -38,20 +40,26 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
     if options.header_row is not None:  # a table that a person may have laid out
         assumed.insert(-1 - options.transpose, "decimal comma" if decimal == "," else "decimal point")
     if options.header_row is not None and not source.is_square:
-        totals, suspects = find_totals(columns)
+        totals, suspects = find_totals(columns, plain_only=options.keep_rows)
         if totals:
+            aside = () if options.keep_rows else _with_rows_aside(aside, raw, totals)
             keep = ~np.isin(np.arange(len(raw[0].cells)), totals)
             raw = [replace(column, cells=column.cells.filter(pl.Series(keep))) for column in raw]
             columns, doubts = interpret(raw, rules, decimal_is_sure=is_sure)
-            aside = tuple(
-                replace(row, place=row.place - sum(at < row.place for at in totals)) for row in aside
-            )
         notes = [note for note in notes if not (totals and note.rows)]  # their rows have moved
         notes += totals_notes(totals, suspects) + aggregate_notes(columns) + swap_notes(source, columns)
     line = ", ".join(assumed) + "."
     return Table(
         name, path, columns, len(raw[0].cells), options, source.sheets, line, (*notes, *doubts), aside
     )
+
+
+def _with_rows_aside(
+    aside: Sequence[AsideRow], raw: Sequence[RawColumn], rows: Sequence[int]
+) -> tuple[AsideRow, ...]:
+    cells = zip(*(as_text(column.cells.gather(rows)).fill_null("") for column in raw), strict=True)
+    every = sorted([*aside, *map(AsideRow, rows, cells)], key=lambda row: row.place)
+    return tuple(replace(row, place=row.place - bisect_left(rows, row.place)) for row in every)
 
 
 def interpret(

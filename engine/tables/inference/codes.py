@@ -23,6 +23,7 @@ _OTHERS = {
 }
 _CODES = {sign * code for code in (*_NINES, *_OTHERS, 7.0, 8.0, 9.0) for sign in (1, -1)}
 _FEWEST_VALUES = 5
+_GLANCE = 200
 _MANY_COLUMNS = 100  # among so many, some column's largest count is 99 by chance
 
 
@@ -35,10 +36,14 @@ class _Candidate:
     """From the column's other values, in units of their range."""
     low: float
     high: float
+    is_below_a_scale: bool = False
+    """As -1 and -8 are beside 1 to 5, or beside ages."""
 
     @property
     def is_plain(self) -> bool:
         outer, inner = abs(self.codes[0]), abs(self.codes[-1])
+        if self.is_below_a_scale:
+            return True
         if outer not in _NINES and self.count < 3:
             return False
         if self.codes[0] < 0 <= self.low:
@@ -74,7 +79,7 @@ def without_codes(columns: Sequence[Column]) -> tuple[list[Column], list[Note]]:
     names = [mended[at].name for at in coded]
     marks = sorted({mark for at in coded for mark in mended[at].missing_marks}, key=float)
     text = (
-        f"{some_of(names)}: {listed(marks)} {'lies' if len(marks) == 1 else 'lie'} far outside the other "
+        f"{some_of(names)}: {listed(marks)} {'lies' if len(marks) == 1 else 'lie'} well outside the other "
         f"values, like a code for no answer, so {counted(sum(coded.values()), 'cell')} counted as missing."
     )
     undo = Remedy(
@@ -102,6 +107,8 @@ def _candidates(column: Column) -> list[_Candidate]:
         return []
     high, low = float(np.fmax.reduce(numbers)), float(np.fmin.reduce(numbers))
     at_top, at_bottom = high >= 9 and high in _CODES, low <= -9 and low in _CODES
+    if -9 <= low < 0 and (below := _below_a_scale(numbers)):
+        return [below]
     if not (at_top or at_bottom):
         return []
     check_cancelled()
@@ -118,6 +125,21 @@ def _candidates(column: Column) -> list[_Candidate]:
             gap = max(float(codes[-1]) - high, low - float(codes[-1])) / (high - low)
             found.append(_Candidate(tuple(codes.tolist()), int(counts[end].sum()), gap, low, high))
     return found
+
+
+def _below_a_scale(numbers: Floats) -> _Candidate | None:
+    """Panel surveys say why an answer is missing by -1 to -9. Real negative values would pass through 0."""
+    first = numbers[:_GLANCE]
+    if (first % 1 > 0).any() or (first == 0).any():
+        return None
+    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    codes, rest, count = values[values < 0], values[values >= 0], int(counts[values < 0].sum())
+    if not 3 <= count <= counts.sum() / 3 or len(rest) < len(codes) + 2 or (values % 1).any():
+        return None
+    is_scale = rest[0] == 1 and rest[-1] == len(rest) <= 11 and -rest[-1] != codes[0]
+    if rest[-1] in _NINES or not (is_scale or (rest[0] >= 10 and count >= 2 * len(codes))):
+        return None
+    return _Candidate(tuple(codes.tolist()), count, 0, float(rest[0]), float(rest[-1]), is_below_a_scale=True)
 
 
 def _run_length(values: Floats, sign: int) -> int:

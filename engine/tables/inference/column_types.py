@@ -85,8 +85,12 @@ class Interpreter:
         size = min(500, CHUNK_CELLS // max(1, len(raw[0].cells)))
         done = [pair for pairs in map_chunks(batch, len(raw), max(1, size)) for pair in pairs]
         read = [(column, reading) for column, reading in done if reading]
-        doubtful = [pair for pair in read if pair[1].unreadable or pair[1].ambiguous]
-        notes = [note for pair in doubtful[:_MOST_NOTES] for note in self._doubts(*pair)]
+        unsettled = [pair for pair in read if pair[1].ambiguous and not pair[1].mixed_marks]
+        doubtful = [
+            pair for pair in read if pair[1].unreadable or (pair[1].ambiguous and pair[1].mixed_marks)
+        ]
+        notes = [self._ambiguity(*pair) for pair in unsettled[:1]]  # one choice of mark settles them all
+        notes += [note for pair in doubtful[:_MOST_NOTES] for note in self._doubts(*pair)]
         if more := len(doubtful[_MOST_NOTES:]):
             notes.append(Note(f"There are such cells in {counted(more, 'more column')}.", "more_doubts"))
         remarked = dict[str, list[str]]()
@@ -96,7 +100,8 @@ class Interpreter:
         for remark, named in list(remarked.items())[:_MOST_NOTES]:
             notes.append(Note(f"{some_of(named)}: {remark}", "read_as", values={"columns": named}))
         if self.stand_ins:
-            notes += self.stand_ins.notes([(column, reading.stood_in) for column, reading in read])
+            found = [(column, reading.stood_in) for column, reading in read]
+            notes += self.stand_ins.notes(found, self.missing_codes)
         return tuple(column for column, _ in done), tuple(notes)
 
     def _readings(self, raw: Sequence[RawColumn]) -> list[Reading | None]:
@@ -201,21 +206,21 @@ class Interpreter:
 
     def _doubts(self, column: Column, reading: Reading) -> list[Note]:
         notes = [unreadable_note(column, reading.unreadable, "a number")] if reading.unreadable else []
-        for row in reading.ambiguous:
-            text = (
-                f"{column.name}: {excerpt(column.text(row))} in row {row + 1:,} can be read in two ways, "
-                f"and was taken to mean {reading.numbers[row]:.15g}. "
-            )
-            text += (
-                "The column has both decimal marks."
-                if reading.mixed_marks
-                else "If not, set the decimal mark."
-            )
-            remedies = [] if reading.mixed_marks else [other_decimal(self.decimal)]
-            notes.append(
-                Note(text, "ambiguous_number", "check", column=column.name, rows=[row], remedies=remedies)
-            )
-        return notes
+        return (
+            [*notes, self._ambiguity(column, reading)] if reading.ambiguous and reading.mixed_marks else notes
+        )
+
+    def _ambiguity(self, column: Column, reading: Reading) -> Note:
+        row = reading.ambiguous[0]
+        text = (
+            f"{column.name}: {excerpt(column.text(row))} in row {row + 1:,} can be read in two ways, "
+            f"and was taken to mean {reading.numbers[row]:.15g}. "
+        )
+        text += (
+            "The column has both decimal marks." if reading.mixed_marks else "If not, set the decimal mark."
+        )
+        remedies = [] if reading.mixed_marks else [other_decimal(self.decimal)]
+        return Note(text, "ambiguous_number", "check", column=column.name, rows=[row], remedies=remedies)
 
 
 def other_decimal(decimal: str) -> Remedy:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from engine.support.arrays import Flags, Floats
+from engine.tables.inference.stand_ins import is_stand_in
 from engine.tables.numerals import is_error, is_missing_mark, read_numbers
 
 TOP_ROWS = 300
@@ -38,7 +39,7 @@ class Top:
         values = read_numbers(measures, ".")
         rest = np.flatnonzero(np.isnan(values))
         values[rest] = read_numbers(measures.gather(rest), ",")
-        words = np.isnan(values) & ~is_missing_mark(flat) & ~is_error(flat)
+        words = np.isnan(values) & ~is_missing_mark(flat) & ~is_error(flat) & ~is_stand_in(flat)
         shape = corner.width, corner.height
         texts = np.array(flat.to_list(), object).reshape(shape).T
         return cls(texts.tolist(), values.reshape(shape).T, texts != "", words.reshape(shape).T, even)
@@ -244,7 +245,10 @@ def _numbers_are_names(top: Top, row: int) -> bool:
         return True
     if len(values) > 2 and len(below) > 2 and outside.all():
         return True
-    return len(values) >= 8 and not any(_is_ordered(other) for other in data[:10])
+    are_round = all(float(f"{value:.2g}") == value for value in values)
+    beyond = len(below) >= 10 and ((values < lowest) | (values > highest)).mean() >= 0.5
+    are_doses = len(values) > 3 and are_round and beyond and top.words[row, 0]
+    return bool(len(values) >= 8 or are_doses) and not any(_is_ordered(other) for other in data[:10])
 
 
 def _numbers_are_labels(top: Top, row: int) -> bool:

@@ -31,6 +31,7 @@ from engine.tables.table import AsideRow, ReadOptions
 _FOOTER_ROWS = 40
 _MOST_HEADER_ROWS = 3
 _FOOTNOTE = re.compile(r"```|# |//|\*|©|\x1a|(sources?|notes?|quelle|منبع)\s*:|\(\d+ rows?", re.IGNORECASE)
+_MARKUP = re.compile(r"```\w*|sep=.?|\x1a|[-:= ]+")  # about the file, and untrue of an export
 _PLACEHOLDERS = ("Response", "Open-Ended Response")  # SurveyMonkey's, under a question without options
 _NO_CELLS = pl.Series(dtype=pl.String)
 _KEEP = Remedy("Keep them as data", reading={"keep_rows": True})
@@ -66,26 +67,25 @@ def lay_out(grid: pl.DataFrame, options: ReadOptions, *, even: bool = False) -> 
     mark = find_begin_mark(grid)
     offset = header_row - 1 if header_row else 0 if mark is None else mark + 1
     top = Top.of(grid.slice(offset), even)
-    declared = 0 if header_row == 0 else orange_rows(top)
-    start, has_header = (0, True) if header_row or declared else find_start(top)
+    declared = [] if header_row == 0 else orange_rows(top)
+    start, has_header = (0, True) if header_row else (top.rows[0], True) if declared else find_start(top)
     has_header &= header_row != 0
     if grid.width == 1 and not has_header and not _titles(grid, start):
         start = 0  # in one column, an empty first line is a missing value like any other
     cut = _Cut(grid, offset + start + has_header)
-    cut.note_titles(offset + start, is_preamble=mark is not None)
+    cut.note_titles(offset + start)
     columns = [RawColumn(None, _NO_CELLS)] * grid.width
     if declared:
-        flags = grid.row(offset + 2) if declared == 2 else [None] * grid.width
-        hints = map(declared_hint, grid.row(offset + 1), flags)
-        columns = list(map(RawColumn, _headings(grid, offset), grid.get_columns(), hints))
-        cut.first += declared
+        flags = grid.row(offset + declared[1]) if declared[1:] else [None] * grid.width
+        hints = map(declared_hint, grid.row(offset + declared[0]), flags)
+        columns = list(map(RawColumn, _headings(grid, offset + start), grid.get_columns(), hints))
+        cut.first = offset + declared[-1] + 1
     elif has_header:
         columns = with_prefixes_read(cut.headed_columns(top, offset, annotated=not options.keep_rows))
     body, rows = cut.body(keep_rows=options.keep_rows)
     columns = list(map(RawColumn.holding, columns, body.get_columns()))
-    return Layout(
-        offset + start + 1 if has_header else 0, columns, rows, tuple(cut.notes), cut.aside_rows(rows)
-    )
+    aside = () if options.keep_rows else cut.aside_rows(rows)
+    return Layout(offset + start + 1 if has_header else 0, columns, rows, tuple(cut.notes), aside)
 
 
 @dataclass(eq=False)
@@ -99,10 +99,10 @@ class _Cut:
     preamble: int = 0
     aside: list[int] = field(default_factory=list)
 
-    def note_titles(self, start: int, *, is_preamble: bool) -> None:
-        self.preamble = start if is_preamble else 0
+    def note_titles(self, start: int) -> None:
         if above := _titles(self.grid, start):
-            text = f"{'Set aside' if is_preamble else 'Skipped'} {counted(above, 'row')} above the table."
+            self.preamble = start
+            text = f"Set aside {counted(above, 'row')} above the table."
             self.notes.append(Note(text, "rows_above", values={"count": above}))
 
     def headed_columns(self, top: Top, offset: int, *, annotated: bool) -> list[RawColumn]:
@@ -121,10 +121,12 @@ class _Cut:
                 break
             elif unnamed:
                 names = _joined(names, cells)
-            elif top.is_units(row):
-                units = [cell.strip("()[] -–—=:_") for cell in cells]
-            elif not any(labels):
-                labels = [cell.strip() for cell in cells]
+            else:
+                self.aside.append(self.first)
+                if top.is_units(row):
+                    units = [cell.strip("()[] -–—=:_") for cell in cells]
+                elif not any(labels):
+                    labels = [cell.strip() for cell in cells]
             self.first += 1
         if extra := [f"{row + 1:,}" for row in range(header + 1, self.first)]:
             rows_are = f"Rows {listed(extra)} describe" if len(extra) > 1 else f"Row {extra[0]} describes"
@@ -151,8 +153,9 @@ class _Cut:
         rows = np.flatnonzero(keep)
         if footer := _footer_length(body, rows):
             text = excerpt(" ".join(filter(None, body.row(int(rows[-footer])))))
-            text = f"Skipped {counted(footer, 'row')} below the table, from {text}."
+            text = f"Set aside {counted(footer, 'row')} below the table, from {text}."
             self.notes.append(Note(text, "rows_below", values={"count": footer}))
+            self.aside += range(self.first + rows[-footer - 1] + 1, self.first + rows[-1] + 1)
             rows = rows[:-footer]
         limits = []
         if not keep_rows and body.width > 1:
@@ -183,7 +186,8 @@ class _Cut:
     def aside_rows(self, data: Ints) -> tuple[AsideRow, ...]:
         places = [(-1, row) for row in range(self.preamble)]
         places += [(int(np.searchsorted(data, row)), row) for row in sorted(self.aside)]
-        return tuple(AsideRow(place, _trimmed(self.grid.row(row))) for place, row in places)
+        rows = (AsideRow(place, _trimmed(self.grid.row(row))) for place, row in places)
+        return tuple(row for row in rows if not _MARKUP.fullmatch("".join(row.cells)))
 
     def _set_aside(self, rows: Sequence[int], code: str, reason: str) -> None:
         self.aside += rows

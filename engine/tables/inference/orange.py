@@ -13,22 +13,30 @@ _PREFIXED = re.compile(r"([cim]{1,2}[CDTS]?|[CDTS][cim]{0,2})#(\S.*)")
 _HINTS: dict[str, Hint] = {"c": "known", "i": "ignored", "w": "ignored", "m": "ignored"}
 
 
-def orange_rows(top: Top) -> int:
-    """How many rows below the first give types and roles: 2, 1 or none."""
-    if len(top.texts) < 3 or not top.words[0].any():
-        return 0
-    types, flags = top.texts[1], [_words(text) for text in top.texts[2]]
+def orange_rows(top: Top) -> list[int]:
+    """The rows below the names that give types and then roles: both, the first or none."""
+    if len(top.rows) < 3 or not top.words[top.rows[0]].any():
+        return []
+    first = top.rows[0]
+    # A blank line may lie between them, or be one of them.
+    return max(_declared_in(top, *top.rows[1:3]), _declared_in(top, first + 1, first + 2), key=len)
+
+
+def _declared_in(top: Top, type_row: int, flag_row: int) -> list[int]:
+    types, flags = top.texts[type_row], [_words(text) for text in top.texts[flag_row]]
     if not all(text in _TYPES or " " in text for text in types if text):
-        return 0
+        return []
     known = [text for text in types if text in _TYPES]
     spelt_out = any(len(text) > 1 for text in known)
     words = [word for cell in flags for word in cell]
     if all(word in _ROLES or (word in "cmiw" and len(word) == 1) or "=" in word for word in words):
         # Rows of data may hold single letters too, but then in every cell.
-        is_header = _ROLES & set(words) or spelt_out or (known and not top.words[2].all())
-        return 2 if is_header and (len(known) > 1 or top.numeric.any() or _ROLES & set(words)) else 0
+        is_header = _ROLES & set(words) or spelt_out or (known and not top.words[flag_row].all())
+        is_sure = len(known) > 1 or top.numeric.any() or _ROLES & set(words)
+        return [type_row, flag_row] if is_header and is_sure else []
     over_numbers = {text for text, numeric in zip(types, top.numeric, strict=True) if numeric}
-    return int(len(known) == len(types) and bool(over_numbers & {"c", "continuous"}))
+    all_typed = len(known) == len(types) or (spelt_out and len(known) == sum(map(bool, types)))
+    return [type_row] if all_typed and over_numbers & {"c", "continuous"} else []
 
 
 def declared_hint(kind: str | None, flags: str | None) -> Hint:

@@ -10,7 +10,7 @@ import polars as pl
 from engine.support.arrays import Flags, Floats, Ints
 from engine.support.notes import Note, Remedy
 from engine.support.wording import counted
-from engine.tables.numerals import is_error, is_number, read_numbers
+from engine.tables.numerals import OTHER_DECIMAL, is_error, is_number, read_numbers
 from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column
 
@@ -19,18 +19,28 @@ Found: TypeAlias = Mapping[str, Sequence[int]]
 
 _BOUND = (
     r"(?i)^\s*(?:[<>＜＞]=?|[≤≥⩽⩾]|(?:less|more) than )\s*(.*\d.*)$|^\s*([\d.,]+)\s*(?:\+|or more"
-    r"|or less)\s*$"
+    r"|or less|\s(?-i:UJ?|J))\s*$"  # a laboratory's U marks a limit, and its J an estimate
 )
 _BAND = r"\d\s*(-|–|to)\s*\p{Sc}?\d"
 _UNDETECTED = (
-    r"(?i)^\s*(<\s*(l?lo[dqr]|m?dl|rl|l[dq]|nwg|bg)|bdl|bl[dq]|blo[dq]|(not |un|non-?)detect(ed)?)\s*$"
+    r"(?i)^\s*(<\s*(l?lo[dqr]|m?dl|rl|l[dq]|nwg|bg)|bdl|bl[dq]|blo[dq]|(not |un|non-?)detect(ed)?"
+    r"|n\. ?n\.|未检出|不検出)\s*$"
 )
 _NOT_DETECTED_OR_NO_DATA = r"(?i)^\s*n\.?d\.?\s*$"
+_LIKELY_NOT_DETECTED = r"^\s*N\.?D\.?\s*$"
 _DASH = r"^\s*(\p{Sc}\s*)?[-–—]\s*(\p{Sc}\s*)?$"
 _ACCOUNTING_DASH = r"\p{Sc}|^\s.*\s$|\s\s$"
 _MONEY = r"\p{Sc}|^\s*\([\d.,]+\)\s*$"
 _SIGN_BEFORE_BRACKET = r"^\s*(\p{Sc})\s*\((.*)\)\s*$"
-_ANY = "|".join(f"(?:{part})" for part in (_BOUND, _UNDETECTED, _DASH, _SIGN_BEFORE_BRACKET, r"#|: ?5\d\d"))
+_STAND_IN = "|".join(
+    f"(?:{part})" for part in (_UNDETECTED, _LIKELY_NOT_DETECTED, _DASH, _SIGN_BEFORE_BRACKET)
+)
+_ANY = rf"{_STAND_IN}|(?:{_BOUND})|#|: ?5\d\d"
+
+
+def is_stand_in(texts: pl.Series) -> Flags:
+    """Whether each cell, though it is no numeral, can only be an amount."""
+    return texts.str.contains(_STAND_IN).fill_null(False).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -58,25 +68,35 @@ class StandIns:
             return np.isin(owners, owners[flags])
 
         # "<30" beside "30-59" is a band, and a column of nothing but bounds is one of categories.
-        measured = ~np.asarray(np.isnan(numbers).all(axis=1))[owners] | beside(is_number(odd)[which])
+        unbracketed = odd.str.replace(_SIGN_BEFORE_BRACKET, "(${1}${2})")
+        measured = ~np.asarray(np.isnan(numbers).all(axis=1))[owners] | beside(is_number(unbracketed)[which])
         free = measured & ~odd.str.strip_chars().is_in(list(missing_codes)).to_numpy()[which]
         bounds = matching(_BOUND) & free & ~beside(matching(_BAND))
         lowest = (matching(_UNDETECTED) | (matching(_NOT_DETECTED_OR_NO_DATA) & beside(bounds))) & free
+        positive = ~(numbers <= 0).any(axis=1)[owners]
+        likely_lowest = matching(_LIKELY_NOT_DETECTED) & free & positive & ~lowest
+        lowest |= likely_lowest
         dashes = matching(_DASH) & free
+
+        def among(pattern: str) -> Flags:
+            return dashes & _are_amounts(texts, numbers, owners[dashes], pattern)[owners]
+
         if self.dash_is_zero is None:
-            zeros = dashes & (matching(_ACCOUNTING_DASH) | _is_money(texts, numbers, owners[dashes])[owners])
+            sure_zeros = (dashes & matching(_ACCOUNTING_DASH)) | among(_MONEY)
+            zeros = sure_zeros | among(rf"\d[ '{OTHER_DECIMAL[decimal]}]\d{{3}}\b")
         else:
-            zeros = dashes & self.dash_is_zero
-        plain = odd.str.replace(_SIGN_BEFORE_BRACKET, "(${1}${2})").gather(which)
-        plain = odd.str.replace(_BOUND, "${1}${2}").gather(which).zip_with(pl.Series(bounds), plain)
-        plain = plain.set(pl.Series(zeros), "0")
+            zeros = sure_zeros = dashes & self.dash_is_zero
+        plain = odd.str.replace(_BOUND, "${1}${2}").gather(which)
+        plain = plain.zip_with(pl.Series(bounds), unbracketed.gather(which)).set(pl.Series(zeros), "0")
         plain = plain.set(pl.Series(is_error(odd)[which] | (dashes & ~zeros) | lowest), None)
         numbers[owners, rows] = read_numbers(plain, decimal)
         numbers[owners[lowest], rows[lowest]] = np.fmin.reduce(numbers, axis=1)[owners[lowest]]
         for kind, flags in {
             "bound": bounds,
-            "undetected": lowest,
-            "zero": zeros,
+            "undetected": lowest & ~likely_lowest,
+            "likely_undetected": likely_lowest,
+            "zero": sure_zeros,
+            "likely_zero": zeros & ~sure_zeros,
             "dash": dashes & ~zeros,
         }.items():
             present, starts = np.unique(owners[flags], return_index=True)
@@ -84,7 +104,7 @@ class StandIns:
                 found[owner][kind] = part.tolist()
         return texts.rechunk().scatter(gaps, plain), found
 
-    def notes(self, columns: Sequence[tuple[Column, Found]]) -> list[Note]:
+    def notes(self, columns: Sequence[tuple[Column, Found]], missing_codes: Sequence[str]) -> list[Note]:
         notes = []
         for kind, outcome in _OUTCOMES.items():
             having = [(column, found[kind]) for column, found in columns if kind in found]
@@ -94,7 +114,10 @@ class StandIns:
             cells = counted(sum(len(rows) for _, rows in having), "cell")
             text = f"{some_of(names)}: {cells} such as {excerpt(first.text(rows[0]))}, taken {outcome}."
             undo = [_DASH_REMEDIES[kind]] if kind in _DASH_REMEDIES else []
-            doubtful = kind == "dash" and self.dash_is_zero is None
+            if kind == "likely_undetected":
+                codes = [*missing_codes, first.text(rows[0]).strip()]
+                undo = [Remedy(f"{codes[-1]} means no data", reading={"missing_codes": codes})]
+            doubtful = kind.startswith("likely") or (kind == "dash" and self.dash_is_zero is None)
             notes.append(
                 Note(
                     text,
@@ -110,19 +133,21 @@ class StandIns:
 _OUTCOMES = {
     "bound": "at the bound",
     "undetected": "as the column's lowest value",
+    "likely_undetected": "to mean not detected, and so as the column's lowest value",
     "zero": "as 0",
+    "likely_zero": "as 0",
     "dash": "as missing",
 }
 _DASH_REMEDIES = {
-    "zero": Remedy("A dash is a missing value", reading={"dash_is_zero": False}),
+    **dict.fromkeys(("zero", "likely_zero"), Remedy("A dash is a missing value", {"dash_is_zero": False})),
     "dash": Remedy("A dash means 0", reading={"dash_is_zero": True}),
 }
 
 
-def _is_money(texts: pl.Series, numbers: Floats, asked: Ints) -> Flags:
-    """Whether each column holds amounts of money, and never writes 0 as such."""
-    money, height = np.zeros(len(numbers), bool), numbers.shape[1]
+def _are_amounts(texts: pl.Series, numbers: Floats, asked: Ints, pattern: str) -> Flags:
+    """Whether each column writes amounts in the given way, and never writes 0 as such."""
+    amounts, height = np.zeros(len(numbers), bool), numbers.shape[1]
     for owner in np.unique(asked):
         written = texts.slice(int(owner) * height, min(height, 2000))
-        money[owner] = written.str.contains(_MONEY).any() and not (numbers[owner] == 0).any()
-    return money
+        amounts[owner] = written.str.contains(pattern).any() and not (numbers[owner] == 0).any()
+    return amounts

@@ -12,10 +12,12 @@ from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column
 
 TOTAL = (
-    r"(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt)( \(?\w+\)?)?"
-    r"|جمع( کل| كل)?|(ال)?مجموع|ال[اإ]جمالي|итого|合计|合計"
+    r"(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt(ergebnis|summe)?|insgesamt)"
+    r"( \(?\w+\)?)?"
+    r"|جمع( کل| كل)?|(ال)?مجموع|ال[اإ]جمالي|итого|всего|合计|总计|合計|総計|합계|razem|celkem|toplam"
 )
 _LABEL = rf"(?i)^\s*({TOTAL}|mean|average|avg|moyenne|mittelwert|میانگین|المتوسط)\s*:?\s*$"
+_SUBTOTAL = r"(?i)\S (total|ergebnis|summe|totaal|totale|итог|汇总|集計)\s*$|^\s*(sub-? ?)?total \S"
 _WORLD = r"world( total)?|global|welt|monde|mundo|جهان|世界"
 AGGREGATE = (
     rf"(?i)^\s*({_WORLD}|regions|aggregates?|all (countries|regions|states)|overall"
@@ -24,33 +26,42 @@ AGGREGATE = (
     r"|(high|low|(lower |upper |low & )?middle)[- ]income.*|(least )?develop(ed|ing) countries.*"
     r"|sub-saharan africa.*|(latin america|east asia|europe|middle east) (&|and) .*"
     r"|(south )?asia|africa|europe|oceania|(the )?americas|(south|latin) america"
-    r"|north america)\s*$"
+    r"|north america|__[a-z]\w+)\s*$"
 )
 _MOST_ROWS = 20  # more rows with such a label make it a category
+_MOST_SUBTOTALS = 500
 _MOST_PLACES = 10_000
 
 
-def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
-    """The rows that are proved to sum up the others, and those that only have such a label."""
+def find_totals(columns: Sequence[Column], *, plain_only: bool) -> tuple[list[int], list[int]]:
+    """The rows that are proved to sum up the others, and those that only have such a label.
+
+    With `plain_only`, subtotals and a named total such as "United States" are taken as data.
+    """
     height = len(columns[0].cells)
-    labelled = _labelled_rows(columns)
+    labelled = _labelled_rows(columns, _LABEL, _MOST_ROWS)
+    subtotals = [] if plain_only else _labelled_rows(columns, _SUBTOTAL, min(_MOST_SUBTOTALS, height // 2))
     numeric = [
         column.numbers for column in columns[:50] if column.numbers is not None and column.kind != "date"
     ]
     if height < 3 or not numeric:
         return [], []
-    if not labelled:
-        return [height - 1] if _is_bare_total(numeric) else [], []
+    if not labelled and not subtotals:
+        ends = [height - 1] if plain_only else [height - 1, 0]
+        return [row for row in ends if _is_bare_total(row, numeric, 1 if plain_only else 0.5)][:1], []
     data = np.ones(height, bool)
-    data[labelled] = False
-    proved = [row for row in labelled if _sums_up(row, numeric, data)]
+    data[labelled + subtotals] = False
+    subtotals = [row for row in subtotals if data[row - 2 : row].all() and _sums_up(row, numeric, data, [])]
+    data = ~np.isin(np.arange(height), labelled + subtotals)
+    overall = [_sum_and_mean(numbers[data]) for numbers in numeric]
+    proved = sorted({*subtotals, *(row for row in labelled if _sums_up(row, numeric, data, overall))})
     return proved, [row for row in labelled if row not in proved]
 
 
 def totals_notes(totals: Sequence[int], suspects: Sequence[int]) -> list[Note]:
     notes = []
     if totals:
-        text = f"Skipped {_rows(totals)} of the data, for holding totals or averages of the others."
+        text = f"Set aside {_rows(totals)} of the data, for holding totals or averages of the others."
         notes.append(Note(text, "totals", values={"count": len(totals)}))
     if suspects:
         shifted = [row - sum(total < row for total in totals) for row in suspects]
@@ -76,41 +87,49 @@ def aggregate_notes(columns: Sequence[Column]) -> list[Note]:
 
 
 def _rows(rows: Sequence[int]) -> str:
-    return f"row{'s' if len(rows) > 1 else ''} {some_of([f'{row + 1:,}' for row in rows])}"
+    return f"row{'s' if len(rows) > 1 else ''} {some_of([f'{row + 1:,}' for row in rows[:5]], len(rows))}"
 
 
-def _labelled_rows(columns: Sequence[Column]) -> list[int]:
+def _labelled_rows(columns: Sequence[Column], label: str, most: int) -> list[int]:
     rows: set[int] = set()
     for column in columns[:3]:
         if column.cells.dtype == pl.String and (column.numbers is None or column.missing):
-            found = column.cells.str.contains(_LABEL).arg_true()
-            if len(found) <= _MOST_ROWS and (
+            found = column.cells.str.contains(label).arg_true()
+            if len(found) <= most and (
                 column.kind != "category" or len(set(column.cells[found])) == len(found)
             ):
                 rows.update(found)
     return sorted(rows)
 
 
-def _sums_up(row: int, numeric: Sequence[Floats], data: Flags) -> bool:
-    """Whether most of the row's numbers are the sum or the mean of the data, or of the block above."""
+def _sum_and_mean(numbers: Floats) -> tuple[float, float]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = float(np.nansum(numbers))
+    return total, total / max(1, np.count_nonzero(~np.isnan(numbers)))
+
+
+def _sums_up(row: int, numeric: Sequence[Floats], data: Flags, overall: Sequence[Sequence[float]]) -> bool:
+    """Whether most of the row's numbers are the sum of the block above, or among their column's `overall`."""
     above = np.flatnonzero(~data[:row])
     block = slice(above[-1] + 1 if len(above) else 0, row)
     matches = []
-    for numbers in numeric:
+    for numbers, others in zip(numeric, overall or [()] * len(numeric), strict=True):
         if not np.isnan(value := numbers[row]):
-            rest = numbers[data & ~np.isnan(numbers)]
             with np.errstate(over="ignore", invalid="ignore"):
-                summaries = rest.sum(), rest.sum() / max(1, len(rest)), np.nansum(numbers[block])
+                summaries = *others, np.nansum(numbers[block])
                 matches.append(any(abs(value - summary) <= 0.005 * abs(value) for summary in summaries))
     return sum(matches) >= 0.5 * len(matches)
 
 
-def _is_bare_total(numeric: Sequence[Floats]) -> bool:
-    """Without a label the proof must be strict: every number of the last row is its column's sum."""
-    filled = [numbers for numbers in numeric if not np.isnan(numbers[-1])]
+def _is_bare_total(row: int, numeric: Sequence[Floats], share: float) -> bool:
+    """Without a label the proof must be strict: that share of its numbers, two at least, are exact sums."""
+    filled = [numbers for numbers in numeric if not np.isnan(numbers[row])]
+
+    def is_sum(numbers: Floats) -> bool:
+        value, first = numbers[row], np.nan_to_num(numbers[:1000])
+        if np.count_nonzero(first) <= 5 or 0 <= first.min() <= value < first.max():
+            return False
+        return bool(abs(2 * value - np.nansum(numbers)) < 1e-9 * abs(value))
+
     with np.errstate(over="ignore", invalid="ignore"):
-        return len(filled) > 1 and all(
-            np.count_nonzero(np.nan_to_num(numbers[:1000])) > 5
-            and abs(numbers[-1] - np.nansum(numbers[:-1])) < 1e-9 * abs(numbers[-1])
-            for numbers in filled
-        )
+        return sum(map(is_sum, filled)) >= max(2, share * len(filled))

@@ -34,6 +34,9 @@ NOT_DATA = {
     "limits on top": HEADER + "Detection limit,0.1,0.1,0.5,1,0.2,0.1\n" + GENES,
     "limits below": HEADER + GENES + "LOD,0.1,0.1,0.5,1,0.2,0.1\n",
     "regions": HEADER + GENES + "\nRegions\nNorth,5,5,5,5,5,5.5\nWorld,4,5,5,5,5,5.1\n",
+    "title, units and source": f"Study 7\n\n{HEADER},mg,mg,mg,mg,mg,mg\n{GENES}\nSource: our own\n",
+    "total": f"{HEADER}{GENES}Total,{','.join(map(str, VALUES.sum(axis=0).round(2)))}\n",
+    "limits and methods": HEADER + "LOD,0.1,0.1,0.5,1,0.2,0.1\nMethod,ICP,ICP,ICP,ICP,ICP,ICP\n" + GENES,
     "statistics": HEADER + GENES + "Mean,5,5,5,5,5,5\nSD,1,1,1,1,1,1\nMax,7,7,7,7,7,7\n",
 }
 
@@ -260,3 +263,61 @@ def test_excels_csv_keeps_its_letters(tmp_path, encoding, words):
 def test_other_packings_and_doubled_line_ends(tmp_path, pack):
     table = opened(tmp_path, pack((HEADER + GENES).encode()))
     assert (table.row_count, table.notes) == (20, ())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1256", "شناسه,منطقه,سن,درآمد"),
+        ("cp1252", "Año,Zona,Ventas,Visitas"),
+        ("cp1252", "Jahr,Region,Größe,Umsatz €"),
+        ("cp1250", "Rok,Území,Tržby,Počet"),
+    ],
+)
+def test_a_few_letters_are_not_drowned_by_english_rows(tmp_path, encoding, header):
+    rows = "".join(f"{row},{['North', 'South', 'West'][row % 3]},{row % 7},{row % 5}\n" for row in range(90))
+    assert names_of(opened(tmp_path, f"{header}\n{rows}".encode(encoding))) == header.split(",")
+
+
+def test_subtotals_and_named_totals_are_set_aside_but_not_rows_that_only_sound_so():
+    shops = [f"shop {at},{100 + at * at},{at + 3}\n" for at in range(8)]
+    north, south = "".join(shops[:4]), "".join(shops[4:])
+    for text in (
+        f"{north}North Total,414,18\n{south}South Total,526,34\nGrand Total,940,52\n",
+        f"United States,940,52\n{north}{south}",
+    ):
+        assert numbers_of(read_pasted("shop,sales,staff\n" + text)).sum(axis=0).tolist() == [940, 52]
+    assert read_pasted(f"shop,sales,staff\n{north}Total Wine,117.5,6.5\n{south}").row_count == 9
+
+
+def test_doses_can_be_the_names():
+    rows = "".join(f"c{at},{','.join(map(str, row[:5]))}\n" for at, row in enumerate(VALUES))
+    assert names_of(read_pasted("compound,0.1,0.3,1,3,10\n" + rows))[1:] == ["0.1", "0.3", "1", "3", "10"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["a\tb\tk\n\nc\tc\td\n\t\tclass\n", "\na\tb\tk\nc\tc\td\n\n\t\tclass\n", "a\tb\tk\nc\t\td\n\t\tclass\n"],
+)
+def test_oranges_header_may_have_blank_lines_and_types(tmp_path, header):
+    table = opened(tmp_path, header + "1.5\t2\tx\n3\t4.5\ty\n" * 3, "table.tab")
+    assert (names_of(table), table.row_count, table.columns[2].hint) == (["a", "b", "k"], 6, "known")
+
+
+@pytest.mark.parametrize(
+    ("cells", "wanted"),
+    [
+        (["n.n.", "0.4", "0.9"], [0.4, 0.4, 0.9]),
+        (["ND", "0.4", "0.9"], [0.4, 0.4, 0.9]),
+        (["0.5 U", "3.1 J", "9"], [0.5, 3.1, 9]),
+        (["-", "12,400", "830"], [0, 12400, 830]),
+        (["$ - ", "$(1,200.00)", "$(830.00)"], [0, -1200, -830]),
+        (["- €", "12.50 €", "8.30 €"], [0, 12.5, 8.3]),
+        (["-1", "1", "2", "3", "4", "-8", "2"], [np.nan, 1, 2, 3, 4, np.nan, 2]),
+        (["-1", "1", "2", "3", "4", "0", "2"], [-1, 1, 2, 3, 4, 0, 2]),
+        (["-3", "1", "2", "3", "2", "1", "2"], [-3, 1, 2, 3, 2, 1, 2]),
+    ],
+)
+def test_stand_ins_are_read_from_the_first_row_on(cells, wanted):
+    table = read_pasted("name\ta\tb\n" + "".join(f"n{at}\t{x}\t{x}\n" for at, x in enumerate(cells * 4)))
+    np.testing.assert_array_equal(table.columns[1].numbers, wanted * 4)
