@@ -12,6 +12,7 @@ from engine.analysis.labelled import export_run
 from engine.methods import get_method
 from engine.project import Project, save_project
 from engine.recipe import recipe_of, save_recipe
+from engine.support.notes import as_notes
 from engine.support.wording import counted
 from engine.tables.export import export_table
 from engine.tables.reading import read_table
@@ -151,10 +152,11 @@ class StorageControl(Editing):
 
         def work() -> tuple[str, ...]:
             table = read_table(source, options)
-            assigned = assign_rows(run, table).worked_out()
+            assigned = assign_rows(run, table)
             notes = export_run(path, assigned)
             count = counted(len(assigned.dataset.rows), "row")
-            told = sorted(assigned.notes, key=lambda note: note.level != "check")
+            own = as_notes((*table.notes, *assigned.dataset.notes, *assigned.result.notes))
+            told = sorted(own, key=lambda note: note.level != "check")
             return (f"Assigned {count} of {source.name}.", *told, *notes)
 
         self.write(path, work)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
 from engine.support.wording import number_text
 from gui.plots.lettering import CENTRE, LEFT, RIGHT, fitted, write_text
 from gui.plots.painting import pen
+from gui.scene.wrapping import two_lines
 from gui.system.guard import reporting_errors
 from gui.system.theme import Theme
 
@@ -24,6 +25,9 @@ _REACH = 100
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
+    cuts_in_middle = True
+    """Names of columns and rows often differ only at their ends."""
+
     def __init__(self, side: str, font: QFont) -> None:
         self._name_of: Callable[[int], str] | None = None
         self._count, self._whole, self._upright, self._widest = 0, False, False, 0.0
@@ -76,7 +80,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         line = self._metrics.height()
         if self.orientation == "bottom":
             texts = line * (self._name_of is None or self._count > 0)
-            texts = self._widest if self._name_of and self._upright else texts
+            if self._name_of is not None and self._count:
+                texts = self._widest if self._upright else line * (1 + (self._widest > self._room_across))
             self.setHeight(8 + max(texts + line * bool(self._title), self.least_room))
             return
         texts = self._widest
@@ -158,20 +163,31 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             write_text(painter, QRectF(-gap - self.height(), at - line / 2, self.height(), line), RIGHT, text)
             painter.rotate(90)
         else:
+            width, room = self._metrics.horizontalAdvance, self._room_across
             if self._name_of is not None:
-                room = max(self.width() / self._count, _NARROWEST_NAME) - 4
-                text = fitted(self._metrics, text, room)
-            elif at + self._metrics.horizontalAdvance(text) / 2 > self.width() + _OVERHANG:
-                return
-            write_text(painter, QRectF(at - 2 * _REACH, _TICK, 4 * _REACH, line), CENTRE, text)
+                parts = [
+                    fitted(self._metrics, part, room) for part in two_lines(text, lambda t: width(t) <= room)
+                ]
+            else:
+                parts = [text] * (at + width(text) / 2 <= self.width() + _OVERHANG)
+            for below, part in enumerate(filter(None, parts)):
+                write_text(
+                    painter, QRectF(at - 2 * _REACH, _TICK + below * line, 4 * _REACH, line), CENTRE, part
+                )
+
+    @property
+    def _room_across(self) -> float:
+        return float(max(self.width() / max(self._count, 1), _NARROWEST_NAME) - 4)
 
     def _places_in_view(self, low: float, high: float) -> tuple[int, int]:
         return max(0, math.ceil(low)), min(self._count - 1, math.floor(high))
 
     def _name(self, place: int) -> str:
         assert self._name_of is not None
+        if self.orientation == "bottom" and not self._upright:
+            return " ".join(self._name_of(place).split())
         longest = min(_LONGEST_NAME * self._font.pixelSize(), max(self.most_room, 2 * _NARROWEST_NAME))
-        return fitted(self._name_metrics, self._name_of(place), longest, in_middle=True)
+        return fitted(self._name_metrics, self._name_of(place), longest, self.cuts_in_middle)
 
     def _set_name_size(self, pixels: int) -> None:
         self._name_font = QFont(self._font)

@@ -33,6 +33,7 @@ class MembershipPlot(Plot):
         self.key.show_key(Key(bar=self.theme.shades))
         self.x_axis.show_names("Rows, by cluster")
         name_of = self.picture.short_name if self.has_room_for_names else lambda label: str(label + 1)
+        self.y_axis.cuts_in_middle = False
         self.y_axis.show_names("Cluster", name_of, count)
         self.set_extent((0, 1), (-0.5 - 0.07 * count, count - 0.5))
 

@@ -161,6 +161,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if parts != wanted or self.exporting:
             self.grid.layout.invalidate()  # left to the event loop, a first picture can miss it
             self.grid.layout.activate()
+            self.x_axis.make_room()  # whether its names take two lines is known only now
+            self.grid.layout.activate()
         if self.key.parentItem() is self.box:
             spare, place = self.box.size() - self.key.minimumSize(), self.key.place
             self.key.setPos(

@@ -24,6 +24,8 @@ from gui.scene.profile_grids import Line, headline
 _MOST_FEATURES = 30
 _STRONGEST = 2.0
 _MOST_DRAWN = 500
+_TOP_ROOM = 14
+"""Pixels, for the figure of all rows."""
 _LEVEL_COLOURS = ("#33527a", "#7fa1cf", "#c9a66b", "#6b4f3a", "#8fb39a", "#b58db0", "#dccfa8")
 """Muted, so that a category is not taken for a cluster."""
 _GREYS = ("#222222", "#e4e4e4")
@@ -132,8 +134,9 @@ class DistributionPlot(RunPlot):
         self.key.show_key(Key(entries=tuple((name, Marker(colour)) for name, colour, _ in self._parts)))
         is_cramped = self._parts and not self.has_room_for_names
         name_of = (lambda label: str(label + 1)) if is_cramped else self.picture.short_name
+        self.y_axis.cuts_in_middle, self.y_axis.most_room = False, 0.42 * self.width()
         self.y_axis.show_names("Cluster" * (not any(self.run.names)), name_of, count)
-        down = (-0.6, count - 0.4)
+        down = (-0.6 - (0 if self._parts else count * _TOP_ROOM / max(self.height() - 70, 50)), count - 0.4)
         if isinstance(profile, AmountProfile):
             unit = f" ({profile.column.unit})" * bool(profile.column.unit)
             unit = {"date": " (year)", "duration": " (minutes)"}.get(profile.type, unit)
@@ -144,14 +147,13 @@ class DistributionPlot(RunPlot):
             self.x_axis.show_numbers(
                 f"{profile.name if self._parts else headline(profile).title} (% of rows)"
             )
-            self.set_extent((0, 100 if self._parts else 116 * float(np.nanmax(profile.figures)) or 100), down)
+            self.set_extent((0, 100 if self._parts else 120 * float(np.nanmax(profile.figures)) or 100), down)
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
-        profile, half = self._profile, min(0.36, 14 * self._count / view.height)
+        profile, half = self._profile, min(0.36, 20 * self._count / view.height)
         if not self._parts:
             overall = view.x(float(self._on_axis(profile.figures)[ALL]))
-            painter.setPen(pen(self.theme.faint, dashed=True))
-            painter.drawLine(QLineF(overall, 0, overall, view.height))
+            self.paint_mark(painter, view, overall, f"All rows {profile.text(profile.figures[ALL])}")
         for cluster in np.flatnonzero(profile.counts[: min(self._count, _MOST_DRAWN)]).tolist():
             span = (cluster - half, cluster + half)
             if isinstance(profile, AmountProfile):
@@ -162,8 +164,11 @@ class DistributionPlot(RunPlot):
                 box = view.box(0, 100 * float(profile.figures[cluster]), *span)
                 painter.fillRect(box, QColor(self.picture.colour(cluster)))
                 if view.height / self._count >= self.text_font.pixelSize():
-                    beside = QRectF(box.right() + 5, box.center().y() - 20, 80, 40)
-                    self.write(painter, beside, profile.text(profile.figures[cluster]), LEFT)
+                    text, metrics = profile.text(profile.figures[cluster]), painter.fontMetrics()
+                    beside = QRectF(box.right() + 4, 0, metrics.horizontalAdvance(text) + 2, metrics.height())
+                    beside.moveTop(box.center().y() - beside.height() / 2)
+                    painter.fillRect(beside, self.theme.card)
+                    self.write(painter, beside, text, LEFT)
         self._paint_selection(painter, view, half)
 
     def describe(self, point: QPointF, view: Viewport) -> str:

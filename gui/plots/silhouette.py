@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from engine.analysis.run import Run
@@ -76,7 +76,7 @@ class _BarPlot(RunPlot):
             own = self._labels[bars] == cluster
             painter.setPen(pen(self.picture.colour(cluster), max(1.2, view.y(1.0) - view.y(0.0))))
             paint_lines(painter, zero + 0 * y[own], y[own], view.x(self._values[bars[own]]), y[own])
-        self._paint_mean(painter, view)
+        self.paint_mark(painter, view, view.x(self._mean), f"Mean {score_text(self._mean)}")
 
     def describe(self, point: QPointF, view: Viewport) -> str:
         bar = self._bar_at(point, view)
@@ -90,14 +90,6 @@ class _BarPlot(RunPlot):
         first, last = sorted(self._bar_at(end, view) for end in (start, point))
         self.select_rows(self.picture, self._rows[first : last + 1])
         return True
-
-    def _paint_mean(self, painter: QPainter, view: Viewport) -> None:
-        text, x, line = f"Mean {score_text(self._mean)}", view.x(self._mean), painter.fontMetrics().height()
-        painter.setPen(pen(self.theme.text, 1.2, dashed=True))
-        painter.drawLine(QLineF(x, line, x, view.height))
-        width = painter.fontMetrics().horizontalAdvance(text) + 6
-        left = min(max(x - width / 2, 0), view.width - width)
-        self.write(painter, QRectF(left, 0, width, line), text, Qt.AlignmentFlag.AlignCenter)
 
     def _bar_at(self, point: QPointF, view: Viewport) -> int:
         return max(0, int(np.searchsorted(self._tops, view.data_y(point.y()))) - 1)

@@ -71,18 +71,15 @@ def cluster_colouring(picture: Picture, name_clusters: bool) -> Colouring:
 
 
 def cluster_entries(picture: Picture) -> list[tuple[str, Marker]]:
-    return [(picture.name(label), picture.marker(label)) for label in range(len(picture.colours))]
+    """A name follows its number, which is what the plot itself shows."""
+    name_of = picture.short_name if any(picture.names) else picture.name
+    return [(name_of(label), picture.marker(label)) for label in range(len(picture.colours))]
 
 
 def area_entries(picture: Picture) -> tuple[tuple[str, Marker], ...]:
-    """For plots that fill areas. In grey they are numbered, since shapes cannot tell them apart."""
-    names = (
-        picture.short_name(label) if picture.is_grey and any(picture.names) else picture.name(label)
-        for label in range(len(picture.colours))
-    )
-    return tuple(
-        (name, Marker(colour, Shape.SQUARE)) for name, colour in zip(names, picture.colours, strict=True)
-    )
+    """For plots that fill areas."""
+    pairs = zip(cluster_entries(picture), picture.colours, strict=True)
+    return tuple((name, Marker(colour, Shape.SQUARE)) for (name, _), colour in pairs)
 
 
 def column_colouring(dataset: Dataset, index: int) -> Colouring:

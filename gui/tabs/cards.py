@@ -154,7 +154,8 @@ class CardPage(QWidget):
             needs = [(isinstance(card, GridCard) and card.needed_height()) or _ANY_HEIGHT for card in cards]
             most = _ANY_HEIGHT if line is lines[-1] else max(needs, default=_ANY_HEIGHT)
             line.setMinimumHeight(min(self._lowest[line], most))
-            line.setMaximumHeight(most)
+            for card in cards:  # a splitter takes its own limit from these
+                card.setMaximumHeight(most)
 
 
 def _unplaced(page: str, controls: Controls, lines: list[Line]) -> list[Line]:

@@ -22,6 +22,7 @@ from gui.scene.profile_grids import (
     profile_grid,
     sections,
 )
+from gui.scene.wrapping import two_lines
 from gui.state import State
 from gui.widgets.basic import tooltip
 from gui.widgets.grid_view import LEFT, RIGHT, ROOT, Index, PlainTable, Role, copy_grid
@@ -124,19 +125,9 @@ class _Header(QHeaderView):
             painter.setBrush(QColor(self._model.colours[cluster]))
             painter.drawEllipse(QPointF(box.x() + 4.5, box.center().y() + 1), 4.5, 4.5)
             box.adjust(13, 0, 0, 0)
-        words = title.split()
-        fitting = len(words)
-        while self.name_lines > 1 and fitting > 2:
-            if self.fontMetrics().horizontalAdvance(" ".join(words[:fitting])) <= box.width():
-                break
-            fitting -= 1
-        for at, part in enumerate((words[:fitting], words[fitting:])):
-            _write(
-                painter,
-                box.translated(0, at * line),
-                " ".join(part),
-                theme.text if cluster >= 0 else theme.muted,
-            )
+        parts = two_lines(title, lambda text: self.fontMetrics().horizontalAdvance(text) <= box.width())
+        for at, part in enumerate(parts if self.name_lines > 1 else [title]):
+            _write(painter, box.translated(0, at * line), part, theme.text if cluster >= 0 else theme.muted)
         painter.setFont(_smaller(self.font()))
         _write(painter, below, size, theme.muted)
 
