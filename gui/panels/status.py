@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from gui.state import State
-from gui.widgets.basic import label, quiet_button
+from gui.widgets.basic import OneLine, label, quiet_button, styled
 
 
 class StatusBar(QStatusBar):
     def __init__(self, state: State, stop: Callable[[], None]) -> None:
         super().__init__()
         self._state = state
-        self.text, self.compiling = label(), label(look="muted")
+        self.text, self.compiling = styled(OneLine(), ""), label(look="muted")
         self.text.setContentsMargins(8, 0, 0, 0)
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(180)
         self.bar.setAccessibleName("Progress")
@@ -27,7 +26,7 @@ class StatusBar(QStatusBar):
 
     def _refresh(self) -> None:
         activity = self._state.activity
-        self.text.setText(activity.message if activity else self._state.status)
+        self.text.say(activity.message if activity else self._state.status)
         self.compiling.setText(self._state.compiling)
         self.bar.setVisible(activity is not None)
         self.stop_button.setVisible(activity is not None)

@@ -87,7 +87,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName(self.title)
         self.setMinimumSize(120, 90)
         self.setViewportUpdateMode(self.ViewportUpdateMode.BoundingRectViewportUpdate)
-        if not self.exporting:  # live frames leave the axes as they are
+        if not self.exporting:  # live frames leave the axes, and the card behind, as they are
+            self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
             for axis in (self.x_axis, self.y_axis):
                 axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
 

@@ -12,7 +12,7 @@ from engine.support.sampling import sample_rows
 from gui.plots.cloud import Cloud
 from gui.plots.lettering import CENTRE
 from gui.plots.overlays import FRONTIER, Namer, paint_arrows, paint_scale_bar, paint_step
-from gui.plots.painting import Viewport, paint_markers, pen
+from gui.plots.painting import Viewport, pen
 from gui.plots.plot import Plot, worked
 from gui.scene.colouring import Colouring, cluster_colouring
 from gui.scene.colours import NOISE_COLOUR
@@ -158,14 +158,11 @@ class ScatterPlot(Plot):
             centre -= QPointF(0, (radius + 6) * is_lifted * (1 if centre.y() > 2 * radius + 8 else -1))
             box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
             if picture.caption:  # numbers are given out by size, at the end
-                for colour, size in (
-                    (picture.colour(label), radius + 1),
-                    (self.theme.card, radius - 1),
-                    (picture.colour(label), 3),
-                ):
-                    paint_markers(
-                        painter, np.array([centre.x()]), np.array([centre.y()]), Marker(colour), size
-                    )
+                own = QColor(picture.colour(label))
+                painter.setPen(Qt.PenStyle.NoPen)
+                for colour, size in ((own, radius + 1), (QColor(self.theme.card), radius - 1), (own, 3)):
+                    painter.setBrush(colour)
+                    painter.drawEllipse(centre, size, size)
                 continue
             namer.avoid(box)
             painter.setPen(pen(picture.colour(label) if self._by_cluster else self.theme.muted, 2))

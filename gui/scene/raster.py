@@ -22,7 +22,7 @@ class Raster:
         self._cells = np.zeros((height, width), np.uint32)
         x_scale, y_scale = width / (right - left), height / (bottom - top)
         self._visible = _count_points(x, y, left, x_scale, top, y_scale, self._cells)
-        self._inked: tuple[Array, Array, Array, Array] | None = None
+        self._inked: tuple[Array, ...] | None = None
 
     def pixels(self, codes: Labels, markers: Sequence[Marker], pixel_ratio: float) -> Array:
         """Premultiplied ARGB. Each point's code is an index into `markers`."""
@@ -41,12 +41,13 @@ class Raster:
             return self.pixels(codes, markers, pixel_ratio)
         if self._inked is None:
             self._inked = self._ink(len(codes), pixel_ratio)
-        image, places, points, cover = self._inked
-        _recolour(places, points, cover, codes, _argb(markers), image.reshape(-1))
-        return image
+        return _recoloured(codes, markers, *self._inked)
 
-    def _ink(self, count: int, pixel_ratio: float) -> tuple[Array, Array, Array, Array]:
-        """An image to paint on, and the pixels that points cover, each with its point and its opacity."""
+    def _ink(self, count: int, pixel_ratio: float) -> tuple[Array, ...]:
+        """An image, and the pixels that points cover: each with its point, opacity and present colour.
+
+        They are in the order of the points, so that a frame reads its labels in one sweep.
+        """
         cover = self.pixels(np.zeros(count, np.int32), [Marker("#000000")], pixel_ratio) >> 24
         owners = self._cells.copy()
         for _ in range(int(marker_radius(self._visible) * pixel_ratio + 0.49)):
@@ -54,13 +55,20 @@ class Raster:
                 np.copyto(lines[1:], lines[:-1].copy(), where=lines[1:] == 0)
                 np.copyto(lines[:-1], lines[1:].copy(), where=lines[:-1] == 0)
         places = np.flatnonzero(cover).astype(np.uint32)
-        return np.zeros_like(owners), places, owners.take(places) >> 4, cover.take(places).astype(np.uint8)
+        places = places[np.argsort(owners.take(places))]
+        points, opacity = owners.take(places) >> 4, cover.take(places).astype(np.uint8)
+        return np.zeros_like(owners), places, points, opacity, np.zeros_like(places)
 
 
 def compile_raster() -> None:
     raster, codes = Raster(np.zeros(1), np.zeros(1), (0.0, 1.0, 0.0, 1.0), (1, 1)), np.zeros(1, np.int32)
-    image, places, points, cover = raster._ink(1, 1)
-    _recolour(places, points, cover, codes, _argb([Marker("#000000")]), image.reshape(-1))
+    _recoloured(codes, [Marker("#000000")], *raster._ink(1, 1))
+
+
+def _recoloured(codes: Labels, markers: Sequence[Marker], image: Array, *inked: Array) -> Array:
+    places, points, cover, shown = inked
+    _recolour(places, points, cover, shown, codes, _argb(markers), image.reshape(-1))
+    return image
 
 
 def _argb(markers: Sequence[Marker]) -> Array:
@@ -134,10 +142,13 @@ def _stamp_cells(
 
 @kernel
 def _recolour(
-    places: Array, points: Array, cover: Array, codes: Labels, colours: Array, image: Array
+    places: Array, points: Array, cover: Array, shown: Array, codes: Labels, colours: Array, image: Array
 ) -> None:
     for at in range(len(places)):
-        colour, share = colours[codes[points[at]]], np.int64(cover[at]) + 1
+        colour = colours[codes[points[at]]]
+        if colour == shown[at]:
+            continue
+        shown[at], share = colour, np.int64(cover[at]) + 1
         image[places[at]] = ((colour & 0xFF00FF) * share >> 8 & 0xFF00FF) | (
             (colour >> 8 & 0xFF00FF) * share & 0xFF00FF00
         )

@@ -87,6 +87,7 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
         self.welcome.open_button.setFocus()
         self.state.watch(self, self._enable_actions, *actions.NEEDED_FIELDS)
+        self.state.watch(self, self._name_steps, "to_undo", "to_redo")
         self.state.watch(self, self._show_page, "table", "project_path", "unsaved", "notice")
 
     @cached_property
@@ -233,6 +234,8 @@ class Window(QMainWindow):
     def _enable_actions(self) -> None:
         for entry, action in self.entries.values():
             action.setEnabled(bool(entry.needs(self.state)))
+
+    def _name_steps(self) -> None:
         for name, step in (("undo", self.state.to_undo), ("redo", self.state.to_redo)):
             entry, action = self.entries[name]
             action.setText(f"{entry.text} {menu_text(step)}".strip())

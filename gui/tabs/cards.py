@@ -132,7 +132,7 @@ class CardPage(QWidget):
         before, self._filled[card] = self._filled.get(card), card.refresh()
         if before != self._filled[card] or not any(self._filled.values()):
             self._arrange(self._alone)
-        elif isinstance(card, GridCard):
+        elif isinstance(card, GridCard) and before:
             self._limit_heights()
 
     def _arrange(self, alone: QWidget | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -62,7 +62,7 @@ class Paragraph(QLabel):
 
 
 class OneLine(QLabel):
-    """Text that is cut short to fit, and whole in its tooltip."""
+    """Text that is cut short to fit, and whole in its tooltip. A change of it lays nothing out anew."""
 
     def __init__(self, text: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -72,8 +72,16 @@ class OneLine(QLabel):
 
     def say(self, text: str) -> None:
         self.whole_text = text
-        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+        self.setAccessibleName(text)
         self.setToolTip(tooltip(text) if text != self.text() else "")
+        self.update()
+
+    def text(self) -> str:
+        return self.fontMetrics().elidedText(self.whole_text, Qt.TextElideMode.ElideRight, self.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self.alignment(), left_to_right(self.text()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.say(self.whole_text)

@@ -210,7 +210,8 @@ class GridCard(Card):
 
     def refresh(self) -> bool:
         """Whether there is anything to show."""
-        grid = self._make()
+        if (grid := self._make()) is None and not self.view.grid.headings:
+            return False
         self.view.show_grid(grid or grid_of([], []), self._stretched if grid else None)
         self._note.say(grid.note if grid else "")
         return grid is not None
