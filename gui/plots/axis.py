@@ -169,7 +169,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
                     fitted(self._metrics, part, room) for part in two_lines(text, lambda t: width(t) <= room)
                 ]
             else:
-                parts = [text] * (at + width(text) / 2 <= self.width() + _OVERHANG)
+                parts = [text] if at + width(text) / 2 <= self.width() + _OVERHANG else []
             for below, part in enumerate(filter(None, parts)):
                 write_text(
                     painter, QRectF(at - 2 * _REACH, _TICK + below * line, 4 * _REACH, line), CENTRE, part

@@ -1,4 +1,4 @@
-"""How the Columns page and Undo feel: `python -m tests.benchmarks.editing [wide|long]...`."""
+"""How preparing and editing feel: `python -m tests.benchmarks.editing [wide|long|mixed]...`."""
 
 import sys
 import tempfile
@@ -45,6 +45,20 @@ def long(user):
     yield from _dialogs(user)
 
 
+def mixed(user):
+    subscribers(MILLION // 5).write_csv(path := user.folder / "mixed.csv")
+    yield "Open 200,000 x 7", partial(user.open, path)
+    yield "Run Auto", partial(user.press, "Ctrl+R")
+    yield "Suggest names", user.workspace.result.suggest.click
+    for tab in ("Profiles", "Heatmap", "Quality", "Table"):
+        yield f"Show {tab}", partial(user.go_to, tab)
+    yield "Cluster one further", partial(user.controls.runs.split, 0, 2)
+    yield "Undo", partial(user.press, "Ctrl+Z")
+    for keys, name in (("P", "report.docx"), ("E", "out.sav"), ("E", "out.xlsx"), ("S", "work.cstudio")):
+        yield f"Write {name}", partial(user.press, f"Ctrl+{keys}", user.folder / name)
+    yield "Assign as many", partial(user.menu, "assign", [path, user.folder / "assigned.csv"])
+
+
 def _dialogs(user):
     for name in ("filter_rows", "new_column", "group_rows"):
         yield f"Open {name}", partial(user.menu, name)
@@ -55,8 +69,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, pytest.MonkeyPatch.context() as patch:
         analyst = User(scratch, patch)
         analyst.open_sample("members")
-        for part in sys.argv[1:] or ("wide", "long"):
-            for title, action in {"wide": wide, "long": long}[part](analyst):
+        parts = {part.__name__: part for part in (wide, long, mixed)}
+        for part in sys.argv[1:] or parts:
+            for title, action in parts[part](analyst):
                 with Stopwatch() as watch:
                     action()
                     analyst.settle()

@@ -273,17 +273,19 @@ def features(user):
         for method in (*METHOD_NAMES[1:], METHOD_NAMES[0], "hierarchical"):
             yield f"Run {method}", partial(run, method)
         yield "Cut the tree anew", partial(user.controls.runs.cut, 7)
+        yield "Merge two clusters", partial(user.controls.runs.merge, (0, 1))
+        yield "Undo", user.controls.history.undo
         yield "Suggest k", user.controls.choice.suggest
-        for tab in ("Profiles", "Quality", "Compare", "Table", "Overview"):
+        for tab in ("Columns", "Profiles", "Heatmap", "Quality", "Compare", "Table", "Overview"):
             yield f"Show {tab}", partial(user.state.update, tab=tab)
         for name in ("figure.png", "figure.svg", "figure.pdf"):
             yield f"Export {name}", partial(figure, name)
-        for name in ("report.pdf", "report.html"):
+        for name in ("report.docx", "report.pdf", "report.html"):
             yield f"Export {name}", partial(write, "export_report", name)
-        for name in ("table.csv", "table.parquet", "table.xlsx"):
+        for name in ("table.csv", "table.parquet", "table.sav", "table.xlsx"):
             yield f"Export {name}", partial(write, "export_table", name)
         yield "Lay out UMAP", partial(user.state.update, axes="umap")
-        yield "Save the project, 17 runs", partial(write, "save_as", "work.cstudio")
+        yield "Save the project, with all these runs", partial(write, "save_as", "work.cstudio")
         yield "Open the project", partial(user.window.open_path, user.folder / "work.cstudio")
 
     sizes, cells = (150, 10_000, MILLION), {}
