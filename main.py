@@ -126,8 +126,10 @@ def _in_terminal(command: Callable[[list[str]], str], words: list[str]) -> int:
     from engine.errors import Cancelled, InputError
 
     _require_processor()
+    from engine.cli.compiling import help_with_compiling
+
     try:
-        with terminal_job():
+        with terminal_job(), help_with_compiling():
             text = command(words)
     except InputError as error:
         _fail(str(error))

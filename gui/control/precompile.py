@@ -4,6 +4,7 @@
 PARENT lives. It prints how far it has come.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from threading import Thread
 import numpy as np
 import psutil
 
+from engine.analysis.head_start import LAST_FIRST
 from engine.analysis.pipeline import analyse_table
 from engine.analysis.run import Run
 from engine.errors import InputError
@@ -29,6 +31,7 @@ from gui.scene.registry import run_views
 Shape = tuple[int, int, int]
 """Rows, columns of numbers, and columns of categories."""
 
+_SINGLE_METHODS = METHOD_GROUPS["Single methods"]
 _SMALL, _MIXED = (120, 4, 0), (120, 2, 5)
 _SHAPES = (_SMALL, _MIXED, (5000, 2, 0), (3000, 40, 0), (3000, 3, 5))
 """Between them they take each path through the kernels."""
@@ -38,39 +41,31 @@ def rehearse_default() -> None:
     _rehearse(DEFAULT_METHOD, _SMALL)
 
 
-def _first_steps(part: int) -> Iterator[Callable[[], object]]:
-    """The first part starts on the default method. The others start on the pieces that it comes to last."""
-    if part:
-        for name in METHOD_GROUPS["Single methods"][::-1][part - 1 :: part]:
-            yield partial(_rehearse, name, _SMALL, described=False)
-    yield rehearse_default
-
-
-def _shared_steps() -> Iterator[Callable[[], object]]:
+def _steps() -> Iterator[Callable[[], object]]:
     yield compile_raster
+    yield from LAST_FIRST
     for shape in _SHAPES:
-        yield from (partial(_rehearse, name, shape) for name in METHOD_NAMES)
-        yield partial(_rehearse_views, shape)
+        # On large tables the ensembles all take the same paths.
+        names = METHOD_NAMES if shape[0] == _SMALL[0] else METHOD_NAMES[: 2 + len(_SINGLE_METHODS)]
+        yield from (partial(_rehearse, name, shape) for name in names)
+    yield from (partial(_rehearse_views, shape) for shape in (_SMALL, _MIXED))
     for name in METHOD_NAMES:
         for parameter in get_method(name).parameters:
             for value in parameter.choices if parameter.kind == "choice" else ():
                 yield partial(_rehearse, name, _SMALL, {parameter.name: value})
 
 
-def _rehearse(
-    method: str, shape: Shape, settings: dict[str, str] | None = None, described: bool = True
-) -> Run:
+def _rehearse(method: str, shape: Shape, settings: dict[str, str] | None = None) -> Run:
     dataset = _dataset(*shape)
     run = analyse_table(dataset.source, dataset.preparation, method, settings or {}, prepared=dataset)
-    if described:
-        run_picture(run.worked_out())
+    run_picture(run.worked_out())
     return run
 
 
 def _rehearse_views(shape: Shape) -> None:
-    run = _rehearse(METHOD_GROUPS["Single methods"][0], shape)
+    run = _rehearse(_SINGLE_METHODS[0], shape)
     for view in run_views().values():
-        if view.work is not None and shape[0] <= 3000:
+        if view.work is not None:
             with suppress(InputError):
                 view.work(run, None)
 
@@ -93,11 +88,12 @@ def _end_with(parent: psutil.Process) -> None:
 
 
 def main(parent: int = 0, part: int = 0, parts: int = 1) -> None:
+    gc.set_threshold(50_000)  # the compiler makes many small objects
     if parent:
         Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
         # The user's own job comes first.
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
-    steps = [*_first_steps(part), *list(_shared_steps())[part::parts]]
+    steps = list(_steps())[part::parts]
     for done, step in enumerate(steps, 1):
         with serial_blas(), suppress(InputError):  # not every choice suits these tables
             step()

@@ -22,7 +22,7 @@ class WarmUp(Control):
         if marker is not None and marker.exists():
             self.worker.start("rehearsal", _load_default_method, lambda _: None)
         elif marker is not None:
-            parts = min(core_count(), _MOST_PROCESSES)
+            parts = min(max(core_count() - 1, 1), _MOST_PROCESSES)  # a core is left for the user's run
             self._shares = {QProcess(self): 0.0 for _ in range(parts)}
             self._show_progress()
             for part, process in enumerate(self._shares):

@@ -9,7 +9,7 @@ if command -v apt-get >/dev/null; then
         echo "Installing system packages: $*"
         sudo=$([ "$(id -u)" = 0 ] || echo sudo)
         $sudo apt-get update -qq
-        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "$@" >/dev/null
     }
     python3 -c 'import ensurepip' 2>/dev/null || install python3-venv ca-certificates
     # shellcheck disable=SC2046

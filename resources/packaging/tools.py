@@ -28,7 +28,16 @@ def require_packages(*names: str) -> None:
     if subprocess.run(["dpkg", "--status", *names], capture_output=True).returncode:
         sudo = ["sudo"] if os.geteuid() else []
         call(*sudo, "apt-get", "update")
-        call(*sudo, "apt-get", "install", "-y", "--no-install-recommends", *names)
+        call(
+            *sudo,
+            "apt-get",
+            "-o",
+            "DPkg::Lock::Timeout=300",
+            "install",
+            "-y",
+            "--no-install-recommends",
+            *names,
+        )
 
 
 def conda_packages(target: Path, platform: str, *words: str) -> None:
