@@ -61,12 +61,12 @@ class AmountProfile(ColumnProfile):
             return f"± {self.text(self.spreads[cluster])}"
         return "({} to {})".format(*map(self.text, self.quantiles[cluster, [2, 4]]))
 
-    def trait(self, cluster: int) -> Trait:
-        level = _LOW_AND_HIGH.get(self.type, ("low", "high"))[int(self.contrasts[cluster] > 0)]
+    def trait(self, cluster: int, level: str = "") -> Trait:
+        level = level or _LOW_AND_HIGH.get(self.type, ("low", "high"))[int(self.contrasts[cluster] > 0)]
         own, overall = self.text(self.figures[cluster]), self.text(self.figures[ALL])
         median = "median " * (self.statistic == "median")
         return Trait(
-            f"{level} {self.called} ({median}{own} against {overall} overall)", f"{level} {self.called}"
+            f"{level} {self.titled} ({median}{own} against {overall} overall)", f"{level} {self.called}"
         )
 
     @cached_property
@@ -192,7 +192,11 @@ def _profiles(
             )
         low, middle = quantiles[skewed, ALL, 1:2], quantiles[skewed, ALL, 3:4]
         logs = moments_of(np.arcsinh((amounts - low) / (middle - low)), grouping.of_row, grouping.count)
-        contrasts[skewed], separation[skewed] = logs.contrasts, logs.separation
+        separation[skewed] = logs.separation
+        # The medians are what is shown, so a cluster stands out no further than its median does.
+        medians = np.arcsinh((np.insert(quantiles[skewed, :, 3], ALL, np.nan, axis=1) - low) / (middle - low))
+        reach = np.nan_to_num(np.abs(medians - medians[:, ALL:]) / logs.spreads[:, ALL:])
+        contrasts[skewed] = logs.contrasts.clip(-reach, reach)
     counts, means, spreads, least, most, contrasts = (
         np.delete(each, -2, axis=1)
         for each in (moments.counts, moments.means, moments.spreads, moments.least, moments.most, contrasts)

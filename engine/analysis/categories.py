@@ -62,25 +62,24 @@ class ShareProfile(ColumnProfile):
         return f"{figure:.0%}" if np.isfinite(figure) else ""
 
     def trait(self, cluster: int) -> Trait:
-        level, name = int(self.telling[cluster]), self.called
+        level, name, title = int(self.telling[cluster]), self.called, self.titled
         if self.type == "order":
             above = self.cells[:, level:].sum(axis=1) / np.maximum(self.counts, 1)
             high = bool(above[cluster] > above[ALL])
             own, overall = map(percent_text, (above if high else 1 - above)[[cluster, ALL]])
-            short = f"{'high' if high else 'low'} {name}"
-            part = _part(self.levels, level, high, "“{}”")
-            return Trait(f"{short} ({own} at {part}, against {overall})", short)
+            side, part = "high" if high else "low", _part(self.levels, level, high, "“{}”")
+            return Trait(f"{side} {title} ({own} at {part}, against {overall})", f"{side} {name}")
         share, usual = self.shares[[cluster, ALL], level].tolist()
         figures = f"({percent_text(share)}, against {percent_text(usual)})"
         if share < usual:
             often = "never" if share == 0 else "seldom" if share < 1 / 3 else "less often"
-            return Trait(f"{often} {name} {figures}", f"{'not' if share < 1 / 3 else 'less'} {name}")
+            return Trait(f"{often} {title} {figures}", f"{'not' if share < 1 / 3 else 'less'} {name}")
         often = "always" if share == 1 else "mostly" if share > 0.5 else "often"
         answer = self.levels[level]
         if answer.lower() == "yes" or (self.type == "yesno" and not _SPEAKS_FOR_ITSELF.fullmatch(answer)):
-            return Trait(f"{often} {name} {figures}", name)
+            return Trait(f"{often} {title} {figures}", name)
         if answer.lower() in ("no", "none"):
-            return Trait(f"{often} without {name} {figures}", f"no {name}")
+            return Trait(f"{often} without {title} {figures}", f"no {name}")
         short = answer if _SPEAKS_FOR_ITSELF.fullmatch(answer) else f"{name} {answer}"
         return Trait(f"{often} {name} “{answer}” {figures}", short)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ ALL = -1
 """Arrays have a place for each cluster, and this last one for all used rows, noise too."""
 
 UNUSED = -1
+_LONGEST_LABEL = 60
 
 
 class Grouping:
@@ -97,6 +99,14 @@ class ColumnProfile:
     def called(self) -> str:
         """For a sentence, in which a name such as 15 would pass for a figure."""
         return self.name if any(map(str.isalpha, self.name)) else f"“{self.name}”"
+
+    @property
+    def titled(self) -> str:
+        """With the question or the variable label, where the name is only a code such as Q3."""
+        label = self.column.label
+        if not label or label.casefold() in self.name.casefold():
+            return self.called
+        return f"{self.called} “{shorten(label, _LONGEST_LABEL, placeholder='…')}”"
 
     @cached_property
     def difference(self) -> Difference | None:

@@ -100,4 +100,4 @@ def _unused_finding(run: Run, profile: ColumnProfile) -> str:
         for at in (np.nanargmin(profile.figures[:ALL]), np.nanargmax(profile.figures[:ALL]))
     )
     overall = f"{profile.text(profile.figures[ALL])} overall; {profile.difference.words}"
-    return f"{profile.called} was not used, yet differs: {what} runs from {low} to {high} ({overall})."
+    return f"{profile.titled} was not used, yet differs: {what} runs from {low} to {high} ({overall})."

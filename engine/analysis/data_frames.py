@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.analysis.own_values import description_for, notes_for
 from engine.analysis.pipeline import analyse_table
 from engine.declaration import Settings
 from engine.prepare.choices import suggested
@@ -34,7 +35,14 @@ def cluster_frame(frame: Any, method: str, settings: Settings) -> Result:
         result,
         labels=spread(result.labels, NOISE),
         leaf_of_row=spread(leaves, NOISE),
-        notes=as_notes((*table.notes, run.dataset.description, *run.dataset.notes, *result.notes)),
+        notes=as_notes(
+            (
+                *table.notes,
+                description_for(run.dataset, result),
+                *notes_for(run.dataset, result),
+                *result.notes,
+            )
+        ),
         **{
             name: spread(getattr(result, name), 0)
             for name in ("memberships", "confidence", "core", "unusual")

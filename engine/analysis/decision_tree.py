@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 
@@ -61,17 +62,29 @@ def grow_tree(
             splits = (
                 _best_split(at, lines[at, rows], labels[rows], kind) for at, kind in enumerate(is_category)
             )
-            made.split = max(filter(None, splits), key=lambda split: round(split.gain, 6), default=None)
+            made.split = tidiest(list(filter(None, splits)), made)
         return made
+
+    def sides(split: Split, rows: Ints) -> tuple[Ints, Ints]:
+        values = lines[split.line, rows]
+        left = values == split.value if is_category[split.line] else values <= split.value
+        return rows[left], rows[~left & ~np.isnan(values)]
+
+    def tidiest(splits: list[Split], made: Node) -> Split | None:
+        """The best, unless a good one keeps every class whole: a class that is cut needs two branches."""
+        splits.sort(key=lambda split: -round(split.gain, 6))
+        for split in takewhile(lambda split: split.gain > splits[0].gain / 2, splits):
+            left = np.bincount(labels[sides(split, made.rows)[0]], minlength=classes)
+            if (np.minimum(left, made.counts - left) <= _FEW_ROWS * made.counts).all():
+                return split
+        return splits[0] if splits else None
 
     root = node(np.arange(len(labels)), 0)
     for _ in range(most_leaves - 1):
         leaf = max(root.leaves(), key=lambda leaf: leaf.split.gain if leaf.split else 0)
         if leaf.split is None:
             break
-        values, value = lines[leaf.split.line, leaf.rows], leaf.split.value
-        left = values == value if is_category[leaf.split.line] else values <= value
-        leaf.children = [node(leaf.rows[side], leaf.depth + 1) for side in (left, ~left & ~np.isnan(values))]
+        leaf.children = [node(rows, leaf.depth + 1) for rows in sides(leaf.split, leaf.rows)]
     _prune(root, max(2, _LEAST_GAIN * len(labels)))
     return root
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.analysis.conclusions import choices_made
+from engine.analysis.own_values import description_for
 from engine.analysis.run import Run
 from engine.declaration import Method, Parameter
 from engine.methods import get_method
@@ -28,11 +29,13 @@ _AUTHORS_AND_YEAR = re.compile(
     rf"(?:^|(?<=\. ))({_SURNAME}){_INITIALS}((?:(?:, | and ){_SURNAME}{_INITIALS})*) \((\d{{4}})\)"
 )
 _MOST_SIZES = 12
-_OWN_VALUE_METRICS = ("gower", "jaccard", "braycurtis")
-_UNSCALED = (
-    "This took the columns' own values, so any scaling and coding above served only the figures and the "
-    "indexes that need centres."
-)
+_ALTERED_IN_READING = {
+    *("annotation_rows", "aggregate_rows", "limit_rows", "totals", "missing_codes", "read_as"),
+    *(
+        f"{kind}_cells"
+        for kind in ("bound", "undetected", "likely_undetected", "zero", "likely_zero", "dash")
+    ),
+}
 
 
 def methods_paragraph(run: Run) -> str:
@@ -41,14 +44,16 @@ def methods_paragraph(run: Run) -> str:
     assigned = [note for note in as_notes(run.result.notes) if note.code == "assigned"]
     settings, account = "; ".join(_settings(base, method)), _account(run)
     sentences = [
-        base.dataset.description,
+        "The file's rows and columns were swapped." * base.dataset.source.options.transpose,
+        *(note for note in base.dataset.source.notes if note.code in _ALTERED_IN_READING),
+        description_for(base.dataset, base.result),
+        *(note for note in run.notes if note.code == "gaps" and note not in run.dataset.notes),
         *assigned,
         f"The {'original ' if assigned else ''}rows were clustered in Cluster Studio {VERSION} with the "
         f"method “{method.label}”{'' if account else _short_citation(run)}.",
         account,
-        _UNSCALED * (base.result.settings.get("metric") in _OWN_VALUE_METRICS),
         f"The settings were: {settings}." if settings else "",
-        *choices_made(base.result),
+        *(choice for choice in choices_made(base.result) if choice not in account),
         _outcome(base.result, "This gave") if run.edits else "",
         *(note for note in as_notes(run.result.notes) if note.code == "edit"),
         _outcome(run.result, "That left" if run.edits else "This gave"),
@@ -98,15 +103,13 @@ def _short_citation(run: Run) -> str:
 
 def _settings(run: Run, method: Method) -> Iterator[str]:
     used = run.result.settings
-    pinned = [remedy.settings for note in choices_made(run.result) for remedy in note.remedies]
-    offers = [*pinned, *(candidate.settings for candidate in run.result.candidates)]
-    pickers = {name for settings in offers for name in settings} - {"k"}
+    chooses = bool(choices_made(run.result))
     for parameter in method.parameters:
         value, given = used.get(parameter.name), run.given.get(parameter.name, parameter.default)
         if parameter.only_when and used.get(parameter.only_when[0]) not in parameter.only_when[1]:
             continue
-        if given == parameter.default and parameter.name in pickers:
-            continue  # it only picks a runner-up
+        if given == parameter.default and chooses and parameter.name not in ("k", "seed"):
+            continue  # its account of what it chose says more
         if parameter.kind == "partitions" and isinstance(given, list | tuple) and given:
             yield f"{parameter.label} = {listed([str(name) for name in given])}"
         elif value is not None:

@@ -100,14 +100,8 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
     others = [profile for profile in profiles if not profile.is_feature and profile.varies]
     used = _with_ingredients(dataset)
 
-    distances = geometry.own if geometry.matrix.size else np.zeros(geometry.row_count)
+    distances = geometry.remoteness
     sureness, borderline_rule = _sureness(result, geometry, distances)
-    if (
-        result.settings.get("metric") not in (None, "euclidean")
-        and geometry.divided
-        and not geometry.pairs_sampled
-    ):
-        distances = 1 - geometry.silhouettes[1]  # under other distances a cluster has no centre
     if (medoids := result.model.get("medoids")) is not None:
         distances = np.where(np.isin(geometry.rows, medoids), -1, distances)
     typical = _examples(distances, geometry, count)

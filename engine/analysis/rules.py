@@ -116,9 +116,9 @@ class Rule:
         if len(branches) < 2:
             return " and ".join(branches[0]) if branches else "No short rule"
         common = [words for words in branches[0] if all(words in branch for branch in branches)]
-        ways = "; or ".join(
-            " and ".join(each for each in branch if each not in common) for branch in branches
-        )
+        rests = [[each for each in branch if each not in common] for branch in branches]
+        joint = " or " if common and max(map(len, rests)) == 1 else "; or "
+        ways = joint.join(" and ".join(rest) for rest in rests)
         return f"{' and '.join(common)} and ({ways})" if common else ways
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Literal, TypeAlias
 from uuid import uuid4
 
+from engine.analysis.own_values import notes_for
 from engine.analysis.profiles import Profiles, describe
 from engine.analysis.rules import Rules, find_rules
 from engine.analysis.scores import Scores, evaluate
@@ -136,7 +137,7 @@ class Run:
     @property
     def notes(self) -> tuple[Note, ...]:
         """Every note from reading to scoring: what the window, the command line and the report give."""
-        earlier = (*self.dataset.table.notes, *self.dataset.notes, *self.result.notes)
+        earlier = (*self.dataset.table.notes, *notes_for(self.dataset, self.result), *self.result.notes)
         return as_notes((*earlier, self.result.verdict, self.structure.sentence, *self.scores.notes))
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.analysis.amounts import AmountProfile
 from engine.analysis.column_profile import ALL, ColumnProfile, Grouping, Trait
 from engine.analysis.whereabouts import among_distances, on_the_globe
 from engine.jobs import check_cancelled
@@ -25,7 +26,7 @@ def cluster_traits(
     traits: list[list[Trait]] = [[] for _ in range(grouping.count)]
     place = {profile.type: profile for profile in features if profile.type in ("latitude", "longitude")}
     if dataset.space.metric == "precomputed":
-        traits = among_distances(dataset, grouping)
+        traits = among_distances(dataset, grouping, typical)
     elif len(place) == 2:
         traits = on_the_globe(dataset, place["latitude"], place["longitude"], typical)
         features = [profile for profile in features if profile not in place.values()]
@@ -38,7 +39,20 @@ def cluster_traits(
         for at in strongest:  # each further trait must say more to earn its place
             if line[at] >= max(NOTABLE * (1.6 if len(found) > 1 else 1), line.max() / 3):
                 found.append(features[at].trait(cluster))
+        if not found and grouping.count > 2:
+            found += _in_the_middle(features, cluster)
     return traits
+
+
+def _in_the_middle(features: Sequence[ColumnProfile], cluster: int) -> list[Trait]:
+    """A cluster that stands out in nothing may still lie between the others in what divides them."""
+    return [
+        profile.trait(cluster, "middling")
+        for profile in features[:2]
+        if isinstance(profile, AmountProfile)
+        and profile.separation > 0.5
+        and np.nanmin(profile.figures[:ALL]) < profile.figures[cluster] < np.nanmax(profile.figures[:ALL])
+    ]
 
 
 def cluster_sentences(traits: Sequence[Sequence[Trait]], sizes: Ints) -> tuple[str, ...]:

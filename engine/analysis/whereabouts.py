@@ -37,8 +37,10 @@ def on_the_globe(
             continue
         centre, reach = _centre_and_reach(points)
         side = _side(middle, centre) if _km(centre, middle) > _CENTRAL * usual_reach else "middle"
-        row = dataset.row_name(int(typical[cluster][0]))
-        named = row != f"Row {dataset.rows[typical[cluster][0]] + 1}"
+        row, place = dataset.row_name(int(typical[cluster][0])), dataset.rows[typical[cluster][:1]]
+        if named := row != f"Row {place[0] + 1}" and len(points_of(place)) > 0:
+            centre = points_of(place)[0]
+            reach = float(np.median(_km(points, centre)))
         position = _position(centre, max(reach, usual_reach / 10))
         words = f"in the {side}, around " + (f"{row} ({position})" if named else position)
         if reach >= 0.001:
@@ -47,27 +49,25 @@ def on_the_globe(
     return traits
 
 
-def among_distances(dataset: Dataset, grouping: Grouping) -> list[list[Trait]]:
-    def sums(table_rows: Ints) -> tuple[Ints, Floats, float]:
+def among_distances(dataset: Dataset, grouping: Grouping, typical: Sequence[Ints]) -> list[list[Trait]]:
+    def apart(table_rows: Ints) -> float:
         rows = np.searchsorted(dataset.rows, table_rows)
-        totals = dataset.space.distances(rows, rows).sum(axis=1)
-        return rows, totals, float(totals.sum() / max(1, len(rows) * (len(rows) - 1)))
+        return float(dataset.space.distances(rows, rows).sum() / max(1, len(rows) * (len(rows) - 1)))
 
-    overall = sums(grouping.sample_of_all(_SAMPLE))[2]
+    overall = apart(grouping.sample_of_all(_SAMPLE))
     traits: list[list[Trait]] = []
     for table_rows in _samples(grouping, _SAMPLE):
         if not len(table_rows):
             traits.append([])
             continue
-        rows, totals, apart = sums(table_rows)
-        first, *others = (dataset.row_name(row) for row in rows[np.argsort(totals, kind="stable")[:4]])
+        first, *others = map(dataset.row_name, typical[len(traits)][:4])
         if not others:
             traits.append([Trait(f"only {first}", first)])
             continue
         more = int(grouping.sizes[len(traits)]) - len(others) - 1
         *leading, last = [*others, f"{more:,} more"] if more else others
         company = f"{', '.join(leading)} and {last}" if leading else last
-        own, usual = (number_text(each, overall / 50) for each in (apart, overall))
+        own, usual = (number_text(each, overall / 50) for each in (apart(table_rows), overall))
         words = f"around {first}, with {company}: {own} apart on average, against {usual} overall"
         traits.append([Trait(words, f"around {first}")])
     return traits

@@ -25,6 +25,7 @@ from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column, Table
 
 MOST_ROWS_NAMED = 10_000
+HELD_BACK = "It does not shape the clusters."
 
 _MOST_OF_A_KIND = 3
 _MANY_FEATURES = 30
@@ -61,9 +62,11 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
     remedies = [Remedy("Leave them out", steps={"missing": "drop"})] * (len(gappy) < len(rows))
     if len(named) == 1:
         (name,) = named
-        text = f"{name} is blank in {counted(len(gappy), 'row')}, filled {FILLED[rule]}."
+        blank = f"{name} is blank in {counted(len(gappy), 'row')}"
+        text = f"{blank}, filled {FILLED[rule]}."
         zero = Remedy("Blank means 0", columns={name: {"blank_is_zero": True}})
     else:
+        blank = f"There are blanks in {counted(len(gappy), 'row')}: in {some_of(list(named))}"
         name, text = "", f"{filled_sentence(gaps[gappy], rule)[:-1]}: in {some_of(list(named))}."
         zero = Remedy("Blank means 0", steps={"missing": "zero"})
     remedies[:0] = [zero] * bool(amounts)
@@ -73,6 +76,7 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
             text,
             "gaps",
             "check" if is_default else "info",
+            values={"blank": blank},
             column=name,
             rows=gappy[:MOST_ROWS_NAMED],
             remedies=remedies,
@@ -211,7 +215,7 @@ def _wild_note(
 
     called = f" ({excerpt(names.text(row))[1:-1]})" if names and names.text(row).strip() else ""
     side = "highest" if value > edge else "lowest"
-    effect = "It does not shape the clusters." if is_held else "It can hide the clusters."
+    effect = HELD_BACK if is_held else "It can hide the clusters."
     remedies = [
         Remedy("Treat as missing", columns={name: {"missing_values": [value]}}),
         Remedy(

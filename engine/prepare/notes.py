@@ -1,7 +1,5 @@
 """What preparation did, in words: notes for the window and a passage for a methods section."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from engine.prepare.features import AMOUNTS
@@ -97,14 +95,15 @@ def step_notes(steps: Steps, preparation: Preparation) -> list[Note]:
 
 
 def description(
-    working: Working, preparation: Preparation, steps: Steps, gaps: Ints, omitted: Omitted
+    working: Working, preparation: Preparation, steps: Steps, gaps: Ints | None, omitted: Omitted
 ) -> str:
-    """`gaps` counts the missing features of each used row."""
+    """`gaps` counts the missing features of each used row. None leaves out filling, logs and scaling."""
     features = steps.features
     feature_count = counted(len(features.names), "feature")
     shown = ", ".join(features.names) if len(features.names) <= 15 else some_of(features.names)
+    used = working.table.row_count - sum(map(len, omitted.values()))
     sentences = [
-        f"The analysis used {counted(len(gaps), 'row')} and {feature_count} ({shown}).",
+        f"The analysis used {counted(used, 'row')} and {feature_count} ({shown}).",
         *table_sentences(working, preparation, omitted),
     ]
     if preparation.missing == "zero":
@@ -113,11 +112,12 @@ def description(
         sentences.append(f"In {some_of(zeros)}, a blank counted as 0.")
     if marked := [f"{value:g} in {spec.name}" for spec in features.specs for value in spec.missing_values]:
         sentences.append(f"{some_of(marked)} counted as missing.")
-    sentences.append(filled_sentence(gaps, preparation.missing))
-    notes = step_notes(steps, preparation)
-    sentences += [note for note in notes if note.code != "components"]
-    sentences += _coding_sentences(steps, preparation)
-    sentences += [note for note in notes if note.code == "components"]
+    notes: dict[str, str] = {note.code: note for note in step_notes(steps, preparation)}
+    sentences.append(notes.get("most_variable", ""))
+    sentences += _meaning_sentences(steps)
+    if gaps is not None:
+        sentences += [filled_sentence(gaps, preparation.missing), notes.get("logs", "")]
+        sentences += [*_scaling_sentences(steps, preparation), notes.get("components", "")]
     return " ".join(filter(None, sentences))
 
 
@@ -133,27 +133,32 @@ def table_sentences(working: Working, preparation: Preparation, omitted: Omitted
     ]
 
 
-def _coding_sentences(steps: Steps, preparation: Preparation) -> list[str]:
+def _named(steps: Steps, *types: str) -> list[str]:
+    return [spec.name for spec in steps.features.specs if spec.type in types]
+
+
+def _scaling_sentences(steps: Steps, preparation: Preparation) -> list[str]:
     features, sentences = steps.features, []
-
-    def named(*types: str) -> Sequence[str]:
-        return [spec.name for spec in features.specs if spec.type in types]
-
     if steps.limits is not None:
         held = some_of([features.numeric[at] for at in np.flatnonzero(np.isfinite(steps.limits).any(axis=0))])
         sentences.append(
             f"Lone, far values in {held} were held at the nearest other value, "
             "and a robust spread (Qn) set the scale there."
         )
-    if orders := named("order"):
-        sentences.append(f"The levels of {some_of(orders)} were scored 1, 2, 3 and so on.")
-    if named(*AMOUNTS, "order"):
+    if _named(steps, *AMOUNTS, "order"):
         sentences.append(f"Numeric features were {_SCALED[preparation.scale]}.")
-    if categories := [*features.categories, *named("yesno")]:
+    if categories := [*features.categories, *_named(steps, "yesno")]:
         sentences.append(
             f"The categories of {some_of(categories)} were coded as 0/1 indicators, weighted so that "
             "a column counts as much as one numeric feature."
         )
+    return sentences
+
+
+def _meaning_sentences(steps: Steps) -> list[str]:
+    features, sentences = steps.features, []
+    if orders := _named(steps, "order"):
+        sentences.append(f"The levels of {some_of(orders)} were scored 1, 2, 3 and so on.")
     for latitude, longitude in features.places:
         sentences.append(
             f"{features.numeric[latitude]} and {features.numeric[longitude]} were one place on the globe."

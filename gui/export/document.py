@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from gui.scene.grid import Grid
 
 TEXT_WIDTH_MM = 170
-_LINE_LENGTH = 98
+_LINE_LENGTH = 100
 _WRAPPED = 16
 """Characters: those that fit across a table, and those that a column of longer texts needs."""
 _MOST_COLUMNS = 45
@@ -48,10 +48,10 @@ class Table:
         rest = range(self.repeated, min(len(self.grid.headings), _MOST_COLUMNS))
         lines = replace(self.grid, line_count=min(self.grid.line_count, 20)).lines(range(rest.stop))
         needs = [
-            2 + min(max(len(word) for word in (*heading.split(), *texts, "")), _WRAPPED)
-            for heading, *texts in zip(*lines, strict=True)
+            2 + min(max(len(word) for text in texts for word in (*text.split(), "")), _WRAPPED)
+            for texts in zip(*lines, strict=True)
         ]
-        room = max(_LINE_LENGTH - sum(needs[: self.repeated]) - _WRAPPED // 2, _WRAPPED)
+        room = max(_LINE_LENGTH - sum(needs[: self.repeated]), _WRAPPED)
         count = max(1, min(-(-sum(needs[self.repeated :]) // room), len(rest)))
         ends = [-(-len(rest) * part // count) for part in range(count + 1)]
         return [[*range(self.repeated), *rest[ends[part] : ends[part + 1]]] for part in range(count)]

@@ -111,7 +111,7 @@ class Report:
                     caption = chart_caption(self._run, self._state.feature) if is_chart else view.caption
                     yield Picture(self._drawings[view.name].image(), caption)
                 elif view.table is not None and not view.plot:
-                    yield from _table(view.grid(self._run), view.caption)
+                    yield from _table(view.grid(self._run), view.caption, 3 if view.name == "examples" else 1)
 
     def _findings(self) -> Iterator[Block]:
         run = self._run
@@ -171,9 +171,9 @@ class Report:
             yield Table(run_grids.column_grid(run), "The columns and their roles.", most_lines=most)
 
 
-def _table(grid: Grid | None, caption: str) -> Iterator[Table]:
+def _table(grid: Grid | None, caption: str, repeated: int = 1) -> Iterator[Table]:
     if grid is not None:
-        yield Table(grid, caption, most_lines=_MOST_LINES)
+        yield Table(grid, caption, repeated, _MOST_LINES)
 
 
 def _main_lines(profile: ColumnProfile) -> list[Line]:

@@ -312,3 +312,47 @@ def test_labels_go_back_onto_the_purchases(tmp_path):
     export_run(tmp_path / "customers.xlsx", run)
     sheets = pl.read_excel(tmp_path / "customers.xlsx", sheet_id=0)
     assert list(sheets)[:2] == ["Data", "Profiles"] and sheets["Data"].height == 3
+
+
+def test_a_trait_never_rests_on_medians_that_hardly_differ():
+    noise = np.random.default_rng(0).normal(0, 0.05, 300)
+    amount = np.repeat([3.5, 3.5, 0.0], [130, 110, 60]) + noise
+    run = labelled_run(dataset_of({"amount": amount}), np.repeat([0, 1, 2], [130, 110, 60]))
+    assert run.profiles.columns["amount"].statistic == "median"
+    assert ["Low amount" in text or "High" in text for text in run.profiles.sentences] == [False, False, True]
+
+
+def test_a_cluster_between_the_others_is_called_middling():
+    labels = np.repeat([0, 1, 2], 30)
+    run = labelled_run(dataset_of({"size": 10.0 * labels + np.tile([-0.5, 0, 0.5], 30)}), labels)
+    assert run.profiles.suggested_names == ("Low size", "Middling size", "High size")
+
+
+def test_a_place_is_named_by_its_most_central_town_with_that_town_s_own_position():
+    north = np.concatenate([np.linspace(40, 44, 21), np.linspace(45, 49, 21)])
+    table = table_of({"town": [f"T{at}" for at in range(42)], "lat": north, "lon": 10 + north % 0.4 / 100})
+    run = clustered_run(prepare(table, suggested(table)), "hierarchical", k=2)
+    told = " ".join(run.profiles.sentences)
+    assert "T10 (42.0° N, 10.0° E)" in told and "T31 (47.0° N, 10.0° E)" in told
+
+
+@pytest.mark.parametrize(("method", "settings"), [("medoids", {"metric": "braycurtis"}), ("latent", {})])
+def test_nothing_is_said_of_scaling_or_filling_that_the_method_never_saw(method, settings):
+    values = np.exp(blobs(90, count=2)[0] / 8)
+    values[3, 1] = np.nan
+    dataset = dataset_of(values, scale="minmax", log_skewed=True)
+    run = clustered_run(dataset, method, k=2, **settings)
+    told = " ".join([methods_paragraph(run), *run.notes])
+    assert "The analysis used 90 rows" in told and "x2 is blank in 1 row. Gaps were passed over" in told
+    assert not any(words in told for words in ("filled from", "log-transformed", "scaled to run"))
+    assert "not_scaled" in [note.code for note in run.notes]
+    assert "scaled to run" in methods_paragraph(clustered_run(dataset, "kmeans", k=2))
+
+
+def test_the_methods_paragraph_tells_of_codes_and_says_nothing_twice():
+    values = np.random.default_rng(0).integers(1, 6, (60, 3))
+    values[::9, 0] = 999
+    table = table_of({f"q{at}": line for at, line in enumerate(values.T)})
+    paragraph = methods_paragraph(clustered_run(prepare(table, suggested(table)), "auto"))
+    sentences = paragraph.split(". ")
+    assert "999 lies well outside" in paragraph and len(set(sentences)) == len(sentences)
