@@ -243,6 +243,11 @@ class _Numbers:
     def _by_digits(self) -> RoleChoice | None:
         if all(_COMPACT_DATE.fullmatch(f"{value:.0f}") for value in self._values[:_GLANCE]):
             return DATES
+        low, high = self._values.min(), self._values.max()
+        if low >= 10**7 and high < 1.03 * low and self._distinct == len(self._values) >= 20:
+            # No measure has eight digits, of which the first hardly change.
+            is_place = vocabulary.AXES & set(self._words)
+            return None if is_place else _IDENTIFIER
         if self.column.cells.dtype.is_float():
             return None
         texts = [text.strip() for text in as_text(self.column.cells.head(_GLANCE)).to_list() if text]

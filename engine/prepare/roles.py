@@ -100,6 +100,9 @@ def _set_survey_tools_aside(columns: Sequence[Column], choices: list[RoleChoice]
         "starttime",
     )
     if len(own) >= 3 and any(_letters(columns[at].name) not in everyday for at in own):
+        own += [
+            at for at, each in enumerate(columns) if _letters(each.name).endswith(vocabulary.SURVEY_TIMERS)
+        ]
         for at in own:
             if choices[at].role != "name":
                 choices[at] = RoleChoice("ignored", "The survey tool added it.", choices[at].type)

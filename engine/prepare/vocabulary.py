@@ -8,15 +8,17 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-IDENTIFIERS = _words("id ids uid uuid guid identifier identifiant matricule ssn iban شناسه معرف")
+IDENTIFIERS = _words(
+    "id ids uid uuid guid identifier identifiant matricule matricula ssn iban инн شناسه معرف"
+)
 CODES = _words(
     "code codes codigo zip zipcode postcode postal pincode plz postleitzahl cep sku isbn ean upc barcode "
-    "fips geoid cusip رمز کد کدپستی کدملی"
+    "fips geoid cusip codice kod kodu код артикул cpf cnpj رمز کد کدپستی کدملی"
 )
 PHONES = _words("ip phone telephone telefon tel fax mobile تلفن موبایل")
-LEADERS = _words("id codigo شناسه کد")
+LEADERS = _words("id codigo код شناسه کد")
 """Words that mark an ID or a code from the front of a name too."""
-SERIALS = _words("no nr num number numero nummer # key ref serial account شماره رقم")
+SERIALS = _words("no nr num number numero nummer # key ref serial account numer numarası номер شماره رقم")
 THINGS = _words(
     "customer client respondent subject participant patient person individual employee student user member "
     "firm company case sample specimen record order invoice ticket kunde kunden cliente "
@@ -63,9 +65,11 @@ SURVEY_TOOLS = _words(
     "locationlatitude locationlongitude locationaccuracy distributionchannel userlanguage qrecaptchascore "
     "responseset respondentid collectorid emailaddress firstname lastname customdata submitdate lastpage "
     "startlanguage seed datestamp ipaddr refurl interviewtime starttime completiontime submissiontime "
-    "validationstatus submittedby deviceid"
+    "validationstatus submittedby deviceid qtotalduration qrelevantidduplicatescore qrelevantidfraudscore"
 )
 """The columns that Qualtrics, SurveyMonkey, LimeSurvey, Forms and Kobo add, with only their letters kept."""
+SURVEY_TIMERS = ("firstclick", "lastclick", "pagesubmit", "clickcount")
+"""Likewise, at the end of a question's name."""
 PEOPLE = _words(
     "customer cust client user member account buyer shopper household donor patient kunde kunden cliente "
     "email card مشتری 客户"
@@ -77,13 +81,15 @@ AMOUNTS = _words(
 )
 PRICES = _words("price unitprice preis prix precio قیمت 单价")
 QUANTITIES = _words("quantity qty units items menge anzahl quantite cantidad تعداد 数量")
+_UNSPACED_ID = re.compile("([编編学學工账帳卡单單][号號]|番号|번호|代[码碼]|编码|コード|코드)$")
 _ENDS_IN_ID_BY_CHANCE = re.compile(r"(ac|pa|lip|val|gr|flu|liqu|sol|hum|cov|rap|o|hybr|^[abkm])id$")
 _JOINED_SERIAL = re.compile(rf"\b({'|'.join(sorted(THINGS))}|seq|obs)(id|no|nr|num|number|nummer)\b")
 
 
 def words_of(name: str) -> list[str]:
     """CustomerID, customer_id, customerid and "Customer ID (new)" all give customer, id."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"\(.*?\)|\[.*?\]", "", name).replace("°", "o "))
+    bare = _UNSPACED_ID.sub(" id", re.sub(r"\(.*?\)|\[.*?\]", "", name))
+    plain = unicodedata.normalize("NFKD", bare.replace("°", "o "))
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower().replace("ي", "ی").replace("ك", "ک")
     return re.findall(r"[^\W\d_]+|#", _JOINED_SERIAL.sub(r"\1 \2", spaced.removeprefix("what is your ")))

@@ -11,7 +11,7 @@ DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 OTHER_DECIMAL = {".": ",", ",": "."}
 
 _MISSING_MARK = (
-    r"(?i)^\s*(|[-–—?.…:*_]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
+    r"(?i)^\s*(|[-–—?.…:*_~]+|n\.?\s?/?a\.?|n\.?/?d\.?|-?nan|<na>|null|none|nil|missing|unknown|\\N|؟"
     r"|#(n/a|nv|div/0!|value!|ref!|spill!|calc!|num!|null!|name\?))\s*$"
 )
 # Spreadsheets translate their errors, but keep the shape: #WERT!, #¡VALOR!, #NOM?, #Н/Д, Err:502.

@@ -35,6 +35,7 @@ PIECE_BYTES = 2**21
 _BLOCK_BYTES = 2**16
 _SHOWN_BYTES = 2**18
 _TEXT = re.compile(rb'[^\d\r\n\t,;."]+')
+_UNIT_SIGN = re.compile(rb"(?<![\x80-\xff])([\xb0\xba][CF]\b|\xb5[gmlsLMS]|[\x80\xa3](?![\0\x80-\xff]|\w\w))")
 PLAIN = "ascii"
 _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
 _DETECTED += [f"cp125{page}" for page in range(7)]
@@ -42,14 +43,19 @@ _DETECTED += [f"cp125{page}" for page in range(7)]
 
 def find_encoding(data: bytes) -> str:
     # A table's numbers and repeats would drown its few letters, so the library is shown each text once.
+    # Signs such as °C, µg and £ tell nothing of the language.
     starts = range(0, 0 if data.isascii() else len(data), _BLOCK_BYTES)
     start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
     start = data.rfind(b"\n", 0, start) + 1
     lines = data[start : data.find(b"\n", start + _SHOWN_BYTES) + 1 or None]
-    texts = b"\n".join(dict.fromkeys(_TEXT.findall(lines))) + b"\n"
-    found = call_library(lambda: chardet.detect(texts, max_bytes=len(texts), include_encodings=_DETECTED))[
-        "encoding"
-    ]
+    texts = _UNIT_SIGN.sub(b"", b"\n".join(dict.fromkeys(_TEXT.findall(lines)))) + b"\n"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # its pairs of bytes must stay whole
+        texts = data[:_BLOCK_BYTES]
+    found = call_library(
+        lambda: chardet.detect(
+            texts, max_bytes=len(texts), include_encodings=_DETECTED, prefer_superset=bool(starts)
+        )
+    )["encoding"]
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")

@@ -28,6 +28,7 @@ SEPARATORS = {
     NO_SEPARATOR: "None (one column)",
 }
 _SAMPLE_LETTERS = 200_000
+_TABS_PREFERRED = 1.1
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _BACKSLASHED_QUOTE = '\\"'
 _STRAY_SEPARATOR = r"[,;\t|]"
@@ -74,7 +75,9 @@ def find_dialect(pieces: list[str], separator: str | None) -> Dialect:
     tried = dict(_with_padding(sample, mark, backslashed) for mark in present)
     scores = {dialect: _score(dialect, rows) for dialect, rows in tried.items()}
     tabs = max((score for dialect, score in scores.items() if dialect.separator == "\t"), default=(0, 0))
-    usable = [d for d, score in scores.items() if score[0] > (tabs[0] if d.separator == WHITESPACE else 0)]
+    # Tabs that only align the columns split the rows far less evenly than white space does.
+    least = min(tabs[0] * _TABS_PREFERRED, 1)
+    usable = [d for d, score in scores.items() if score[0] > (least if d.separator == WHITESPACE else 0)]
     if usable:
         return max(usable, key=lambda dialect: sum(scores[dialect]))
     splits = any(len(row) > 1 for dialect, rows in tried.items() if dialect.separator == "," for row in rows)

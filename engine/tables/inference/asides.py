@@ -23,9 +23,10 @@ _BEGIN = re.compile(
 )
 _END = r"(?i)^\W*(\w*(table|data)[_ ]end|end[_ ](of[_ ])?(table|data|file))\W*$"
 _LIMIT = re.compile(
-    r"(l?lo[dqr]|m?dl|pql|rl|mcl)s?( ?\(.*\))?|.*\b((detection|reporting|quanti\w+) limits?"
+    r"(l?lo[dqr]|m?dl|pql|rl|mcl|l[dq]|nwg)s?( ?\(.*\))?|.*\b((detection|reporting|quanti\w+) limits?"
     r"|limits? of \w+|guideline"
-    r"( values?)?)\b.*|(nachweis|bestimmungs)grenze|l[ií]mite de (d[eé]tec|quanti)\w+",
+    r"( values?)?)\b.*|(nachweis|bestimmungs)grenze|l[ií]mite de (d[eé]tec|[qc]uanti|rileva)\w+"
+    r"|检出限|[検定][出量]下限値?|предел обнаружения",
     re.IGNORECASE,
 )
 _TRAIT = re.compile(

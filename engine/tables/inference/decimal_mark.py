@@ -25,7 +25,8 @@ def choose_decimal(source: Source) -> tuple[str, bool]:
         if any(_hundreds_beside_thousands(cells, marks[0]) >= fewest for cells in samples):
             return OTHER_DECIMAL[marks[0]], True
     if "," in marks:
-        return "," if semicolons else ".", False
+        is_money = not semicolons and sample.str.contains(r"^\W*[$£¥]\W*\d+,\d{3}\W*$").any()
+        return "," if semicolons else ".", is_money
     return ".", not semicolons
 
 

@@ -1,6 +1,7 @@
 """Rows of totals, which would make a cluster of their own."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,6 +32,9 @@ AGGREGATE = (
 _MOST_ROWS = 20  # more rows with such a label make it a category
 _MOST_SUBTOTALS = 500
 _MOST_PLACES = 10_000
+_MOST_STATISTICS = 7
+_AS_ROUNDED = 0.005
+"""Standard deviations."""
 
 
 def find_totals(columns: Sequence[Column], *, plain_only: bool) -> tuple[list[int], list[int]]:
@@ -46,6 +50,8 @@ def find_totals(columns: Sequence[Column], *, plain_only: bool) -> tuple[list[in
     ]
     if height < 3 or not numeric:
         return [], []
+    if not plain_only and (block := _statistics_block(numeric)) and set(labelled + subtotals) <= set(block):
+        return list(block), []
     if not labelled and not subtotals:
         ends = [height - 1] if plain_only else [height - 1, 0]
         return [row for row in ends if _is_bare_total(row, numeric, 1 if plain_only else 0.5)][:1], []
@@ -119,6 +125,28 @@ def _sums_up(row: int, numeric: Sequence[Floats], data: Flags, overall: Sequence
                 summaries = *others, np.nansum(numbers[block])
                 matches.append(any(abs(value - summary) <= 0.005 * abs(value) for summary in summaries))
     return sum(matches) >= 0.5 * len(matches)
+
+
+def _statistics_block(numeric: Sequence[Floats]) -> range:
+    """The last rows, if each is a mean, a deviation or the like of those above, whatever it is called."""
+    height = len(numeric[0])
+    if not len(numeric) >= 2 or height > _MOST_PLACES:
+        return range(0)
+    values = np.column_stack(numeric[:8])
+    for size in range(min(_MOST_STATISTICS, height - 10), 0, -1):
+        rows, block = values[:-size], values[-size:]
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            spread = np.nanstd(rows, axis=0, ddof=1)
+            made = [np.nanmean(rows, axis=0), spread, np.nanstd(rows, axis=0), np.nansum(rows, axis=0)]
+            picked = [np.nanmin(rows, axis=0), np.nanmax(rows, axis=0), np.nanmedian(rows, axis=0)]
+            near = np.abs(block[:, None] - np.array(made + picked)) < _AS_ROUNDED * spread
+        given = ~np.isnan(block) & (spread > 0)
+        fits = (near | ~given[:, None]).all(axis=2) & (given.sum(axis=1) >= 2)[:, None]
+        # A real row can be the lowest or the median in everything, and in two columns the mean by chance.
+        is_proved = fits[:, : len(made)].any() and given.sum() > 2
+        if fits.any(axis=1).all() and is_proved and len(set(fits.argmax(axis=1))) == size:
+            return range(height - size, height)
+    return range(0)
 
 
 def _is_bare_total(row: int, numeric: Sequence[Floats], share: float) -> bool:

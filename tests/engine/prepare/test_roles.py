@@ -106,3 +106,17 @@ def test_thousands_of_levels_are_text():
     rows = np.arange(6000)
     spec = specs_of(x=np.sin(rows), street=[f"street {row % 1500}" for row in rows])["street"]
     assert (spec.type, spec.role) == ("text", "ignored")
+
+
+def test_long_numbers_and_ids_in_other_scripts_are_no_features():
+    ids = {
+        name: DICE.integers(10_000, 99_999, ROWS) for name in ("顧客番号", "고객번호", "学号", "Код товара")
+    }
+    serials = 20_230_000 + DICE.permutation(9000)[:ROWS]
+    counts = DICE.integers(10**7, 10**8, ROWS)
+    assert features_of(**numbers("a"), **ids, opaque=serials, people=counts) == ["a", "people"]
+
+
+def test_a_survey_tool_s_timers_are_no_features():
+    own = numbers("Progress", "Finished", "Duration (in seconds)", "Q3_First Click", "Q3_Page Submit")
+    assert features_of(**own, **drawn([1, 2, 3, 4], "Q1", "Q2")) == ["Q1", "Q2"]

@@ -287,7 +287,7 @@ def test_subtotals_and_named_totals_are_set_aside_but_not_rows_that_only_sound_s
         f"United States,940,52\n{north}{south}",
     ):
         assert numbers_of(read_pasted("shop,sales,staff\n" + text)).sum(axis=0).tolist() == [940, 52]
-    assert read_pasted(f"shop,sales,staff\n{north}Total Wine,117.5,6.5\n{south}").row_count == 9
+    assert read_pasted(f"shop,sales,staff\n{north}Total Wine,131,5\n{south}").row_count == 9
 
 
 def test_doses_can_be_the_names():
@@ -321,3 +321,26 @@ def test_oranges_header_may_have_blank_lines_and_types(tmp_path, header):
 def test_stand_ins_are_read_from_the_first_row_on(cells, wanted):
     table = read_pasted("name\ta\tb\n" + "".join(f"n{at}\t{x}\t{x}\n" for at, x in enumerate(cells * 4)))
     np.testing.assert_array_equal(table.columns[1].numbers, wanted * 4)
+
+
+def test_a_block_of_statistics_is_known_by_its_values_in_any_language():
+    values = np.random.default_rng(0).normal(10, 2, (40, 3)).round(2)
+    block = {"Keskiarvo": values.mean(0), "Hajonta": values.std(0, ddof=1), "Pienin": values.min(0)}
+    named = [*((f"N{at}", row) for at, row in enumerate(values)), *block.items()]
+    lines = ["name,a,b,c", *(",".join([name, *map(str, row.round(3))]) for name, row in named)]
+    table = read_pasted("\n".join(lines))
+    assert (table.row_count, [row.cells[0] for row in table.aside]) == (40, list(block))
+    assert read_pasted("\n".join([*lines[:41], lines[-1]])).row_count == 41  # a real row may be the lowest
+
+
+@pytest.mark.parametrize(
+    "header", ["site,Temp °C,Pb µg/L", "Año,Tamaño,Ventas", "shop,Price €,Cost £", "id,£,T(ºC)"]
+)
+def test_a_few_signs_and_accents_stay_western(tmp_path, header):
+    assert names_of(opened(tmp_path, f"{header}\nA,1,2\nB,3,4\n".encode("cp1252"))) == header.split(",")
+
+
+def test_oranges_types_may_stop_short_of_the_last_column(tmp_path):
+    text = "a\tb\tk\textra\nc\tc\tx y\n\t\tclass\n" + "1.5\t~\tx\t7\n3\t4.5\ty\t8\n" * 20
+    table = opened(tmp_path, text, "table.tab")
+    assert (table.row_count, table.columns[1].missing, table.columns[2].hint) == (40, 20, "known")
