@@ -90,13 +90,13 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
 def _notes(drawn: Drawn, outcome: Outcome, rank: int, k: int | None) -> Iterator[Note]:
     chosen, rare = outcome.entries[rank - 1].proposal, len(drawn.far.balls)
     if k != 1 and chosen.k + rare > 1:
-        settings = {"k": chosen.k + rare, "rank": 1}
+        settings: dict[str, int | str] = {"k": chosen.k + rare, "rank": 1}
         if outcome.samples and chosen.k > 1:
             settings |= {"view": chosen.view, "grouping": chosen.grouping}
         remedy = Remedy("Use these as settings", method="auto", settings=settings)
         yield Note(choice_text(drawn, outcome, rank), "auto_choice", values=settings, remedies=[remedy])
     if rare:
-        rows = counted(np.count_nonzero(drawn.far.rare >= 0), "row")
+        rows = counted(int((drawn.far.rare >= 0).sum()), "row")
         yield Note(
             f"{rows} far from the rest form {counted(rare, 'small cluster')} of their own.",
             "rare_groups",

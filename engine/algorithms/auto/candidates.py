@@ -6,12 +6,11 @@ import numpy as np
 
 from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.spaces import Sample
-from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
-from engine.algorithms.hierarchy.spanning import SpanningTree, spanning_tree, whole_tree
+from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.mixture.em import fit_mixture
 from engine.algorithms.spectral.cut_weights import leaks, merged_groups
-from engine.algorithms.spectral.graph import nearest_labels, spectrum
+from engine.algorithms.spectral.graph import spectrum
 from engine.distances.centres import centre_distances, cluster_means
 from engine.support.arrays import Array, Floats, Labels
 from engine.support.threads import map_tasks
@@ -28,7 +27,6 @@ GROUPINGS = {
     "genie": "Genie",
     "genie-uneven": "Genie, uneven sizes",
     "pieces": "Linked pieces",
-    "hdbscan": "HDBSCAN",
     "latent": "Latent classes",
     "gower": "K-medoids, Gower",
     "consensus": "Consensus",
@@ -145,7 +143,6 @@ class ThoroughProposer(LeadProposer):
         self._genies = {"genie": tree.genie(0.3), "genie-uneven": tree.genie(0.5)}
         self._pieces = cut_tree(self._genies["genie"], count, max(most, min(_PIECES, count // 8)))
         self._merged = merged_groups(plain.graph, self._pieces)
-        self._dense = _dense_labels(tree, plain.points)
 
     def hints(self) -> set[int]:
         graph, counts, hints = self._sample.plain.graph, range(2, self._most + 1), super().hints()
@@ -154,8 +151,6 @@ class ThoroughProposer(LeadProposer):
         sharpest = int(np.argmax(jumps))
         if leak[sharpest] < _THIN < jumps[sharpest]:
             hints.add(counts[sharpest])
-        if leaks(graph, self._dense).max() < _THIN:
-            hints.add(int(self._dense.max()) + 1)
         return hints
 
     def propose(self, k: int) -> dict[str, Labels]:
@@ -167,7 +162,6 @@ class ThoroughProposer(LeadProposer):
             "mixture-spectral": self._mixture(found["rescaled"]),
             **{name: cut_tree(tree, count, k) for name, tree in self._genies.items()},
             "pieces": self._merged[k][self._pieces],
-            "hdbscan": self._dense,
         }
 
 
@@ -187,7 +181,7 @@ def _ward_cuts(centres: Floats, counts: Array) -> Labels:
         costs = ((centres - centres[group]) ** 2).sum(axis=1) * sizes * sizes[group] / (sizes + sizes[group])
         return np.where((sizes > 0) & (groups != group), costs, np.inf)
 
-    costs = np.array([costs_of(group) for group in groups])
+    costs = np.array([costs_of(group) for group in range(len(groups))])
     for left in range(len(centres) - 1, 0, -1):
         kept, gone = divmod(int(costs.argmin()), len(centres))
         centres[kept] += (centres[gone] - centres[kept]) * sizes[gone] / (sizes[kept] + sizes[gone])
@@ -202,13 +196,3 @@ def _whitened(rows: Floats) -> Floats:
     variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
     whitened: Floats = rows @ (directions / np.sqrt(variances + 0.02 * variances.mean()))
     return whitened
-
-
-def _dense_labels(tree: SpanningTree, points: Floats) -> Labels:
-    """HDBSCAN's clusters, with each noise row given to the nearest."""
-    cores = core_distances(tree.leaves, 5)
-    edges = whole_tree(tree.leaves, cores)
-    labels = dense_clusters(tree.leaves, edges, cores, max(5, len(points) // 100))[0]
-    if labels.max() < 1:
-        return np.zeros(len(points), np.int32)
-    return nearest_labels(points[labels >= 0], labels[labels >= 0], points)

@@ -19,7 +19,6 @@ _HOW = {
     "rescaled": "spectral clustering",
     "genie": "Genie",
     "pieces": "linking near neighbours",
-    "hdbscan": "HDBSCAN",
     "latent": "latent classes",
     "gower": "k-medoids with Gower's distance",
 }

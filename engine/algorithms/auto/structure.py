@@ -110,7 +110,7 @@ class Evidence:
 
     def structure(self, labels: Labels) -> Structure:
         """`labels` are those of the whole table; noise is negative."""
-        drawn, k = self._drawn, np.count_nonzero(np.bincount(labels + 1)[1:])
+        drawn, k = self._drawn, int(np.count_nonzero(np.bincount(labels + 1)[1:]))
         own, rare = labels[drawn.rows], labels[drawn.far.rare >= 0]
         present = np.unique(own[own >= 0])
         if k < 2:
@@ -146,7 +146,7 @@ class _Probe:
     def __init__(self, drawn: Drawn, view: View) -> None:
         self.name = view.name
         points, count = view.points, len(view.points)
-        numbers = np.count_nonzero(view.places < drawn.layout.numbers)
+        numbers = int((view.places < drawn.layout.numbers).sum())
         blocks = drawn.layout.blocks[: len(view.places) - numbers]
         codes = drawn.codes[:, : blocks.max(initial=-1) + 1]
         if (

@@ -100,7 +100,9 @@ def _without_valleys(ordered: Floats) -> Floats:
 
 def _falling_fit(values: Floats) -> tuple[Floats, Floats]:
     """The nearest sequence that never rises, and the sum of its logs for each start of `values`."""
-    means, sizes, sums, costs = [], [], [0.0], [0.0]
+    means: list[float] = []
+    sizes: list[int] = []
+    sums, costs = [0.0], [0.0]
     for value in values.tolist():
         size = 1
         while means and means[-1] < value:
