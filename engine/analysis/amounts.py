@@ -10,6 +10,7 @@ import numpy as np
 from engine.analysis.column_profile import ALL, ColumnProfile, Grouping, Trait, explained
 from engine.compiling.compiler import kernel
 from engine.jobs import check_cancelled
+from engine.prepare.grouping import SINCE_LAST
 from engine.support.arrays import Flags, Floats, Ints, Labels
 from engine.support.sampling import starts_of
 from engine.support.threads import map_chunks
@@ -22,7 +23,7 @@ _EXACT_CELLS = 2**21
 _BLOCK_CELLS = 2**19
 _LEAST_SAMPLE = 1000
 _BINS = 14
-_SKEWED = 0.9
+_SKEWED, _SKEWED_LEFT = 0.9, 2
 _MEAN_PULLED = 0.15
 """From the median, in widths of the middle half."""
 _LONGEST_RATING = 10
@@ -62,9 +63,13 @@ class AmountProfile(ColumnProfile):
         return "({} to {})".format(*map(self.text, self.quantiles[cluster, [2, 4]]))
 
     def trait(self, cluster: int, level: str = "") -> Trait:
+        is_recency = self.column.unit == SINCE_LAST and not level
         level = level or _LOW_AND_HIGH.get(self.type, ("low", "high"))[int(self.contrasts[cluster] > 0)]
         own, overall = self.text(self.figures[cluster]), self.text(self.figures[ALL])
         median = "median " * (self.statistic == "median")
+        if is_recency:  # "low recency" would read as the opposite of what it means
+            short = "long inactive" if level == "high" else "recently active"
+            return Trait(f"{short} ({self.called}: {median}{own} days against {overall} overall)", short)
         return Trait(
             f"{level} {self.titled} ({median}{own} against {overall} overall)", f"{level} {self.called}"
         )
@@ -238,8 +243,9 @@ def _skewed(moments: Moments, quantiles: Floats) -> Flags:
     lower, median, upper = quantiles[:, 2:5].T
     span = moments.most[:, ALL] - moments.least[:, ALL]
     is_rating = (span <= _LONGEST_RATING) & (quantiles[:, 1:6] % 1 == 0).all(axis=1)
+    least = np.where(moments.cubes > 0, _SKEWED, _SKEWED_LEFT)
     skewed: Flags = (
-        (np.abs(moments.cubes) * np.sqrt(count) > _SKEWED * squares**1.5)
+        (np.abs(moments.cubes) * np.sqrt(count) > least * squares**1.5)
         & (np.abs(moments.means[:, ALL] - median) > _MEAN_PULLED * (upper - lower))
         & (lower < median)
         & (median < upper)

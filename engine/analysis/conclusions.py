@@ -73,7 +73,8 @@ def findings(run: Run) -> Iterator[str]:
 def telling_unused(run: Run) -> Iterator[ColumnProfile]:
     """The few columns that did not form the clusters, yet clearly differ between them. Of thousands that
     were set aside, as in a table of genes, some would by chance: only categories are told of then."""
-    unused = run.profiles.unused
+    offered = {spec.name for spec in run.dataset.preparation.columns if spec.role == "feature"}
+    unused = tuple(profile for profile in run.profiles.unused if profile.name not in offered)
     if len(unused) >= WIDE:
         unused = tuple(profile for profile in unused if isinstance(profile, ShareProfile))
     for profile in unused[:_MOST_OUTCOMES]:

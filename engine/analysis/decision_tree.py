@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -59,10 +59,8 @@ def grow_tree(
         check_cancelled()
         made = Node(rows, np.bincount(labels[rows], minlength=classes), depth)
         if depth < deepest and np.count_nonzero(made.counts) > 1:
-            splits = (
-                _best_split(at, lines[at, rows], labels[rows], kind) for at, kind in enumerate(is_category)
-            )
-            made.split = tidiest(list(filter(None, splits)), made)
+            splits = (_splits(at, lines[at, rows], labels[rows], kind) for at, kind in enumerate(is_category))
+            made.split = tidiest(list(chain(*splits)), made)
         return made
 
     def sides(split: Split, rows: Ints) -> tuple[Ints, Ints]:
@@ -98,23 +96,24 @@ def _prune(root: Node, least_gain: float) -> None:
                 node.children = []
 
 
-def _best_split(line: int, values: Floats, labels: Ints, is_category: bool) -> Split | None:
+def _splits(line: int, values: Floats, labels: Ints, is_category: bool) -> list[Split]:
+    """One for each category, or the best cut."""
     present = ~np.isnan(values)
     gaps, values, labels = len(values) - int(present.sum()), values[present], labels[present]
     if not len(values) or values.min() == values.max():
-        return None
+        return []
     totals = np.bincount(labels)
-    value, cost = (_best_category if is_category else _best_cut)(values, labels, totals)
-    gain = float(_weighed(len(values)) - _weighed(totals).sum() - cost - gaps)
-    return Split(line, value, gain) if gain > 1e-9 else None
+    costs = _category_costs(values, labels, totals) if is_category else [_best_cut(values, labels, totals)]
+    whole = float(_weighed(len(values)) - _weighed(totals).sum() - gaps)
+    return [Split(line, value, whole - cost) for value, cost in costs if whole - cost > 1e-9]
 
 
-def _best_category(values: Floats, labels: Ints, totals: Ints) -> tuple[float, float]:
+def _category_costs(values: Floats, labels: Ints, totals: Ints) -> list[tuple[float, float]]:
     levels, codes = np.unique(values, return_inverse=True)
     cells = np.bincount(codes * len(totals) + labels, minlength=len(levels) * len(totals))
     inside = cells.reshape(len(levels), -1)
     costs = sum(_weighed(side.sum(axis=1)) - _weighed(side).sum(axis=1) for side in (inside, totals - inside))
-    return float(levels[np.argmin(costs)]), float(np.min(costs))
+    return list(zip(levels.tolist(), np.asarray(costs).tolist(), strict=True))
 
 
 def _best_cut(values: Floats, labels: Ints, totals: Ints) -> tuple[float, float]:

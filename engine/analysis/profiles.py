@@ -99,6 +99,8 @@ def describe(dataset: Dataset, result: Result, geometry: Geometry | None = None)
     features = tuple(profile for profile in profiles if profile.is_feature)
     others = [profile for profile in profiles if not profile.is_feature and profile.varies]
     used = _with_ingredients(dataset)
+    passed_over = {spec.name for spec in dataset.preparation.columns if spec.role == "feature"}
+    others.sort(key=lambda profile: profile.name in passed_over)  # by "the most variable", after annotations
 
     distances = geometry.remoteness
     sureness, borderline_rule = _sureness(result, geometry, distances)

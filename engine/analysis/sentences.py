@@ -1,6 +1,6 @@
 """One plain sentence and one short name for each cluster."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,12 +10,13 @@ from engine.analysis.column_profile import ALL, ColumnProfile, Grouping, Trait
 from engine.analysis.whereabouts import among_distances, on_the_globe
 from engine.jobs import check_cancelled
 from engine.prepare.dataset import Dataset
-from engine.support.arrays import Ints
+from engine.support.arrays import Floats, Ints
 from engine.support.wording import listed
 
 NOTABLE = 0.25
 """Standard deviations from all rows."""
 _TRAITS = 3
+_MOST_TWINS = 50
 _SHORT_NAME = 22
 
 
@@ -35,13 +36,35 @@ def cluster_traits(
     strengths = np.array([profile.strengths[:ALL] for profile in features]).T.round(9)
     for cluster, (line, found) in enumerate(zip(strengths, traits, strict=True)):
         check_cancelled()
+        if not found and line.max() < 2 * NOTABLE and (middling := _in_the_middle(features, cluster)):
+            found += middling
+            continue
         strongest = np.argsort(-line, kind="stable")[: _TRAITS - len(found)]
         for at in strongest:  # each further trait must say more to earn its place
             if line[at] >= max(NOTABLE * (1.6 if len(found) > 1 else 1), line.max() / 3):
                 found.append(features[at].trait(cluster))
-        if not found and grouping.count > 2:
-            found += _in_the_middle(features, cluster)
+    _tell_twins_apart(traits, features, strengths)
     return traits
+
+
+def _tell_twins_apart(
+    traits: list[list[Trait]], features: Sequence[ColumnProfile], strengths: Floats
+) -> None:
+    """Clusters with the same leading traits get, as their second, the one in which they differ most."""
+    alike = defaultdict[frozenset[str], list[int]](list)
+    for cluster, found in enumerate(traits[:_MOST_TWINS]):
+        alike[frozenset(trait.short for trait in found[:2])].append(cluster)
+    for shorts, twins in alike.items():
+        if len(shorts) < 2 or len(twins) < 2:
+            continue
+        contrasts = np.array([profile.contrasts[twins] for profile in features]).T
+        for cluster, own in zip(twins, contrasts, strict=True):
+            apart = np.abs(own - contrasts.mean(axis=0)) * (strengths[cluster] >= NOTABLE)
+            for at in np.argsort(-apart, kind="stable")[:_TRAITS]:
+                if apart[at] >= NOTABLE and (trait := features[at].trait(cluster)).short not in shorts:
+                    first, *rest = (each for each in traits[cluster] if each != trait)
+                    traits[cluster] = [first, trait, *rest][:_TRAITS]
+                    break
 
 
 def _in_the_middle(features: Sequence[ColumnProfile], cluster: int) -> list[Trait]:

@@ -1,11 +1,15 @@
 """Changes to a Preparation that keep it true to its table."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from engine.errors import InputError
+from engine.prepare.expressions import columns_in
 from engine.prepare.matrices import Square, suggested_matrix
 from engine.prepare.same_rows import fingerprinted
 from engine.prepare.settings import (
@@ -28,6 +32,8 @@ from engine.tables.column_names import find_columns
 from engine.tables.table import Table
 
 _ADDED_TO = ("filters", "derived", "left_out", "drop")
+_RESTATES = re.compile(r"(mean|sum|ln|log\w*)\s*\([^()]*\)", re.IGNORECASE)
+_RESTATED = "A new column takes its place."
 
 
 def suggested(source: Table) -> Preparation:
@@ -44,7 +50,13 @@ def suggested_specs(
         table, numbers_only=numbers_only, blank_is_zero=steps.missing == "zero", made=working.made
     )
     if not steps.matrix or (square := Square.of(table)) is None:
-        return specs
+        restated = _restated(table, steps)
+        return tuple(
+            replace(spec, role="ignored", reason=_RESTATED)
+            if spec.role == "feature" and spec.name in restated
+            else spec
+            for spec in specs
+        )
     compared, reason = set(square.places.tolist()), f"It holds {steps.matrix} between rows."
     return tuple(
         ColumnSpec(spec.name, "feature", reason=reason)
@@ -78,7 +90,11 @@ def with_steps(data: Table | Working, preparation: Preparation, **fields: Any) -
     specs = []
     for spec in suggested_specs(working, steps):
         kept = earlier.get(spec.name, spec)
-        if afresh and kept.reason != CHOSEN and kept.role != spec.role:
+        if (
+            (afresh or _RESTATED in (kept.reason, spec.reason))
+            and kept.reason != CHOSEN
+            and kept.role != spec.role
+        ):
             kept = replace(kept, role=spec.role, reason=spec.reason, type=spec.type, levels=spec.levels)
         specs.append(kept)
     return working, replace(steps, columns=tuple(specs), per=working.steps.per)
@@ -151,6 +167,18 @@ def chips(preparation: Preparation) -> list[tuple[str, dict[str, Any]]]:
     if preparation.matrix:
         found.append((f"A table of {MATRIX_KINDS[preparation.matrix].lower()}", {"matrix": ""}))
     return found
+
+
+def _restated(table: Table, steps: Preparation) -> set[str]:
+    """The items of a scale, and a column whose log was taken, which would otherwise count twice."""
+    names = set[str]()
+    for _, text in steps.derived:
+        if _RESTATES.fullmatch(text.strip()):
+            with suppress(InputError):  # it was worked out before grouping
+                sources = list(columns_in(table, text))
+                if (len(sources) == 1) == text.strip().lower().startswith("l"):
+                    names.update(sources)
+    return names
 
 
 def _followed(left_out: tuple[LeftOut, ...], old: Working, new: Working) -> tuple[LeftOut, ...]:

@@ -26,6 +26,8 @@ from engine.tables.table import Column, Table
 
 MOST_SHARES = 200
 
+SINCE_LAST = "days ago"
+"""The unit of a recency."""
 _GLANCE = 20_000
 
 
@@ -177,7 +179,11 @@ def _summarised(table: Table, summary: Summary, groups: _Groups, expected: Colle
     if since:
         latest = np.floor(groups.extreme(numbers, np.fmax))
         day = latest if how == "since_last" else np.floor(groups.extreme(numbers, np.fmin))
-        return [replace(_made(name, np.fmax.reduce(latest) - day), unit="days")]
+        return [
+            replace(
+                _made(name, np.fmax.reduce(latest) - day), unit=SINCE_LAST if how == "since_last" else "days"
+            )
+        ]
     if how in ("min", "max"):
         values = groups.extreme(numbers, np.fmin if how == "min" else np.fmax)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from PySide6.QtGui import QImage
@@ -9,9 +10,9 @@ from PySide6.QtGui import QImage
 from gui.scene.grid import Grid
 
 TEXT_WIDTH_MM = 170
-_LINE_LENGTH = 100
+_LINE_LENGTH, _TIGHT_LINE_LENGTH = 88, 112
 _WRAPPED = 16
-"""Characters: those that fit across a table, and those that a column of longer texts needs."""
+"""Characters: those that fit across a table, likewise in small print, and those that longer texts need."""
 _MOST_COLUMNS = 45
 
 
@@ -46,15 +47,25 @@ class Table:
     def parts(self) -> list[list[int]]:
         """The columns of each, shared out evenly."""
         rest = range(self.repeated, min(len(self.grid.headings), _MOST_COLUMNS))
-        lines = replace(self.grid, line_count=min(self.grid.line_count, 20)).lines(range(rest.stop))
-        needs = [
-            2 + min(max(len(word) for text in texts for word in (*text.split(), "")), _WRAPPED)
-            for texts in zip(*lines, strict=True)
-        ]
-        room = max(_LINE_LENGTH - sum(needs[: self.repeated]), _WRAPPED)
+        needs = self._needs
+        room = max(_TIGHT_LINE_LENGTH - sum(needs[: self.repeated]), _WRAPPED)
         count = max(1, min(-(-sum(needs[self.repeated :]) // room), len(rest)))
         ends = [-(-len(rest) * part // count) for part in range(count + 1)]
         return [[*range(self.repeated), *rest[ends[part] : ends[part + 1]]] for part in range(count)]
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether it needs small print."""
+        return any(sum(self._needs[at] for at in part) > _LINE_LENGTH for part in self.parts)
+
+    @cached_property
+    def _needs(self) -> list[int]:
+        columns = range(min(len(self.grid.headings), _MOST_COLUMNS))
+        lines = replace(self.grid, line_count=min(self.grid.line_count, 20)).lines(columns)
+        return [
+            2 + min(max(len(word) for text in texts for word in (*text.split(), "")), _WRAPPED)
+            for texts in zip(*lines, strict=True)
+        ]
 
     @property
     def note(self) -> str:

@@ -21,6 +21,7 @@ h1, h2, h3, h4, p { margin: 0; }
 ul { margin: 0; -qt-list-indent: 0; margin-left: 18px; }
 table { border-collapse: collapse; }
 th, td { font-size: 12px; padding: 3px 6px; border-bottom: 1px solid #dde2e9; vertical-align: top; }
+.tight th, .tight td { font-size: 10px; padding: 2px 3px; }
 th, .section { background-color: #f3f5f8; }
 .small { font-size: 11px; color: #586374; }
 .lead { font-size: 14px; }
@@ -62,7 +63,7 @@ def _blocks(document: Document, source_of: Callable[[QImage], str]) -> Iterator[
             yield _element(f"h{block.level + 1}", block.text)
         elif isinstance(block, Table):
             yield _element("h4", f"Table {number}. {block.caption}")
-            yield from (block.shown.as_html(columns, left_to_right) for columns in block.parts)
+            yield from (_table(block, columns) for columns in block.parts)
             if block.note:
                 yield _element("p", block.note, "small")
         elif isinstance(block, Picture):
@@ -73,6 +74,15 @@ def _blocks(document: Document, source_of: Callable[[QImage], str]) -> Iterator[
             yield f"<ul>{_element('li', block.text)}</ul>"
         else:
             yield _element("p", block.text, block.look)
+
+
+def _table(block: Table, columns: list[int]) -> str:
+    html = block.shown.as_html(columns, left_to_right)
+    if not block.is_tight:
+        return html
+    html = html.replace("<table ", '<table class="tight" ', 1)
+    # Qt would squeeze a lone column of names before it wrapped a heading.
+    return html.replace("<th ", '<th width="20%" ', 1) if block.grid.text_columns == (0,) else html
 
 
 def _element(tag: str, text: str, look: str = "") -> str:

@@ -6,6 +6,8 @@ from functools import partial
 from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 from engine.analysis import conclusions
 from engine.analysis.categories import ShareProfile
 from engine.analysis.column_profile import ColumnProfile
@@ -59,6 +61,7 @@ _SECTION_OF_VIEW = {
 _MOST_COLUMNS = 40
 _MOST_OF_A_WIDE_TABLE = 15
 _MOST_LEVELS = 4
+_LEAST_SHARE = 0.1
 _MOST_LINES = 120
 _MOST_CLUSTERS = 250
 
@@ -180,7 +183,8 @@ def _main_lines(profile: ColumnProfile) -> list[Line]:
     """Of many categories, those that differ most between the clusters."""
     if not isinstance(profile, ShareProfile) or profile.type == "order":
         return [profile_grids.headline(profile)]
-    lines = list(compress(profile_grids.every_line(profile), profile.fresh))
+    is_common = np.fmax.reduce(profile.shares) >= _LEAST_SHARE
+    lines = list(compress(profile_grids.every_line(profile), profile.fresh & is_common))
     most = max(_MOST_LEVELS, min(profile.grouping.count, 2 * _MOST_LEVELS))
     kept = {id(line) for line in sorted(lines, key=lambda line: -line.reach)[:most]}
     return [line for line in lines if id(line) in kept] or [profile_grids.headline(profile)]

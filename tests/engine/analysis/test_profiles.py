@@ -316,10 +316,14 @@ def test_labels_go_back_onto_the_purchases(tmp_path):
 
 def test_a_trait_never_rests_on_medians_that_hardly_differ():
     noise = np.random.default_rng(0).normal(0, 0.05, 300)
-    amount = np.repeat([3.5, 3.5, 0.0], [130, 110, 60]) + noise
+    amount = np.repeat([3.5, 3.5, 9.0], [130, 110, 60]) + noise
     run = labelled_run(dataset_of({"amount": amount}), np.repeat([0, 1, 2], [130, 110, 60]))
     assert run.profiles.columns["amount"].statistic == "median"
-    assert ["Low amount" in text or "High" in text for text in run.profiles.sentences] == [False, False, True]
+    assert ["Low amount" in text or "High amount" in text for text in run.profiles.sentences] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_a_cluster_between_the_others_is_called_middling():
@@ -356,3 +360,12 @@ def test_the_methods_paragraph_tells_of_codes_and_says_nothing_twice():
     paragraph = methods_paragraph(clustered_run(prepare(table, suggested(table)), "auto"))
     sentences = paragraph.split(". ")
     assert "999 lies well outside" in paragraph and len(set(sentences)) == len(sentences)
+
+
+def test_clusters_with_the_same_leading_traits_are_told_apart():
+    labels = np.repeat([0, 1, 2], [20, 20, 160])
+    noise = np.random.default_rng(0).normal(0, 0.1, (3, 200))
+    columns = {"a": 9.5 * (labels < 2) + noise[0], "b": 9.5 * (labels < 2) + noise[1]}
+    columns["c"] = np.array([1, -1, 0])[labels] + 10 * noise[2]
+    first, second, _ = labelled_run(dataset_of(columns), labels).profiles.brief_sentences
+    assert "high c" in first and "low c" in second

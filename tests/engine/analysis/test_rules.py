@@ -98,3 +98,10 @@ def test_formulas_read_dates_and_numbers_that_carry_a_unit():
     run = labelled_run(dataset_of(columns), groups)
     assert 'IFERROR(VALUE(SUBSTITUTE(C2,"kg",""))>70,FALSE)' in excel_formula(run)
     assert "IFERROR(VALUE(B2)>=DATE(202" in excel_formula(run) and '"day" >= \'202' in sql_case(run)
+
+
+def test_a_cluster_that_one_answer_marks_gets_that_answer_as_its_rule():
+    columns, _ = customers()
+    columns["phone"] = np.where(np.arange(600) % 6 == 0, "none", "mobile")
+    labels = np.where(columns["phone"] == "none", 0, 1 + (columns["spend"] > 500))
+    assert labelled_run(dataset_of(columns), labels).rules.rules[0].words == "phone is none"

@@ -187,10 +187,14 @@ def test_checks_find_duplicates_copies_and_gaps_and_mend_them():
     assert (dataset.matrix.shape, checks_of(dataset)) == ((98, 3), {})
 
 
-def test_a_mean_of_items_can_take_their_place():
+def test_a_mean_of_items_takes_their_place():
     items = dict(zip("abc", np.random.default_rng(0).normal(size=(3, 40)), strict=True))
     dataset = opened(table_from(**items), derived=(("scale", "mean(a, 7 - b)"),))
-    assert mended(dataset, checks_of(dataset)["counted_twice"], "Use only").feature_names == ("c", "scale")
+    assert (dataset.feature_names, checks_of(dataset)) == (("c", "scale"), {})
+    restored = with_steps(dataset.source, dataset.preparation, derived=())[1]
+    assert restored.roles == ("feature",) * 3
+    dataset = opened(table_from(**items), derived=(("gap", "a - b"),))
+    assert mended(dataset, checks_of(dataset)["counted_twice"], "Use only").feature_names == ("c", "gap")
 
 
 def test_one_answer_throughout_is_found_where_chance_does_not_explain_it():
