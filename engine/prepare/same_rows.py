@@ -19,12 +19,12 @@ def duplicate_rows(table: Table) -> Ints:
     """Rows that repeat an earlier one in every column but a row counter."""
     columns = [column for at, column in enumerate(table.columns) if at >= 100 or not only_counts(column)]
     rows = np.arange(table.row_count)
-    # One column of measurements clears nearly all rows, and the rest then cost little.
+    # Two columns of measurements clear nearly all rows, and the rest then cost little.
     columns[:100] = sorted(columns[:100], key=lambda column: -column.cells.head(200).n_unique())
     hashes = np.zeros(len(rows), np.uint64)
     for start, stop in (
-        (0, 1),
-        (1, 4),
+        (0, 2),
+        (2, 4),
         *((at, at + _COMPARED_COLUMNS) for at in range(4, len(columns), _COMPARED_COLUMNS)),
     ):
         for column in columns[start:stop]:

@@ -82,7 +82,7 @@ def _table(block: Table, columns: list[int]) -> str:
         return html
     html = html.replace("<table ", '<table class="tight" ', 1)
     # Qt would squeeze a lone column of names before it wrapped a heading.
-    return html.replace("<th ", '<th width="20%" ', 1) if block.grid.text_columns == (0,) else html
+    return html.replace("<th ", '<th width="16%" ', 1) if block.grid.text_columns == (0,) else html
 
 
 def _element(tag: str, text: str, look: str = "") -> str:

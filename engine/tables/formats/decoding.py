@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import chardet
 
@@ -63,11 +65,10 @@ def find_encoding(data: bytes) -> str:
 
 def decode(data: bytes, encoding: str) -> list[str]:
     """A byte that the encoding does not have becomes the replacement character."""
-    blocks = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
     pieces, rest = list[str](), ""
     try:
         "".encode(encoding)  # refuses what is not an encoding of text
-        for text in codecs.iterdecode(blocks, encoding, "replace"):
+        for text in codecs.iterdecode(_blocks(data), encoding, "replace"):
             report_progress("Reading the text", 0.1 + 0.1 * min(1, len(pieces) * PIECE_BYTES / len(data)))
             text = rest + text if pieces or rest else text.removeprefix("\ufeff")
             end = _end_of_last_row(text)
@@ -76,6 +77,15 @@ def decode(data: bytes, encoding: str) -> list[str]:
     except (LookupError, UnicodeError):
         raise InputError(f"It cannot be read as {encoding}. Choose another encoding.") from None
     return [*pieces[:-1], "".join([*pieces[-1:], rest])]
+
+
+def _blocks(data: bytes) -> Iterator[Any]:
+    """Views that end with a line where they can, so that most text is copied only once."""
+    start = 0
+    while start < len(data):
+        stop = data.rfind(b"\n", start, start + PIECE_BYTES) + 1 or start + PIECE_BYTES
+        yield memoryview(data)[start:stop]
+        start = stop
 
 
 def encoding_phrase(encoding: str) -> str:

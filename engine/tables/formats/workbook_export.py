@@ -89,7 +89,9 @@ def _records(sheet: Outgoing, columns: Sequence["_Column"]) -> Iterator[dict[str
     def filled(cells: Sequence[Any]) -> list[Any]:
         return [*cells, *[None] * (width - len(cells))]
 
-    keys = [_Heading(_fitting(cell or "")) for cell in filled(first)]
+    keys = [_fitting(cell or "") for cell in filled(first)]
+    if len(set(keys)) < width:  # plain texts are quicker keys
+        keys = list(map(_Heading, keys))
     for cells in above:
         yield dict(zip(keys, filled(cells), strict=True))
     step = max(10, _BATCH_CELLS // len(columns))

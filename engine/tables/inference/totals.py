@@ -1,5 +1,6 @@
 """Rows of totals, which would make a cluster of their own."""
 
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -157,7 +158,10 @@ def _is_bare_total(row: int, numeric: Sequence[Floats], share: float) -> bool:
         value, first = numbers[row], np.nan_to_num(numbers[:1000])
         if np.count_nonzero(first) <= 5 or 0 <= first.min() <= value < first.max():
             return False
-        return bool(abs(2 * value - np.nansum(numbers)) < 1e-9 * abs(value))
+        total = numbers.sum()
+        return bool(abs(2 * value - (np.nansum(numbers) if np.isnan(total) else total)) < 1e-9 * abs(value))
 
+    needed = max(2, math.ceil(share * len(filled)))
     with np.errstate(over="ignore", invalid="ignore"):
-        return sum(map(is_sum, filled)) >= max(2, share * len(filled))
+        is_possible = any(map(is_sum, filled[needed - 1 :]))  # most tables are cleared by these alone
+        return is_possible and sum(map(is_sum, filled)) >= needed
