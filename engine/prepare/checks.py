@@ -54,11 +54,6 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
     named = {
         name: column for name, column in columns.items() if column.missing and blanks(column)[gappy].any()
     }
-    amounts = [
-        name
-        for name, column in named.items()
-        if column.kind != "date" and column.numbers is not None and not column.levels
-    ]
     remedies = [Remedy("Leave them out", steps={"missing": "drop"})] * (len(gappy) < len(rows))
     if len(named) == 1:
         (name,) = named
@@ -69,7 +64,7 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
         blank = f"There are blanks in {counted(len(gappy), 'row')}: in {some_of(list(named))}"
         name, text = "", f"{filled_sentence(gaps[gappy], rule)[:-1]}: in {some_of(list(named))}."
         zero = Remedy("Blank means 0", steps={"missing": "zero"})
-    remedies[:0] = [zero] * bool(amounts)
+    remedies[:0] = [zero] * any(map(_could_be_zero, named.values()))
     is_default = rule == Preparation.missing
     return [
         Note(
@@ -204,6 +199,16 @@ def feature_notes(steps: Steps, preparation: Preparation, values: Floats) -> Ite
             remedy = Remedy(label, columns={name: {"role": "ignored"} for name, _ in names})
             text = f"{copy} is nearly a copy of {first}, so the same thing counts twice{more}."
             yield Note(text, "near_copy", "check", column=copy, remedies=[remedy])
+
+
+def _could_be_zero(column: Column) -> bool:
+    """Whether 0 would mean "none": not among ratings from 1, nor where values fall on both sides of it."""
+    if column.kind == "date" or column.numbers is None or column.levels:
+        return False
+    first = column.numbers[:_SAMPLE]
+    given = first[~np.isnan(first)]
+    is_rating = np.isin(given, range(1, 11)).all() and np.mean(given) > 2.5 if len(given) else False
+    return not is_rating and np.count_nonzero(given < 0) <= len(given) / 10
 
 
 def _wild_note(

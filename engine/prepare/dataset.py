@@ -166,16 +166,17 @@ def prepare(table: Table | Working, preparation: Preparation) -> Dataset:
     )
     omitted |= unusable
     names = next(iter(_with_role(working.table, preparation, "name")), None)
+    square = matrix_notes(working.table, "")  # whose diagonal is no wild value
     notes = [
         *account.grouping_notes(working),
         *checks.omitted_notes(omitted),
         *checks.gap_notes(columns, gaps, rows, preparation.missing),
         *account.step_notes(steps, preparation),
-        *checks.wild_notes(names, steps, columns, values, rows, limits),
+        *checks.wild_notes(names, steps, columns, values, rows, None if square else limits),
         *checks.feature_notes(steps, preparation, values),
         *checks.source_notes(working.table, preparation),
         *checks.table_notes(working.table, preparation, rows),
-        *matrix_notes(working.table, ""),
+        *square,
     ]
     if len(groups := _with_role(working.table, preparation, "known")) > 1:
         notes.append(

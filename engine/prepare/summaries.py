@@ -50,7 +50,10 @@ def _of_categories(column: Column) -> ColumnSummary:
     counts = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
     shares, commonest = counts / counts.sum(), np.argsort(-counts, kind="stable")
     bars = shares if column.levels and len(names) <= _BARS else shares[commonest[:_MOST_SHARES]]
-    text = ", ".join(f"{names[at][:40]} {percent_text(shares[at])}" for at in commonest[:2])
+    told = np.sort(commonest[:2]) if column.levels else commonest[:2]  # as the bars lie
+    text = ", ".join(
+        f"{names[at][:40]}{':' * names[at][-1:].isdigit()} {percent_text(shares[at])}" for at in told
+    )
     more = f" ({len(names):,} in all)" * (len(names) > _MOST_SHARES)
     return ColumnSummary(tuple(bars.tolist()), False, text + more, column.missing)
 

@@ -60,7 +60,9 @@ def read_statistics(data: bytes, package: Package, options: ReadOptions, row_lim
         )
         for cells in frame
     ]
-    return Source(columns, replace(self_described(options), encoding=options.encoding), (package.name,))
+    return Source(
+        columns, replace(self_described(options), encoding=options.encoding), (f"{package.name} file",)
+    )
 
 
 def _narrowed(cells: pl.Series) -> pl.Series:

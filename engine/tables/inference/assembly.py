@@ -36,6 +36,10 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
     options = replace(source.options, decimal=decimal, missing_codes=codes)
     rules = replace(options, keep_codes=True) if source.is_square else options
     columns, doubts = interpret(raw, rules, decimal_is_sure=is_sure)
+    if source.is_square:  # a diagonal is often crossed out, and any other empty pair is refused by name
+        doubts = [
+            note for note in doubts if note.code not in ("unreadable_cells", "dash_cells", "more_doubts")
+        ]
     notes, assumed = list(source.notes), list(source.assumed)
     if options.header_row is not None:  # a table that a person may have laid out
         assumed.insert(-1 - options.transpose, "decimal comma" if decimal == "," else "decimal point")

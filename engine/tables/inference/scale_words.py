@@ -54,6 +54,17 @@ _LADDERS = [
     "(totalmente|muy) en desacuerdo|discordo totalmente < en desacuerdo|discordo < discordo parcialmente"
     " < neutr(al|o)|ni .*|nem .*|indiferente < concordo parcialmente < de acuerdo|concordo"
     " < (totalmente|muy) de acuerdo|concordo totalmente",
+    "per niente d.accordo|del tutto in disaccordo < (in disaccordo|poco d.accordo) < neutr(al)?[eo]|né .*"
+    " < abbastanza d.accordo < d.accordo < (molto|del tutto|completamente) d.accordo",
+    "(helemaal|zeer)( mee)? oneens < (mee )?oneens < neutraal < (mee )?eens < (helemaal|zeer)( mee)? eens",
+    "kesinlikle kat[ıi]lm[ıi]yorum < kat[ıi]lm[ıi]yorum < karars[ıi]z[ıi]m < kat[ıi]l[ıi]yorum"
+    " < kesinlikle kat[ıi]l[ıi]yorum",
+    "(полностью|совершенно) не соглас\\w+ < не соглас\\w+ < скорее не соглас\\w+ < нейтрально"
+    " < скорее соглас\\w+ < соглас\\w+ < полностью соглас\\w+",
+    "очень низк\\w+ < низк\\w+ < средн\\w+ < высок\\w+ < очень высок\\w+",
+    "(非常|很|完全)不(同意|[满滿]意) < 不(同意|[满滿]意) < (比[较較]不|不太)(同意|[满滿]意) < 一般|中立|普通"
+    " < 比[较較](同意|[满滿]意) < 同意|[满滿]意 < (非常|很|完全)(同意|[满滿]意)",
+    "很低 < 低 < 中 < 高 < 很高",
     "(خیلی|بسیار) (کم|ضعیف) < کم|ضعیف|پایین < متوسط < زیاد|خوب|بالا < (خیلی|بسیار) (زیاد|خوب) < عالی",
     "کاملاً? مخالفم? < مخالفم? < نظری ندارم|بی.?نظر|ممتنع < موافقم? < کاملاً? موافقم?",
 ]

@@ -215,3 +215,12 @@ def test_a_column_at_a_glance():
     assert (number.text, number.missing, sum(number.bars)) == ("0 to 1,980, median 990", 1, pytest.approx(1))
     assert (category.text, category.is_histogram) == ("red 75%, blue 25%", False)
     assert "No cell" in summarise(table.columns[1], replace(specs[1], type="date")).text
+
+
+@pytest.mark.parametrize(
+    ("values", "offered"), [((1, 4, 5), False), ((-0.4, 0.3, 1.2), False), ((3, 25, 140), True)]
+)
+def test_a_blank_is_offered_as_zero_only_where_that_means_none(values, offered):
+    table = table_from(a=[*values * 9, None], b=np.random.default_rng(0).normal(size=28))
+    labels = [remedy.label for remedy in checks_of(opened(table))["gaps"].remedies]
+    assert ("Blank means 0" in labels) == offered

@@ -344,3 +344,23 @@ def test_oranges_types_may_stop_short_of_the_last_column(tmp_path):
     text = "a\tb\tk\textra\nc\tc\tx y\n\t\tclass\n" + "1.5\t~\tx\t7\n3\t4.5\ty\t8\n" * 20
     table = opened(tmp_path, text, "table.tab")
     assert (table.row_count, table.columns[1].missing, table.columns[2].hint) == (40, 20, "known")
+
+
+def test_a_crossed_out_diagonal_is_nothing_to_check():
+    rows = [
+        [name, *("x" if a == b else str(abs(a - b) * 7) for b in range(9))]
+        for a, name in enumerate("abcdefghi")
+    ]
+    table = read_pasted("\n".join(map(",".join, [["", *"abcdefghi"], *rows])))
+    assert (table.row_count, table.notes) == (9, ())
+
+
+@pytest.mark.parametrize(
+    "scale",
+    ["很不满意 不满意 一般 满意 非常满意", "Katılmıyorum Kararsızım Katılıyorum", "низкий средний высокий"],
+)
+def test_scales_in_other_languages_get_their_order(scale):
+    table = read_pasted(
+        "id,answer\n" + "".join(f"{at},{x}\n" for at, x in enumerate(scale.split()[::-1] * 5))
+    )
+    assert list(table.columns[1].levels) == scale.split()
