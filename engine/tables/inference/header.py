@@ -125,7 +125,7 @@ class Top:
             or not self.words[row - 1, 0]
         ):
             return False
-        if not self.filled[self.body, 0].all():
+        if not self.filled[self.body, 0].all() or self.fill(row - 1) < 2:  # a lone cell is a title
             return False
         unnamed = ~self.filled[row - 1] & self.filled[row + 1 :].any(axis=0)
         says_so = {"Response", "Open-Ended Response"} & set(self.texts[row])

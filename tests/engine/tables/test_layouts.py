@@ -364,3 +364,8 @@ def test_scales_in_other_languages_get_their_order(scale):
         "id,answer\n" + "".join(f"{at},{x}\n" for at, x in enumerate(scale.split()[::-1] * 5))
     )
     assert list(table.columns[1].levels) == scale.split()
+
+
+def test_a_title_may_stand_straight_above_a_header_with_a_blank_corner():
+    table = read_pasted("Sales 2024\n,a,b\n" + "".join(f"n{at},{at}.5,{at * at}\n" for at in range(20)))
+    assert (names_of(table)[1:], table.row_count) == (["a", "b"], 20)
