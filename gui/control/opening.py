@@ -165,16 +165,19 @@ class OpeningControl(Editing):
         )
 
     def _start(self, document: Document, source: Path | str | None, project_path: Path | None = None) -> None:
-        assert document.table is not None
-        named = project_path or document.table
-        status = f"Opened {named.name} · {counted(document.table.row_count, 'row')}"
+        status = _opened(document, project_path)
         self.history.start(document, source=source, project_path=project_path, status=status)
 
     def _swap(self, text: str, document: Document) -> None:
         if document.table is not self.state.table:  # saving it must not replace the project's runs
             self.history.mark_saved(None)
-            self.state.update(project_path=None)
+            self.state.update(project_path=None, status=_opened(document))
         self.history.change(text, **vars(document), notice=None)
+
+
+def _opened(document: Document, project_path: Path | None = None) -> str:
+    assert document.table is not None
+    return f"Opened {(project_path or document.table).name} · {counted(document.table.row_count, 'row')}"
 
 
 def _carried_over(steps: Preparation, earlier: Table, table: Table) -> Preparation:

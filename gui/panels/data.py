@@ -136,6 +136,9 @@ class DataPanel(Card):
         count = sum(note.level == "check" for note in data_notes(state))
         self.checks.setText(f"{count} to check")
         self.checks.setVisible(count > 0)
+        ticked = state.preparation.roles.count("feature")
+        if state.preparation.most_variable and state.dataset and len(state.dataset.feature_names) < ticked:
+            self.features.say(f"<b>{counted(len(state.dataset.feature_names), 'feature')}</b> of {ticked:,}")
         lines, rows = [], state.working.table.row_count
         if others := sum(
             spec.role in ("ignored", "known") and spec.type != "text" for spec in state.preparation.columns

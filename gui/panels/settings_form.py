@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, cast
 
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.declaration import Method, Parameter, Settings
 from engine.errors import InputError
@@ -15,6 +15,7 @@ from gui.widgets.basic import Paragraph, button, label, stack, tooltip
 from gui.widgets.fold import Fold, form_layout
 
 _SUGGESTED = ("k", "epsilon")
+_LENGTHS = ("epsilon", "height")
 
 
 class SettingsForm(QWidget):
@@ -31,6 +32,7 @@ class SettingsForm(QWidget):
         self._method: Method | None = None
         self._form, self.advanced, self.problem = form_layout(), Fold("Advanced"), Paragraph("error")
         self.editors: dict[str, Any] = {}
+        self.labels: dict[str, QLabel] = {}
         self._lines: dict[str, tuple[QFormLayout, int]] = {}
         self.suggest_button: QPushButton | None = None
         layout = stack(QVBoxLayout(self))
@@ -68,6 +70,9 @@ class SettingsForm(QWidget):
             offered[None] = f"Auto: {offered[suited[0]]}"
         editor.offer(offered)
         editor.show_value(chosen)
+        for name in _LENGTHS:
+            if (length := self._method.parameter(name)) is not None:
+                self.labels[name].setText(length.label + " (km)" * ((chosen or suited[0]) == "haversine"))
 
     def show_used(self, used: Settings) -> None:
         """An empty box gives the value that the run on show took for it."""
@@ -97,6 +102,7 @@ class SettingsForm(QWidget):
         limits = f"\nIt must be {parameter.limits}." if parameter.kind in ("int", "float") else ""
         name, field = label(parameter.label), editor
         name.setBuddy(editor)
+        self.labels[parameter.name] = name
         for widget in (name, editor):
             widget.setToolTip(tooltip(parameter.help + limits))
         if parameter.name in _SUGGESTED and self._suggest is not None:

@@ -40,6 +40,7 @@ class VerdictBox(QFrame):
             button.deleteLater()
         self.choices = []
         if run is None:
+            self.why.setChecked(False)
             return
         styled(self, "note" if run.structure.kind == "none" else "info")
         self.headline.say(HEADLINES[run.structure.kind] if run.result.cluster_count > 1 else "")

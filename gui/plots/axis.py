@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
 from engine.support.wording import number_text
 from gui.plots.lettering import CENTRE, LEFT, RIGHT, fitted, write_text
@@ -36,6 +37,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._text_of: Callable[[float, float], str] | None = None
         self.set_font(font)
         super().__init__(side)
+        self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     @property
     def _title(self) -> str:
@@ -115,7 +117,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [self._name(int(value)) for value in values]
 
     @reporting_errors()
-    def paint(self, painter: QPainter, *rest: object) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem | None = None, *rest: object) -> None:
         """Straight onto the device: pyqtgraph records a picture, which a file would rescale."""
         across = self.orientation == "bottom"
         length, depth = (self.width(), self.height()) if across else (self.height(), self.width())
@@ -128,6 +130,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         painter.drawLine(QLineF(0, 0, length, 0) if across else QLineF(edge, 0, edge, length))
         for at in places:
             painter.drawLine(QLineF(at, 0, at, _TICK) if across else QLineF(abs(edge - _TICK), at, edge, at))
+        if option is not None and self._is_only_touched(option.exposedRect):
+            return
         painter.setPen(self.textPen())
         painter.setFont(self._font if self._name_of is None else self._name_font)
         for at, text in zip(places, self.tickStrings(values, 1, step), strict=True):
@@ -149,6 +153,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         path = QPainterPath()
         path.addRect(self.rect())
         return path
+
+    def _is_only_touched(self, exposed: QRectF) -> bool:
+        """A live frame repaints the plot area and a rim round it, which holds no text."""
+        if self.orientation == "left":
+            return bool(exposed.left() >= self.width() - _TICK)
+        return (exposed.bottom() if self.orientation == "bottom" else exposed.right()) <= _TICK
 
     def _write_tick(self, painter: QPainter, at: float, text: str) -> None:
         line, gap = self._metrics.height(), _TICK + 3

@@ -87,10 +87,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName(self.title)
         self.setMinimumSize(120, 90)
         self.setViewportUpdateMode(self.ViewportUpdateMode.BoundingRectViewportUpdate)
-        if not self.exporting:  # live frames leave the axes, and the card behind, as they are
+        if not self.exporting:  # live frames leave the card behind as it is
             self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-            for axis in (self.x_axis, self.y_axis):
-                axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
 
     @classmethod
     def applies(cls, state: State) -> bool:

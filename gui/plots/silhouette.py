@@ -41,12 +41,12 @@ class _BarPlot(RunPlot):
         self._tops = np.arange(len(order)) + gap * self._labels
         flags = self.selected_rows(self.picture)
         self._selected = np.empty(0, np.int64) if flags is None else np.flatnonzero(flags[self._rows])
-        self.key.show_key(Key(entries=area_entries(self.picture)))
+        self.key.show_key(Key(entries=area_entries(self.picture) if self.has_room_for_names else ()))
         self.x_axis.show_numbers(self.measure)
         self.y_axis.show_names("Rows, by cluster")
         height = float(self._tops[-1] + 1)
         self.set_extent(
-            (min(float(self._values.min()), 0) - (0.07 if self.picture.is_grey else 0.03), 1.02),
+            (min(float(self._values.min()), 0) - (0.09 if self._is_numbered else 0.03), 1.02),
             (-0.13 * height, 1.02 * height),
         )
 
@@ -64,7 +64,9 @@ class _BarPlot(RunPlot):
             y = np.repeat(view.y(np.append(self._tops[bars], self._tops[bars[-1]] + 1)), 2)
             painter.setBrush(QColor(self.picture.colour(cluster)))
             painter.drawPolygon(QPolygonF(list(map(QPointF, x.tolist(), y.tolist()))))
-            if self.picture.is_grey:
+            if self._is_numbered and (
+                self.picture.is_grey or y[-1] - y[0] > 0.7 * self.text_font.pixelSize()
+            ):
                 self.write(
                     painter, QRectF(zero - 43, (y[0] + y[-1]) / 2 - 20, 40, 40), str(cluster + 1), RIGHT
                 )
@@ -90,6 +92,10 @@ class _BarPlot(RunPlot):
         first, last = sorted(self._bar_at(end, view) for end in (start, point))
         self.select_rows(self.picture, self._rows[first : last + 1])
         return True
+
+    @property
+    def _is_numbered(self) -> bool:
+        return self.picture.is_grey or not self.has_room_for_names
 
     def _bar_at(self, point: QPointF, view: Viewport) -> int:
         return max(0, int(np.searchsorted(self._tops, view.data_y(point.y()))) - 1)

@@ -82,7 +82,6 @@ _ALL = (
     View(
         "markers",
         "Columns that mark each cluster",
-        "Heatmap",
         table=profile_grids.marker_grid,
         numbers=frames.marker_frame,
         lacking="it needs a table with 50 columns of numbers or more",

@@ -50,6 +50,13 @@ def column_grid(run: Run) -> Grid:
     pairs = list(zip(run.dataset.table.columns, run.dataset.preparation.columns, strict=True))
     if len(pairs) > WIDE:
         pairs.sort(key=lambda pair: pair[1].role == "feature")
+    if run.dataset.preparation.most_variable:
+        kept = set(run.dataset.feature_names)
+        dropped = [pair for pair in pairs if pair[1].role == "feature" and pair[0].name not in kept]
+        pairs = [pair for pair in pairs if pair[1].role != "feature" or pair[0].name in kept] + [
+            (column, replace(spec, role="ignored", reason="It is not among the most variable."))
+            for column, spec in dropped
+        ]
 
     def cell(line: int, at: int) -> str:
         column, spec = pairs[line]

@@ -100,6 +100,8 @@ class ColumnsPage(QWidget):
 
     def _refresh(self) -> None:
         state = self._state
+        if self.checks.isAncestorOf(self.window().focusWidget()):  # its buttons are about to go
+            self.view.setFocus()
         self.checks.refresh()
         self._show_reason()
         if state.table is not None and state.preparation is not None:

@@ -1,4 +1,4 @@
-"""The Heatmap page: the clustered heatmap with its controls, and the columns that mark each cluster."""
+"""The Heatmap page: the clustered heatmap with its controls."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,10 +12,9 @@ from gui.control import Controls
 from gui.plots.heatmap import CHOICES, HeatmapPlot, heat_choices
 from gui.plots.plot import worked
 from gui.scene.heat import SCALINGS, Side, heat_frame
-from gui.scene.registry import VIEWS
 from gui.scene.strips import MOST_STRIPS, default_strips, strip_choices
 from gui.scene.view import View
-from gui.tabs.cards import CardPage, Line, PlotCard, table_card
+from gui.tabs.cards import CardPage, Line, PlotCard
 from gui.widgets.basic import menu_text, quiet_button
 from gui.widgets.choice import Choice
 
@@ -24,15 +23,10 @@ _LOWEST = 400
 
 
 def heatmap_page(controls: Controls) -> CardPage:
-    state, heatmap = controls.state, HeatmapCard(controls)
-
-    def go_to_marker(line: int) -> None:
-        if state.run is not None:
-            heatmap.go_to_name(state.run.profiles.markers[line][1].name)
-
-    markers = table_card(controls, VIEWS["markers"], go_to_marker)
-    lines: list[Line] = [(620, [(heatmap, 800)]), (130, [(markers, 800)])]
-    return CardPage("heatmap", controls, lines, lambda: "" if state.run else "Press Run to see this.")
+    lines: list[Line] = [(620, [(HeatmapCard(controls), 800)])]
+    return CardPage(
+        "heatmap", controls, lines, lambda: "" if controls.state.run else "Press Run to see this."
+    )
 
 
 class HeatmapCard(PlotCard[HeatmapPlot]):

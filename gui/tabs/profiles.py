@@ -22,8 +22,8 @@ from gui.widgets.profile_view import LOOKS, ProfileView
 
 _GRIDS: dict[str, tuple[str, Callable[[Run], Grid | None]]] = {
     "markers": ("markers", profile_grids.marker_grid),
-    "examples": ("typical rows", profile_grids.example_grid),
     "members": ("members", run_grids.member_grid),
+    "examples": ("typical rows", profile_grids.example_grid),
 }
 
 

@@ -59,7 +59,7 @@ def quality_page(controls: Controls) -> CardPage:
     lines: list[Line] = [
         (300, [(PlotCard(controls, SilhouettePlot), 360), (known, 440)]),
         (400, [(scores, 800)]),
-        (240, [(PlotCard(controls, FirmnessPlot), 300), (stability, 500)]),
+        (240, [(PlotCard(controls, FirmnessPlot), 250), (stability, 550)]),
     ]
     return CardPage("quality", controls, lines, lambda: _NO_RUN)
 
@@ -107,4 +107,5 @@ def _candidates(controls: Controls) -> GridCard:
             controls.runs.run_candidate(state.picture.candidates[line])
 
     card = GridCard("Candidates", state, make, "picture", chosen=choose)
+    card.view.spare_from = 3
     return card

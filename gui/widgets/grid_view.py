@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -139,6 +140,9 @@ class GridView(PlainTable):
         """`chosen` is called with a line that the user clicks, or presses Enter on."""
         self._model = _GridModel(state)
         self._chosen = chosen
+        self._widths: list[int] = []
+        self.spare_from: int | None = None
+        """Columns from this one on are left out where they do not fit."""
         super().__init__(name, self._model)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setIconSize(QSize(11, 11))
@@ -159,18 +163,22 @@ class GridView(PlainTable):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         lines = range(min(grid.line_count, _MEASURED))
-        for column, heading in enumerate(grid.headings[:_MEASURED]):
-            width = self.width_for([heading, *(grid.cell(at, column) for at in lines)])
-            header.resizeSection(column, width + 16 * (column == 0 and bool(grid.colours)))
+        self._widths = [
+            self.width_for([heading, *(grid.cell(at, column) for at in lines)])
+            + 16 * (column == 0 and bool(grid.colours))
+            for column, heading in enumerate(grid.headings[:_MEASURED])
+        ]
+        for column, width in enumerate(self._widths):
+            header.resizeSection(column, width)
         if stretched is not None:
             header.setSectionResizeMode(stretched % len(grid.headings), QHeaderView.ResizeMode.Stretch)
         if line >= 0:
             self.setCurrentIndex(self._model.index(line, 0))
-        self._wrap()
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._wrap()
+        self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
@@ -181,7 +189,10 @@ class GridView(PlainTable):
         else:
             super().keyPressEvent(event)
 
-    def _wrap(self) -> None:
+    def _fit(self) -> None:
+        if self.spare_from is not None:
+            for column, edge in enumerate(accumulate(self._widths)):
+                self.setColumnHidden(column, column >= self.spare_from and edge > self.viewport().width())
         if self.wordWrap():
             self.resizeRowsToContents()
 
