@@ -86,7 +86,7 @@ class ClusterEntry(QWidget):
         self.rows.setToolTip(tooltip(f"Select these {counted(size, 'row')}"))
         words = ["In no cluster."] if is_noise else [profiles.brief_sentences[label]]
         if not is_noise and (stability := stability_text(run, label)):
-            words.append(f"{stability}.")
+            words.append(f"{stability}.".replace(" ", "\N{NO-BREAK SPACE}", 1))
         if profiles.medoids is not None and not is_noise:
             words.append(f"Medoid: {run.dataset.row_name(int(profiles.medoids[label]))}.")
         self.sentence.setToolTip(tooltip("" if is_noise else left_to_right(profiles.sentences[label])))

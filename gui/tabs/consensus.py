@@ -14,7 +14,7 @@ def consensus_page(controls: Controls) -> CardPage:
     for card in (matrices, curves):
         card.plot.k_chosen.connect(partial(controls.choice.set, "k"))
     scores = table_card(controls, VIEWS["consensus-scores"])
-    lines: list[Line] = [(300, [(matrices, 800)]), (340, [(curves, 400), (scores, 400)])]
+    lines: list[Line] = [(300, [(matrices, 800)]), (340, [(curves, 350), (scores, 450)])]
 
     def why_empty() -> str:
         if controls.state.run is None:

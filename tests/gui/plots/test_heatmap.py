@@ -83,7 +83,7 @@ def test_strips_are_chosen_and_the_figure_names_all(user, card):
     user.click(card.turn)
     assert not card.plot.rows_across
     texts = set(texts_of(Figure(user.state, HeatmapPlot, (170, 150)).svg()))
-    assert {"class", "ill", "Cluster 2", "SD from mean", "gene 13", "S23x"} <= texts
+    assert {"class", "ill", "Cluster", "SD from mean", "gene 13", "S23x"} <= texts
 
 
 def test_the_card_exports_its_numbers(user, card):

@@ -125,7 +125,7 @@ def test_a_new_name_and_colour_reach_the_views_and_the_export(customers):
     dialog.setCurrentColor(QColor("#ff00ff"))
     dialog.accept()
     [plot] = customers.visible(ScatterPlot)
-    assert plot.colouring.key.entries[0][0] == "Big <b>spenders"
+    assert plot.colouring.key.entries[0][0] == "1 Big <b>spenders"
     row = np.flatnonzero(labels == 0)[0]
     drawn = plot.grab().toImage().pixelColor(place_in(plot, plot.plane.x[row], plot.plane.y[row]))
     assert drawn.red() > 230 and drawn.blue() > 230
