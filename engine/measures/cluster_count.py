@@ -1,6 +1,8 @@
 """Searching for the number of clusters that scores best."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
 from engine.support.arrays import Array
 from engine.support.threads import map_tasks
@@ -12,36 +14,63 @@ CLEAR_SILHOUETTE = 0.5
 _LEAST_ROWS_EACH = 5
 _PROBES = (28, 40, 56, 78)
 _PROMISING = 0.8
+_STRUCTURE = 0.25
+"""A silhouette below this shows no structure."""
+_MANY_GROUPS = 0.45
+"""Below this, a best k of 20 or more is only a silhouette that creeps up with k."""
+_DIVISIONS = 7
+_USABLE_SHARE = 0.03
 
 
-def best_count(
-    rank: Callable[[int], tuple[bool, float]], rows: int, clear: float, smooth: bool = True
-) -> int:
-    """The k of the highest `rank`: whether its clusters are usable, then their merit.
+class Rank(NamedTuple):
+    """Of one k. The greater is the better."""
+
+    is_split: bool
+    """False for a few outliers against all the rest, which score well and tell the user nothing."""
+    merit: float
+    has_no_sliver: bool
+
+
+def rank_of(is_split: bool, merit: float, sizes: Array) -> Rank:
+    return Rank(bool(is_split), float(merit), bool(sizes.min() >= max(2, _USABLE_SHARE * sizes.sum())))
+
+
+def best_by_silhouette(rank: Callable[[int], Rank], rows: int) -> tuple[int, bool]:
+    """The k, and whether its clusters are clear. Where none finds structure, a division that can be used."""
+    rank = cache(rank)
+    best = best_count(rank, rows, CLEAR_SILHOUETTE)
+    if rank(best).merit >= (_STRUCTURE if best < USUAL_CLUSTERS else _MANY_GROUPS):
+        return best, rank(best).merit >= CLEAR_SILHOUETTE
+    coarsest = [k for k in range(2, min(USUAL_CLUSTERS, rows - 1) + 1) if rank(k).is_split][:_DIVISIONS]
+    return max(coarsest or [2], key=lambda k: (rank(k).has_no_sliver, rank(k).merit)), False
+
+
+def best_count(rank: Callable[[int], Rank], rows: int, clear: float, smooth: bool = True) -> int:
+    """The k of the highest `rank`.
 
     Any fine cut of a cloud is about as good as the next, so more than the usual clusters need a `clear`
     merit. A `smooth` merit is probed there, and then climbed.
     """
-    ranks: dict[int, tuple[bool, float]] = {}
+    ranks: dict[int, Rank] = {}
 
     def best_of(counts: Iterable[int]) -> int:
         counts = list(counts)
         new = [k for k in counts if k not in ranks]
         ranks.update(zip(new, map_tasks(rank, new), strict=True))
-        return max(counts, key=ranks.__getitem__)
+        return max(counts, key=lambda k: (ranks[k], -k))  # a finer cut may leave the sample as it was
 
     best = best_of(range(2, min(USUAL_CLUSTERS, rows - 1) + 1))
     most = min(MOST_CLUSTERS, rows // _LEAST_ROWS_EACH)
     if most <= USUAL_CLUSTERS:
         return best
     finer = best_of(sorted({min(k, most) for k in _PROBES}) if smooth else range(USUAL_CLUSTERS, most + 1))
-    if best < USUAL_CLUSTERS and ranks[finer][1] < _PROMISING * max(clear, ranks[best][1]):
+    if best < USUAL_CLUSTERS and ranks[finer].merit < _PROMISING * max(clear, ranks[best].merit):
         return best
     step = finer // 4
     while step:
         nearby = best_of(k for k in (finer, finer - step, finer + step) if USUAL_CLUSTERS <= k <= most)
         finer, step = nearby, step // 2 if nearby == finer else step
-    return best_of((best, finer)) if best == USUAL_CLUSTERS or ranks[finer][1] > clear else best
+    return best_of((best, finer)) if best == USUAL_CLUSTERS or ranks[finer].merit > clear else best
 
 
 def is_few_and_repeated(sizes: Array) -> bool:

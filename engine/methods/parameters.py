@@ -89,13 +89,22 @@ def metric_notes(space: Space, is_automatic: bool) -> list[Note]:
 
 def coordinate_notes(method: Method, space: Space) -> list[Note]:
     """For a method without a choice of distance."""
-    if space.metric != "precomputed" or method.needs != "vectors":
+    if method.needs != "vectors":
         return []
-    text = (
-        f"{method.label} needs coordinates, so it used the {space.vectors.shape[1]:,} principal coordinates "
-        "that best keep these distances. K-medoids uses the distances themselves."
-    )
-    return [Note(text, "principal_coordinates", remedies=[Remedy("Use k-medoids", method="medoids")])]
+    remedies = [Remedy("Use k-medoids", method="medoids")]
+    if space.metric == "precomputed":
+        text = (
+            f"{method.label} needs coordinates, so it used the {space.vectors.shape[1]:,} principal "
+            "coordinates that best keep these distances. K-medoids uses the distances themselves."
+        )
+        return [Note(text, "principal_coordinates", remedies=remedies)]
+    if space.default_metric in ("jaccard", "braycurtis"):
+        text = (
+            f"These columns are often 0, and {method.label} takes a shared absence for likeness. K-medoids "
+            f"can use {distance_name(space.default_metric)}, which do not."
+        )
+        return [Note(text, "shared_absence", remedies=remedies)]
+    return []
 
 
 def with_coordinates(method: Method, space: Space, metric: str | None) -> Space:

@@ -43,6 +43,8 @@ _PARTS = {
     "diverse": "Best by ranks and diversity",
 }
 _SCORED_ROWS = 5_000
+_BLOCKWISE_ROWS = 1_500
+"""Dunn's index measures every pair for each partition, which costs far more unless it is Euclidean."""
 
 
 def run(space: Space, *, part: str, **settings: Any) -> Frames:
@@ -52,7 +54,7 @@ def run(space: Space, *, part: str, **settings: Any) -> Frames:
     k, lifetimes, notes = settings["k"], None, tuple[str, ...]()
     if k is None:  # the indexes compare candidates fairly only at one k
         k, lifetimes, notes = yield from dependable_count(panel, panel.labelled, settings)
-    rows = sample_rows(len(space), _SCORED_ROWS)
+    rows = sample_rows(len(space), _SCORED_ROWS if space.metric == "euclidean" else _BLOCKWISE_ROWS)
     scored, weights = space.take(rows), panel.overlaps.exponential_weights(THETA_DEFAULT)
     yield Frame("Scoring the members", MEMBERS_DONE)
     parts = {

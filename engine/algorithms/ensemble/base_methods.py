@@ -108,7 +108,7 @@ ALGORITHMS = {
     "spectral": Algorithm("Spectral", _spectral, "distances"),
     "genie": Algorithm("Genie", partial(_tree, "genie"), "distances"),
     "average": Algorithm("Average linkage", partial(_tree, "average"), "distances"),
-    "medoids": Algorithm("K-medoids", _medoids, "distances", random_start=True),
+    "medoids": Algorithm("K-medoids", _medoids, "distances", 1_000, random_start=True),
     "latent": Algorithm("Latent classes", _latent, "columns", random_start=True),
 }
 MIXED = ("kmeans", "mixture", "ward", "spectral", "genie", "average")

@@ -135,9 +135,9 @@ def _lasting_count(tree: ConsensusTree, name: str, settings: Settings) -> tuple[
     k = tree.longest_lived()
     if k == 1:
         return k, (chosen_k(k, "as no member tells the rows apart"),)
-    at_limit = k == len(tree.lifetimes()) - 1 and 2 < k < tree.leaf_count
     if not settings["keep_strays"]:
         k = max(2, int(real_clusters(tree.cut(k), k).sum()))
+    at_limit = k == len(tree.lifetimes()) - 1 and 2 < k < tree.leaf_count
     return k, (chosen_k(k, f"the number that lasts longest in the {name} tree"), *[k_at_limit(k)] * at_limit)
 
 

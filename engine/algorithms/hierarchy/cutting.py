@@ -6,7 +6,14 @@ import numpy as np
 
 from engine.algorithms.hierarchy.leaves import Leaves
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree, tree_top
-from engine.measures.cluster_count import CLEAR_SILHOUETTE, MOST_CLUSTERS, best_count, is_few_and_repeated
+from engine.measures.cluster_count import (
+    MOST_CLUSTERS,
+    Rank,
+    best_by_silhouette,
+    best_count,
+    is_few_and_repeated,
+    rank_of,
+)
 from engine.measures.silhouette import silhouette_values
 from engine.support.arrays import Floats, Labels
 
@@ -24,8 +31,7 @@ def k_by_silhouette(leaves: Leaves, linkage: Floats) -> int:
         leaves,
         linkage,
         lambda k, labels: float(silhouette_values(points, labels, ruler=ruler).mean()),
-        CLEAR_SILHOUETTE,
-        smooth=True,
+        lambda rank, rows: best_by_silhouette(rank, rows)[0],
     )
 
 
@@ -36,15 +42,16 @@ def k_by_gap(leaves: Leaves, linkage: Floats, lengths: Floats) -> int:
         leaves,
         linkage,
         lambda k, _: float(top[: k - 1].min()) / max(float(top[k - 1 :].max()), 1e-300),
-        _CLEAR_GAP,
-        smooth=False,
+        lambda rank, rows: best_count(rank, rows, _CLEAR_GAP, smooth=False),
     )
 
 
 def _best_cut(
-    leaves: Leaves, linkage: Floats, merit: Callable[[int, Labels], float], clear: float, smooth: bool
+    leaves: Leaves,
+    linkage: Floats,
+    merit: Callable[[int, Labels], float],
+    search: Callable[[Callable[[int], Rank], int], int],
 ) -> int:
-    """Cuts that only set outliers apart from one big cluster are the last resort."""
     sizes = leaves.sizes[:_SAMPLE]
     if is_few_and_repeated(sizes):
         return len(sizes)
@@ -52,11 +59,10 @@ def _best_cut(
 
     top, branches = tree_top(linkage, MOST_CLUSTERS, sample)
 
-    def rank(k: int) -> tuple[bool, float]:
+    def rank(k: int) -> Rank:
         labels = np.unique(cut_tree(top, len(top) + 1, k)[branches], return_inverse=True)[1]
-        sizeable = np.count_nonzero(
-            np.bincount(labels, sizes) >= max(2, min(_SIZEABLE_SHARE, 0.5 / k) * sizes.sum())
-        )
-        return bool(sizeable > 1), merit(k, labels.astype(np.int32)) if labels.any() else -np.inf
+        rows = np.bincount(labels, sizes)
+        sizeable = np.count_nonzero(rows >= max(2, min(_SIZEABLE_SHARE, 0.5 / k) * sizes.sum()))
+        return rank_of(sizeable > 1, merit(k, labels.astype(np.int32)) if labels.any() else -np.inf, rows)
 
-    return best_count(rank, len(sizes), clear, smooth)
+    return search(rank, len(sizes))

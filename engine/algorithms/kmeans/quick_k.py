@@ -1,24 +1,18 @@
 """A number of clusters for a method that was given none."""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.distances.centres import as_floats
-from engine.measures.cluster_count import CLEAR_SILHOUETTE, USUAL_CLUSTERS, best_count
+from engine.measures.cluster_count import USUAL_CLUSTERS, Rank, best_by_silhouette, rank_of
 from engine.measures.silhouette import silhouette_values
 from engine.support.arrays import Floats
 from engine.support.checks import distinct_rows
 
-_MOST_SEGMENTS = 8
 _MOSTLY_DISTINCT = 0.9
-_STRUCTURE = 0.25
-"""A silhouette below this shows no structure."""
-_MANY_GROUPS = 0.45
-"""Below this, a best k of 20 or more is only a silhouette that creeps up with k."""
 _MOST_ROWS = 2_000
 _LEAST_ROWS = 200
 _PAIR_WORK = 100_000_000
@@ -34,10 +28,7 @@ def quick_k(matrix: Floats, seed: int) -> int:
 
 
 def guess_k(matrix: Floats, seed: int) -> Guess:
-    """The k with the best k-means silhouette on a sample; 1 if all rows are the same.
-
-    Where no k finds any structure, the answer is a division that can be used: of at most 8 parts.
-    """
+    """The k with the best k-means silhouette on a sample; 1 if all rows are the same."""
     size = min(_MOST_ROWS, max(_LEAST_ROWS, math.isqrt(_PAIR_WORK // matrix.shape[1])))
     sample = matrix
     if len(matrix) > size:
@@ -50,15 +41,11 @@ def guess_k(matrix: Floats, seed: int) -> Guess:
     if distinct < 2 or len(sample) < 3:
         return Guess(distinct_rows(matrix, 2))
 
-    @cache
-    def rank(k: int) -> tuple[bool, float]:
+    def rank(k: int) -> Rank:
         labels = fit_kmeans(sample, k, seed=seed, restarts=3).labels
-        # A few far outliers against all the rest have a fine silhouette, and tell the user nothing.
-        is_real_split = len(sample) - np.bincount(labels).max() >= max(3, len(sample) // 100)
-        return bool(is_real_split), float(silhouette_values(sample[scored], labels[scored]).mean())
+        sizes = np.bincount(labels)
+        is_split = len(sample) - sizes.max() >= max(3, len(sample) // 100)
+        return rank_of(is_split, silhouette_values(sample[scored], labels[scored]).mean(), sizes)
 
     rows = min(distinct + 1, max(3, len(sample) // 2 + 1)) if distinct <= 2 * USUAL_CLUSTERS else distinct
-    best = best_count(rank, rows, CLEAR_SILHOUETTE)
-    if (silhouette := rank(best)[1]) < (_STRUCTURE if best < USUAL_CLUSTERS else _MANY_GROUPS):
-        return Guess(max(range(2, min(_MOST_SEGMENTS, rows - 1) + 1), key=rank))
-    return Guess(best, silhouette >= CLEAR_SILHOUETTE)
+    return Guess(*best_by_silhouette(rank, rows))

@@ -11,7 +11,7 @@ from engine.distances.duplicates import distinct_points
 from engine.distances.ruler import Ruler
 from engine.distances.space import Space
 from engine.errors import InputError
-from engine.measures.cluster_count import CLEAR_SILHOUETTE, best_count, is_few_and_repeated
+from engine.measures.cluster_count import Rank, best_by_silhouette, is_few_and_repeated, rank_of
 from engine.measures.silhouette import silhouette_values
 from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats, Ints, Labels
@@ -113,12 +113,13 @@ def best_cluster_count(rows: DistinctRows, seed: int) -> int:
     if is_few_and_repeated(weights):
         return len(points)
 
-    def rank(k: int) -> tuple[bool, float]:
+    def rank(k: int) -> Rank:
         labels = nearest_medoid(ruler, points, points[_settled(ruler, points, weights, k, (seed, 0))])[0]
-        is_real_split = weights.sum() - np.bincount(labels, weights).max() >= max(2, weights.sum() // 100)
-        return bool(is_real_split), float(silhouette_values(points, labels, ruler=ruler).mean())
+        sizes = np.bincount(labels, weights)
+        is_split = weights.sum() - sizes.max() >= max(2, weights.sum() // 100)
+        return rank_of(is_split, silhouette_values(points, labels, ruler=ruler).mean(), sizes)
 
-    return best_count(rank, len(points), CLEAR_SILHOUETTE)
+    return best_by_silhouette(rank, len(points))[0]
 
 
 def nearest_medoid(ruler: Ruler, points: Floats, medoids: Floats) -> tuple[Labels, Floats]:

@@ -3,12 +3,14 @@
 from contextlib import suppress
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist, squareform
 from sklearn.cluster import DBSCAN, HDBSCAN
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
+import engine
 from engine import InputError
 from engine.algorithms.dbscan import block_scan
 from engine.algorithms.hierarchy.linkage import LINKAGES
@@ -150,3 +152,23 @@ def test_remoteness_is_the_mean_distance_within_the_cluster(metric):
     space, table = example(metric)
     expected = (table * (GROUPS[:, None] == GROUPS)).sum(axis=1) / 40
     np.testing.assert_allclose(Geometry(space, GROUPS).remoteness, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "medoids", "hierarchical"])
+def test_ticks_without_groups_get_a_few_usable_clusters(method):
+    ticks = (np.random.default_rng(0).random((600, 9)) < 0.5).astype(float)
+    sizes = np.bincount(engine.cluster(ticks, method).labels)
+    assert 2 <= len(sizes) <= 8 and sizes.min() >= 18
+
+
+def test_a_cut_is_no_finer_than_its_sample_can_tell():
+    grid = np.indices((5, 6)).reshape(2, -1).T * 20.0
+    matrix = grid.repeat(100, axis=0) + np.random.default_rng(2).normal(size=(3000, 2))
+    assert engine.cluster(matrix, "hierarchical", linkage="average").cluster_count == 30
+
+
+def test_a_method_without_a_distance_offers_medoids_for_species():
+    random = np.random.default_rng(0)
+    counts = pl.DataFrame(random.poisson(6, (30, 20)) * (random.random((30, 20)) < 0.4), orient="row")
+    (note,) = (note for note in engine.cluster(counts, "kmeans", k=2).notes if note.code == "shared_absence")
+    assert "Bray-Curtis" in note and note.remedies[0].method == "medoids"

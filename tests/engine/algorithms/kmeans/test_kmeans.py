@@ -12,6 +12,7 @@ from engine.algorithms.kmeans.quick_k import quick_k
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.errors import Cancelled
 from engine.jobs import job
+from engine.methods import get_method
 from engine.running import run_method
 from tests.benchmarks.harness import blobs, same_partition
 from tests.engine.methods.contract import three_groups
@@ -211,3 +212,11 @@ def test_a_table_of_distances_is_given_coordinates_and_told_so(method):
     result = engine.cluster(cdist(matrix, matrix), method, k=3, metric="precomputed")
     assert same_partition(result.labels, groups)
     assert result.notes[0].code == "principal_coordinates" and result.notes[0].remedies[0].method == "medoids"
+
+
+@pytest.mark.parametrize("restarts", [1, 10])
+def test_the_account_names_the_stages_that_ran(restarts):
+    text = get_method("kmeans").account(
+        run_method(blobs(200, 2, 3), "kmeans", {"k": 3, "restarts": restarts})
+    )
+    assert "Lloyd" in text and ("swaps" in text) == ("Hartigan" in text) == (restarts > 1)
