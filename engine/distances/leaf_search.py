@@ -23,6 +23,7 @@ from engine.compiling.simd import (
     larger,
     load_leaf,
     repeat_leaf,
+    smaller,
 )
 from engine.distances.fans import Fans, fans_pay, make_fans
 from engine.distances.kdtree import KdTree, build_tree
@@ -114,9 +115,17 @@ def point_distances(
     blocks: Floats, leaf: int, points: Floats, position: int, manhattan: bool, limit: float
 ) -> Lanes:
     """From a point to each row of a leaf. The sums are left unfinished once none is below `limit`."""
-    columns = points.shape[1]
-    total = repeat_leaf(0.0)
-    first = 0
+    # The choice is made here, since the compiler would leave it inside the loop.
+    if manhattan:
+        return _point_sums(blocks, leaf, points, position, np.bool_(True), limit)
+    return _point_sums(blocks, leaf, points, position, np.bool_(False), limit)
+
+
+@helper_kernel
+def _point_sums(
+    blocks: Floats, leaf: int, points: Floats, position: int, manhattan: np.bool_, limit: float
+) -> Lanes:
+    columns, total, first = points.shape[1], repeat_leaf(0.0), 0
     while True:  # in one loop, the compiler would make the comparison for every column
         end = min(columns, first + _COLUMNS_PER_CHECK)
         for column in range(first, end):
@@ -146,14 +155,20 @@ def distances_among(index: Index, leaf: int, rows: int, points: Floats, position
 
 @helper_kernel
 def box_distances(blocks: Floats, leaf: int, low: Floats, high: Floats, node: int, manhattan: bool) -> Lanes:
-    """From each row of a leaf to a node's box; to its farthest corner if `low` and `high` are swapped."""
-    columns = low.shape[1]
-    total = repeat_leaf(0.0)
+    """From each row of a leaf to a node's box."""
+    if manhattan:
+        return _box_sums(blocks, leaf, low, high, node, np.bool_(True))
+    return _box_sums(blocks, leaf, low, high, node, np.bool_(False))
+
+
+@helper_kernel
+def _box_sums(blocks: Floats, leaf: int, low: Floats, high: Floats, node: int, manhattan: np.bool_) -> Lanes:
+    columns, total = low.shape[1], repeat_leaf(0.0)
     for column in range(columns):
         values = load_leaf(blocks, (leaf * columns + column) * LANES)
         least, most = repeat_leaf(low[np.uint64(node), column]), repeat_leaf(high[np.uint64(node), column])
-        gap = larger(larger(least - values, values - most), repeat_leaf(0.0))
-        total = total + (gap if manhattan else gap * gap)
+        gap = smaller(larger(values, least), most) - values
+        total = total + (larger(gap, repeat_leaf(0.0) - gap) if manhattan else gap * gap)
     return total
 
 

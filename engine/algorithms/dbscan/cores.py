@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.compiling.compiler import helper_kernel, kernel
-from engine.compiling.simd import LANES, below, first_lane, lane_count, repeat_leaf
+from engine.compiling.simd import LANES, below, first_lane, lane_count, larger, load_leaf, repeat_leaf
 from engine.distances.kdtree import STACK_SIZE
 from engine.distances.leaf_search import (
     EVERY_LANE,
     WORK_PER_CALL,
     Index,
-    box_distances,
     distances_among,
     lanes_near,
     occupied_lanes,
@@ -142,7 +141,12 @@ def _count_neighbours(
 @helper_kernel
 def _lanes_covering(index: Index, leaf: int, node: int, limit: float) -> int:
     """The rows of the leaf to which all of the node's rows are neighbours."""
-    farthest = box_distances(index.blocks, leaf, index.tree.high, index.tree.low, node, index.manhattan)
+    low, high, columns = index.tree.low, index.tree.high, index.blocks.shape[1]
+    farthest = repeat_leaf(0.0)
+    for column in range(columns):
+        values = load_leaf(index.blocks, (leaf * columns + column) * LANES)
+        gap = larger(repeat_leaf(high[node, column]) - values, values - repeat_leaf(low[node, column]))
+        farthest = farthest + (gap if index.manhattan else gap * gap)
     mask: int = below(farthest, repeat_leaf(limit))
     return mask
 

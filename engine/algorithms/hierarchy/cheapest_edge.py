@@ -64,6 +64,8 @@ class Search(NamedTuple):
     cost: Floats
     """Of the pair with the partner; where that is NOBODY, a bound below which no pair lies."""
     ward: bool
+    floored: bool
+    """Whether the terms raise costs. Those of plain single linkage are all 0."""
 
 
 def new_search(index: Index, terms: Floats, ward: bool) -> Search:
@@ -83,6 +85,7 @@ def new_search(index: Index, terms: Floats, ward: bool) -> Search:
         partner=np.full(count, NOBODY, np.int32),
         cost=np.zeros(count) if ward else term[:count].copy(),
         ward=ward,
+        floored=not ward and bool(terms.any()),
     )
     _gather_terms(tree.start, tree.stop, tree.right, term, search.node_term, -1.0 if ward else 1.0)
     if len(index.fans.places):
@@ -120,7 +123,8 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
     The nodes are visited in an order that depends on the leaf alone, and the first of equal pairs wins.
     """
     index, tree, ward = search.space, search.space.tree, search.ward
-    limits, reaches, stack = scratch
+    limits, stack = scratch[0], scratch[2]
+    reaches = scratch[1] if ward else limits
     base, home = leaf * LANES, tree.leaves[leaf]
     store(limits, 0, repeat_leaf(np.inf))
     _tighten(search, base, asking, limits)
@@ -129,19 +133,15 @@ def find_partners(search: Search, leaf: int, asking: int, scratch: tuple[Floats,
     while top:
         top -= 1
         node = stack[top]
-        near = asking & _unequal(load_leaf(search.group, base), repeat_leaf(search.node_group[node]))
-        terms, node_term, reach = (
-            load_leaf(search.term, base),
-            repeat_leaf(search.node_term[node]),
-            load_leaf(limits, 0),
-        )
-        if ward:
-            reach = reach * (terms + node_term)
-        else:
-            near &= below(larger(terms, node_term), reach)
+        near, node_term = asking, repeat_leaf(search.node_term[node])
+        if search.node_group[node] != MIXED:
+            near &= _unequal(load_leaf(search.group, base), repeat_leaf(search.node_group[node]))
+        if search.floored:
+            near &= below(larger(load_leaf(search.term, base), node_term), load_leaf(limits, 0))
         if not near:
             continue
-        store(reaches, 0, reach)
+        if ward:
+            store(reaches, 0, load_leaf(limits, 0) * (load_leaf(search.term, base) + node_term))
         work += 2 if tests_box(index, node) else 1 + lane_count(near) // 8
         near = lanes_near(index, node, index, leaf, near, reaches)
         if not near:
@@ -215,16 +215,16 @@ def _scan_fan(search: Search, base: int, lanes: int, fan: int, first: int, limit
 def _offer(search: Search, base: int, lane: int, other: int, rows: int, reach: float, limits: Floats) -> int:
     """Offer some `rows` of the leaf at position `other` to one lane. Returns 1 if it took a partner."""
     index, partner, point = search.space, search.partner, np.uint64(base + lane)
-    outside = _unequal(load_leaf(search.group, other), repeat_leaf(search.group[point]))
     costs = distances_among(index, other // LANES, rows, index.tree.points, base + lane, reach)
-    terms, own_term = load_leaf(search.term, other), repeat_leaf(search.term[point])
     limit = limits[np.uint64(lane)]
     if search.ward:
-        if not outside & below(costs, repeat_leaf(limit) * (terms + own_term)):
+        stretches = load_leaf(search.term, other) + repeat_leaf(search.term[point])
+        if not below(costs, repeat_leaf(limit) * stretches):
             return 0
-        costs = costs / (terms + own_term)
-    else:
-        costs = larger(larger(costs, terms), own_term)
+        costs = costs / stretches
+    elif search.floored:
+        costs = larger(larger(costs, load_leaf(search.term, other)), repeat_leaf(search.term[point]))
+    outside = _unequal(load_leaf(search.group, other), repeat_leaf(search.group[point]))
     costs = choose(outside, costs, repeat_leaf(np.inf))
     lowest = least(costs)
     is_better = lowest < limit
