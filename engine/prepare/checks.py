@@ -208,7 +208,7 @@ def _could_be_zero(column: Column) -> bool:
     first = column.numbers[:_SAMPLE]
     given = first[~np.isnan(first)]
     is_rating = np.isin(given, range(1, 11)).all() and np.mean(given) > 2.5 if len(given) else False
-    return not is_rating and np.count_nonzero(given < 0) <= len(given) / 10
+    return not is_rating and int(np.count_nonzero(given < 0)) <= len(given) / 10
 
 
 def _wild_note(

@@ -259,7 +259,7 @@ class _Numbers:
         """1, 2, 3 down the rows, or 1, 1, 2, 2, 3, 3 where each subject has several."""
         values, low = self._values, self._values.min()
         steps = int(values.max() - low) + 1
-        has_unit = self.column.name.endswith((")", "]"))
+        has_unit = bool(self.column.unit) or self.column.name.endswith((")", "]"))
         is_measure = has_unit or vocabulary.AXES & set(self._words)
         if is_measure and self.column.name != "X":  # R calls its row numbers X
             return None

@@ -109,10 +109,6 @@ class Dataset:
             return self.table.columns[row].name
         return f"Row {row + 1}"
 
-    def why_left_out(self, row: int) -> str:
-        """For a row of the table: words that follow "left out", or "" if it was used."""
-        return next((reason for reason, rows in self.omitted.items() if row in rows), "")
-
     def without(self, places: Ints, reason: str) -> "Dataset":
         """Without the used rows at `places`, and prepared as before."""
         kept, gone = np.delete(np.arange(len(self.rows)), places), self.rows[places]

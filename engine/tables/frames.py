@@ -13,13 +13,6 @@ from engine.tables.source import RawColumn, Source
 from engine.tables.table import Column, ReadOptions, Table
 
 
-def is_frame(data: object) -> bool:
-    """Without importing pandas, which need not be installed."""
-    return isinstance(data, pl.DataFrame | pl.LazyFrame) or (
-        hasattr(data, "iloc") and hasattr(data, "columns")
-    )
-
-
 def table_from_frame(frame: Any, name: str = "The data frame") -> Table:
     """A polars or pandas frame, read as a file would be. Ordered categories keep their order."""
     if isinstance(frame, pl.LazyFrame):

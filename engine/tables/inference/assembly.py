@@ -61,7 +61,7 @@ def assemble(source: Source, name: str, path: Path | None, row_limit: int | None
 def _with_rows_aside(
     aside: Sequence[AsideRow], raw: Sequence[RawColumn], rows: Sequence[int]
 ) -> tuple[AsideRow, ...]:
-    cells = zip(*(as_text(column.cells.gather(rows)).fill_null("") for column in raw), strict=True)
+    cells = zip(*(as_text(column.cells.gather(list(rows))).fill_null("") for column in raw), strict=True)
     every = sorted([*aside, *map(AsideRow, rows, cells)], key=lambda row: row.place)
     return tuple(replace(row, place=row.place - bisect_left(rows, row.place)) for row in every)
 

@@ -73,13 +73,13 @@ class StandIns:
         free = measured & ~odd.str.strip_chars().is_in(list(missing_codes)).to_numpy()[which]
         bounds = matching(_BOUND) & free & ~beside(matching(_BAND))
         lowest = (matching(_UNDETECTED) | (matching(_NOT_DETECTED_OR_NO_DATA) & beside(bounds))) & free
-        positive = ~(numbers <= 0).any(axis=1)[owners]
+        positive = ~np.asarray((numbers <= 0).any(axis=1))[owners]
         likely_lowest = matching(_LIKELY_NOT_DETECTED) & free & positive & ~lowest
         lowest |= likely_lowest
         dashes = matching(_DASH) & free
 
         def among(pattern: str) -> Flags:
-            return dashes & _are_amounts(texts, numbers, owners[dashes], pattern)[owners]
+            return np.asarray(dashes & _are_amounts(texts, numbers, owners[dashes], pattern)[owners])
 
         if self.dash_is_zero is None:
             sure_zeros = (dashes & matching(_ACCOUNTING_DASH)) | among(_MONEY)

@@ -112,7 +112,7 @@ def _labelled_rows(columns: Sequence[Column], label: str, most: int) -> list[int
 def _sum_and_mean(numbers: Floats) -> tuple[float, float]:
     with np.errstate(over="ignore", invalid="ignore"):
         total = float(np.nansum(numbers))
-    return total, total / max(1, np.count_nonzero(~np.isnan(numbers)))
+    return total, total / max(1, int(np.count_nonzero(~np.isnan(numbers))))
 
 
 def _sums_up(row: int, numeric: Sequence[Floats], data: Flags, overall: Sequence[Sequence[float]]) -> bool:

@@ -51,7 +51,7 @@ def test_a_typo_neither_sets_the_scale_nor_takes_a_cluster(factor):
     assert (note.column, note.rows, "row 42" in note) == ("m0", (41,), True)
     assert np.abs(dataset.space.columns.held).max() < 130
     np.testing.assert_array_equal(transform(dataset, dataset.source).matrix, dataset.matrix)
-    assert mended(dataset, note, "Leave").why_left_out(41) == "for a wild value in m0"
+    assert mended(dataset, note, "Leave").omitted["for a wild value in m0"].tolist() == [41]
     assert abs(mended(dataset, note, "Treat as missing").values[41, 0]) < 130
 
 

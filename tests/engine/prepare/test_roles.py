@@ -120,3 +120,7 @@ def test_long_numbers_and_ids_in_other_scripts_are_no_features():
 def test_a_survey_tool_s_timers_are_no_features():
     own = numbers("Progress", "Finished", "Duration (in seconds)", "Q3_First Click", "Q3_Page Submit")
     assert features_of(**own, **drawn([1, 2, 3, 4], "Q1", "Q2")) == ["Q1", "Q2"]
+
+
+def test_a_measure_with_a_unit_may_count_up():
+    assert features_of(**numbers("a"), load=[f"{50 + row} kg" for row in range(ROWS)]) == ["a", "load"]

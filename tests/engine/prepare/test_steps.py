@@ -121,7 +121,7 @@ def test_every_step_is_described_and_applies_to_next_months_file(tmp_path):
 def test_rows_left_out_by_hand_are_not_left_out_of_another_file(tmp_path):
     table, other = as_table(purchases()), as_table(purchases(1))
     dataset = opened(table, left_out=(LeftOut((3, 7)),))
-    assert (dataset.why_left_out(7), dataset.why_left_out(8)) == ("by hand", "")
+    assert 7 in dataset.omitted["by hand"] and 8 in dataset.rows
     for new, count in ((table, 398), (other, 400)):
         assert (
             len(transform(dataset, new).rows)
