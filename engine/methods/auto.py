@@ -16,6 +16,7 @@ from engine.algorithms.auto.search import LARGEST_K, SHOWN, Outcome, search
 from engine.algorithms.auto.structure import Evidence
 from engine.algorithms.spectral.graph import nearest_labels
 from engine.declaration import Method, Parameter, Settings
+from engine.distances.centres import as_floats, nearest_centre
 from engine.distances.space import Space
 from engine.errors import InputError
 from engine.methods.assigning import by_neighbours
@@ -43,7 +44,9 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
         chosen = sample_rows(
             len(drawn.rows), max(100, _PICTURE_WORK // len(vectors) // max(1, vectors.shape[1] // 4))
         )
-        return nearest_labels(vectors[drawn.rows[chosen]], chosen.astype(np.int32), vectors)
+        if len(chosen) == len(vectors):
+            return nearest_labels(as_floats(vectors[drawn.rows]), chosen.astype(np.int32), as_floats(vectors))
+        return chosen.astype(np.int32)[nearest_centre(vectors, vectors[drawn.rows[chosen]])[0]]
 
     def picture(entries: list[Entry]) -> Snapshot:
         own = entries[0].proposal
@@ -74,7 +77,6 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     if not is_wanted(chosen):
         text = "The view and method that were set give no grouping of this table, so Auto chose for itself."
         notes.append(Note(text, "choice_ignored", "check"))
-    is_community = chosen.view == "shares" and space.default_metric == "braycurtis"
     return Result(
         labels=labels,
         memberships=memberships,
@@ -83,7 +85,7 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
         verdict=verdict,
         notes=tuple(notes),
         model=model,
-        settings={"metric": "braycurtis"} if is_community else {},
+        settings={"metric": "braycurtis"} if drawn.is_community and chosen.view == "shares" else {},
     )
 
 

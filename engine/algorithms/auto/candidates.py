@@ -11,7 +11,8 @@ from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.mixture.em import fit_mixture
 from engine.algorithms.spectral.cut_weights import leaks, merged_groups
 from engine.algorithms.spectral.graph import spectrum
-from engine.distances.centres import centre_distances, cluster_means
+from engine.distances.centres import cluster_means
+from engine.distances.ruler import EUCLIDEAN
 from engine.support.arrays import Array, Floats, Labels
 from engine.support.threads import map_tasks
 
@@ -29,12 +30,13 @@ GROUPINGS = {
     "pieces": "Linked pieces",
     "latent": "Latent classes",
     "gower": "K-medoids, Gower",
+    "braycurtis": "Ward, Bray-Curtis",
     "consensus": "Consensus",
 }
 """The plainer come first, and so win ties."""
 CUT_SEEKERS = ("genie", "genie-uneven", "pieces")
 """These cut wherever the rows are thinnest, so they leak little even where that is chance."""
-DIVIDERS = ("kmeans", "tied", "consensus")
+DIVIDERS = ("kmeans", "tied", "braycurtis", "consensus")
 CATEGORY_DIVIDERS = ("latent", "gower")
 """These give compact clusters, which are the useful ones where there are no groups to follow."""
 _PIECES = 100
@@ -124,9 +126,13 @@ class LeadProposer(Proposer):
     def hints(self) -> set[int]:
         """Values of k that quick methods favour, so that a large k is found without trying every one."""
         rows, counts, roundness = self._sample.reduced, range(2, self._most + 1), []
+        places = np.arange(len(rows))
         for k in counts:
             labels = self._ward_labels(k)
-            own, other = centre_distances(rows, cluster_means(rows, labels, labels.max() + 1), labels)
+            distances = EUCLIDEAN.between(rows, cluster_means(rows, labels, labels.max() + 1))
+            own = distances[places, labels]
+            distances[places, labels] = np.inf
+            other = distances.min(axis=1)
             roundness.append(np.mean(1 - own / np.maximum(np.maximum(own, other), 1e-300)))
         # Roundness creeps up with k in any data, so only a peak is a hint.
         is_peak = max(roundness) > _PEAK * max(roundness[-1], *roundness[:_PLAIN_KS])

@@ -41,6 +41,10 @@ def choice_text(drawn: Drawn, outcome: Outcome, rank: int) -> str:
 
 def _what(drawn: Drawn, outcome: Outcome, proposal: Proposal) -> str:
     seen = _seen(drawn, outcome.views[proposal.view])
+    if proposal.grouping == "braycurtis":
+        return (
+            "Auto used Ward's method with the Bray-Curtis distance, which suits amounts that are often nil."
+        )
     if proposal.grouping == "consensus":
         return f"Auto took the grouping that its methods agree on, looking at {seen}."
     return f"Auto used {_HOW[proposal.grouping.partition('-')[0]]} on {seen}."

@@ -104,7 +104,7 @@ def views_of(drawn: Drawn) -> list[View]:
     if layout.categories:
         views.append(_view("all", drawn, everything, tamed_lens(drawn, everything)))
     is_basket = 2 * layout.amounts.sum() > len(everything) >= _FEWEST_SHARES and _is_sparse(drawn)
-    if is_basket or drawn.space.default_metric == "braycurtis":
+    if is_basket or drawn.is_community:
         views.append(_shares_view(drawn))
     return views
 
@@ -184,7 +184,7 @@ def _shares_view(drawn: Drawn) -> View:
     """What each row is made of, whatever its total. A column that is seldom present counts for little."""
     places = np.arange(drawn.matrix.shape[1])
     lens, shifts = _plain_lens(drawn, places), usual_shifts(drawn.matrix)
-    if drawn.space.default_metric == "braycurtis":  # all are in one unit, so the plentiful count for more
+    if drawn.is_community:  # all are in one unit, so the plentiful count for more
         slopes = _own_units(drawn, len(places))[0]
         amounts = (drawn.matrix - lens.limits[0]) * slopes
         shifts = amounts[amounts > 0].mean() / slopes - lens.limits[0]

@@ -29,7 +29,8 @@ class Entry:
         """Such as "Mixture, on logs"."""
         if self.proposal.k == 1:
             return "Undivided"
-        return GROUPINGS[self.proposal.grouping] + _VIEW_WORDS.get(self.proposal.view, "")
+        view = "" if self.proposal.grouping == "braycurtis" else _VIEW_WORDS.get(self.proposal.view, "")
+        return GROUPINGS[self.proposal.grouping] + view
 
 
 def ranked(

@@ -36,6 +36,11 @@ class Drawn:
     def numbers(self) -> Floats:
         return self.matrix[:, : self.layout.numbers]
 
+    @property
+    def is_community(self) -> bool:
+        """Whether the table is one of sites by species, or the like."""
+        return self.space.default_metric == "braycurtis"
+
     @cached_property
     def codes(self) -> Ints:
         return level_codes(self.matrix[:, self.layout.numbers :], self.layout.blocks)

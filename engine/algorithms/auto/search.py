@@ -17,8 +17,9 @@ from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
 from engine.algorithms.auto.scoring import MOST_SEGMENTS, Levels, scores_of
 from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.auto.spaces import Sample, view_sample
-from engine.algorithms.auto.typed_candidates import TypedProposer
+from engine.algorithms.auto.typed_candidates import CommunityProposer, TypedProposer
 from engine.algorithms.spectral.graph import NEIGHBOURS
+from engine.distances.space import Space
 from engine.measures.silhouette import silhouette_values
 from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats, Labels
@@ -86,7 +87,11 @@ class _Contest:
         is_first = np.append(True, (drawn.matrix[1:] != drawn.matrix[:-1]).any(axis=1))
         self._first_copy = np.flatnonzero(is_first)[np.cumsum(is_first) - 1]
         self._seed = seed
-        self._typed = TypedProposer(drawn, seed) if TypedProposer.suits(drawn) else None
+        self._typed: list[TypedProposer | CommunityProposer] = []
+        if TypedProposer.suits(drawn):
+            self._typed.append(TypedProposer(drawn, seed))
+        if drawn.is_community:
+            self._typed.append(CommunityProposer(drawn))
 
     def level(self, k: int, is_wanted: Filter) -> tuple[list[Proposal], list[Judged]]:
         """Only partitions with exactly `k` clusters count."""
@@ -97,8 +102,8 @@ class _Contest:
             for grouping, labels in own.items()
         ]
         last = proposals[-1].view
-        if self._typed is not None:
-            proposals += [self._proposal(name, last, each) for name, each in self._typed.propose(k).items()]
+        for typed in self._typed:
+            proposals += [self._proposal(name, last, each) for name, each in typed.propose(k).items()]
         proposals = [each for each in proposals if each.k == k]
         consensus = consensus_of(np.array([each.labels for each in proposals]), self._seed)
         proposals += [each for each in [self._proposal("consensus", last, consensus)] if each.k == k]
@@ -169,12 +174,20 @@ def _search_few(drawn: Drawn, distinct: int, k: int | None, seed: int) -> Outcom
     rows = view.points
     # Copies make any silhouette perfect, so each mix of a few ticks would get its own cluster.
     most = min(distinct, max(2, len(rows) // 2), MOST_SEGMENTS if drawn.layout.numbers else _FEW_SEGMENTS)
+    community = CommunityProposer(drawn) if drawn.is_community and distinct > NEIGHBOURS else None
+    space = community.space if community else Space(rows)
+    if drawn.space.lines is not None:
+        space = drawn.space.take(drawn.rows)
     for count in [k] if k else range(min(2, distinct), most + 1):
-        labels, silhouette = np.zeros(len(rows), np.int32), 0.0
-        if min(count, distinct) > 1:
-            labels = small_kmeans(rows, count, seed, 10).labels
-            silhouette = float(silhouette_values(rows, labels).mean())
-        entries.append(Entry(Proposal("kmeans", view.name, labels), {"Silhouette": silhouette}))
+        found, silhouette = {"kmeans": np.zeros(len(rows), np.int32)}, 0.0
+        if community and count > 1:
+            found = community.propose(count)
+        elif min(count, distinct) > 1:
+            found = {"kmeans": small_kmeans(rows, count, seed, 10).labels}
+        ((grouping, labels),) = found.items()
+        if labels.any():
+            silhouette = float(silhouette_values(space.points, labels, ruler=space.ruler).mean())
+        entries.append(Entry(Proposal(grouping, view.name, labels), {"Silhouette": silhouette}))
     entries.sort(key=lambda entry: (_has_sliver(entry.proposal), -(entry.criteria["Silhouette"] or 0)))
     return Outcome(entries[:SHOWN], {view.name: view}, {}, [entry.proposal for entry in entries])
 

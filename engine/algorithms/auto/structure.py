@@ -58,8 +58,8 @@ _SENTENCES: dict[str, tuple[Kind, str]] = {
     "gaps": ("separated", "These {k} clusters are separated: there are gaps between them."),
     "no gaps": (
         "overlapping",
-        "These {k} clusters overlap. The table has real groups, beyond what chance gives, but rows shade "
-        "from one cluster into another.",
+        "These {k} clusters overlap or touch. The table has real groups, beyond what chance gives, but rows "
+        "shade from one cluster into another.",
     ),
     "chance": (
         "none",

@@ -1,9 +1,11 @@
-"""The partitions of the methods that take each column by its type: latent classes, and Gower's distance."""
+"""The partitions of the methods that take the columns as what they are: categories, ratings or abundances."""
 
 import numpy as np
 
 from engine.algorithms.auto.lenses import WIDE, tamed_lens
 from engine.algorithms.auto.sampling import Drawn
+from engine.algorithms.hierarchy.linkage import build_linkage
+from engine.algorithms.hierarchy.linkage_matrix import cut_tree
 from engine.algorithms.medoids.search import fit_medoids
 from engine.algorithms.mixture.latent import fit_latent
 from engine.algorithms.mixture.latent_coding import coded
@@ -33,6 +35,17 @@ class TypedProposer:
             "latent": fit_latent(self._coded, k, seed=self._seed, tol=1e-3).labels,
             "gower": self._gower.distances(None, medoids).argmin(axis=1).astype(np.int32),
         }
+
+
+class CommunityProposer:
+    """Ward's tree under the Bray-Curtis distance, the usual way to group sites by their species."""
+
+    def __init__(self, drawn: Drawn) -> None:
+        self.space = drawn.space.take(drawn.rows).with_metric("braycurtis")
+        self._tree = build_linkage(self.space, "ward")
+
+    def propose(self, k: int) -> dict[str, Labels]:
+        return {"braycurtis": cut_tree(self._tree, len(self.space), k)}
 
 
 def _typed_columns(drawn: Drawn) -> TypedColumns:

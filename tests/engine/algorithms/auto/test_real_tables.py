@@ -14,6 +14,7 @@ from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.analysis.assign import assign_rows
 from engine.analysis.pipeline import analyse_table
 from engine.recipe import Recipe
+from engine.running import run_method
 from engine.tables.frames import table_from_frame
 from tests.engine.algorithms.auto.test_auto import note_of, segments
 
@@ -129,3 +130,22 @@ def test_the_small_k_means_is_as_good_as_scikit_learn_s(k):
     fit = small_kmeans(matrix, k, 0, 10)
     assert fit.error == pytest.approx(((matrix - fit.centres[fit.labels]) ** 2).sum())
     assert fit.error < 1.02 * KMeans(k, n_init=10, random_state=0).fit(matrix).inertia_
+
+
+@pytest.mark.parametrize("sites", [21, 60])
+def test_sites_by_species_are_grouped_and_scored_under_bray_curtis(sites):
+    random, known = np.random.default_rng(0), np.arange(sites) % 3
+    cover = random.dirichlet(np.full(30, 0.3), 3)[known] * random.lognormal(4, 0.3, (sites, 30))
+    frame = pl.DataFrame(cover.round(0) * (random.random(cover.shape) < 0.9) * 0.25)
+    result = run_of(frame, grouping="braycurtis").result
+    assert adjusted_rand_score(known, result.labels) == 1
+    assert result.settings["metric"] == "braycurtis"
+    assert "Bray-Curtis" in note_of(result, "auto_choice")
+
+
+@pytest.mark.parametrize("rows", [200, 3_000])
+def test_rows_of_float32_can_be_watched(rows):
+    matrix, known = segments(rows)
+    pictures = []
+    run_method(matrix.astype(np.float32), "auto", {"k": 4}, lambda frame: pictures.append(frame.snapshot))
+    assert adjusted_rand_score(known, next(filter(None, pictures[::-1]))().labels) > 0.95
