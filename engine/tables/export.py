@@ -115,10 +115,9 @@ def _outgoing(table: Table, added: Mapping[str, pl.Series], rows: Ints | None, s
     # In a workbook, where each cell has its own type, cluster 1 is a number beside the text "noise".
     numbers += [np.full(table.row_count, np.nan) if suffix == ".xlsx" else None] * len(added)
     if rows is None:
-        return Outgoing([*headings, *added], frame, numbers, table.aside)
-    return Outgoing(
-        [*headings, *added], frame[rows], [None if each is None else each[rows] for each in numbers]
-    )
+        return Outgoing([*headings, *added], frame, numbers, table.aside, len(added))
+    numbers = [None if each is None else each[rows] for each in numbers]
+    return Outgoing([*headings, *added], frame[rows], numbers, added=len(added))
 
 
 def _write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:

@@ -18,6 +18,8 @@ class Outgoing:
     numbers: Sequence[Floats | None]
     """For each column of numbers that are written as text, what its cells were read as."""
     aside: Sequence[AsideRow] = ()
+    added: int = 0
+    """How many of the last columns were not in the source."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Outgoing":

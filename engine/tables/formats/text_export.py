@@ -21,6 +21,9 @@ _MILLIONTHS = r"^(-?)(\d)e-6$"  # the only number of six decimals that polars gi
 
 def write_text(path: Path, table: Outgoing, separator: str, decimal: str) -> list[Note]:
     frame, harmless, guarded = table.frame, _without_formulas(table), 0
+    # A program that guesses types from the first rows would take 0 and 1 for whole numbers.
+    added = frame.get_columns()[frame.width - table.added :]
+    pointed = {cells.name for cells in added if cells.dtype.is_float() and (cells % 1 > 0).any()}
 
     def lines(columns: Sequence[pl.Series]) -> bytes:
         buffer = io.BytesIO()
@@ -30,7 +33,8 @@ def write_text(path: Path, table: Outgoing, separator: str, decimal: str) -> lis
     def text(cells: pl.Series) -> pl.Series:
         nonlocal guarded
         if cells.dtype.is_float() or cells.dtype.is_decimal():
-            texts = as_text(cells).str.replace(_MILLIONTHS, "${1}0.00000${2}")
+            texts = cells.cast(pl.String) if cells.name in pointed else as_text(cells)
+            texts = texts.str.replace(_MILLIONTHS, "${1}0.00000${2}")
             return texts.str.replace(".", ",", literal=True) if decimal == "," else texts
         if cells.dtype.is_integer() or cells.name in harmless:
             return cells

@@ -258,7 +258,7 @@ def test_memberships_have_six_decimals_at_most(tmp_path):
     shares = pl.Series([2.1354008208439816e-8, -1e-9, 3.2e-6, 1.23e-5, 0.1 + 0.2, 2 / 3])
     export_table(tmp_path / "out.csv", opened(tmp_path, "x\n1\n2\n3\n4\n5\n7\n"), {"membership_1": shares})
     written = [row[1] for row in rows_in(tmp_path / "out.csv")[1:]]
-    assert written == ["0", "0", "0.000003", "0.000012", "0.3", "0.666667"]
+    assert written == ["0.0", "0.0", "0.000003", "0.000012", "0.3", "0.666667"]
 
 
 def test_plain_tables_and_extra_sheets_keep_text_as_text(tmp_path):
@@ -274,3 +274,9 @@ def test_plain_tables_and_extra_sheets_keep_text_as_text(tmp_path):
     for sheet in (book["Rules  all"], openpyxl.load_workbook(tmp_path / "view.xlsx").active):
         assert list(sheet.values) == [("=rule", "share"), ("=1+1", 0.25), ("007", None)]
         assert {cell.data_type for cell in sheet["A"]} == {"s"}
+
+
+def test_an_added_column_of_fractions_looks_like_one_from_its_first_row(tmp_path):
+    table = opened(tmp_path, "a,b\n" + "1,2\n" * 200)
+    export_table(tmp_path / "out.csv", table, {"membership_1": pl.Series([0.0, 1.0] * 99 + [2e-6, 0.5])})
+    assert pl.read_csv(tmp_path / "out.csv")["membership_1"].tail(3).to_list() == [1, 2e-6, 0.5]
