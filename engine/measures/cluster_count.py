@@ -19,7 +19,6 @@ _STRUCTURE = 0.25
 _MANY_GROUPS = 0.45
 """Below this, a best k of 20 or more is only a silhouette that creeps up with k."""
 _DIVISIONS = 7
-_USABLE_SHARE = 0.03
 
 
 class Rank(NamedTuple):
@@ -28,21 +27,16 @@ class Rank(NamedTuple):
     is_split: bool
     """False for a few outliers against all the rest, which score well and tell the user nothing."""
     merit: float
-    has_no_sliver: bool
 
 
-def rank_of(is_split: bool, merit: float, sizes: Array) -> Rank:
-    return Rank(bool(is_split), float(merit), bool(sizes.min() >= max(2, _USABLE_SHARE * sizes.sum())))
-
-
-def best_by_silhouette(rank: Callable[[int], Rank], rows: int) -> tuple[int, bool]:
-    """The k, and whether its clusters are clear. Where none finds structure, a division that can be used."""
+def best_by_silhouette(rank: Callable[[int], Rank], rows: int, least: float = _STRUCTURE) -> tuple[int, bool]:
+    """The k, and whether its clusters are clear. With no peak above `least`, a usable division."""
     rank = cache(rank)
     best = best_count(rank, rows, CLEAR_SILHOUETTE)
-    if rank(best).merit >= (_STRUCTURE if best < USUAL_CLUSTERS else _MANY_GROUPS):
+    if rank(best).merit >= (least if best < USUAL_CLUSTERS else _MANY_GROUPS):
         return best, rank(best).merit >= CLEAR_SILHOUETTE
     coarsest = [k for k in range(2, min(USUAL_CLUSTERS, rows - 1) + 1) if rank(k).is_split][:_DIVISIONS]
-    return max(coarsest or [2], key=lambda k: (rank(k).has_no_sliver, rank(k).merit)), False
+    return max(coarsest or [2], key=rank), False
 
 
 def best_count(rank: Callable[[int], Rank], rows: int, clear: float, smooth: bool = True) -> int:

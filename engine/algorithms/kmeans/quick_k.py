@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.distances.centres import as_floats
-from engine.measures.cluster_count import USUAL_CLUSTERS, Rank, best_by_silhouette, rank_of
+from engine.measures.cluster_count import USUAL_CLUSTERS, Rank, best_by_silhouette
 from engine.measures.silhouette import silhouette_values
 from engine.support.arrays import Floats
 from engine.support.checks import distinct_rows
@@ -43,9 +43,8 @@ def guess_k(matrix: Floats, seed: int) -> Guess:
 
     def rank(k: int) -> Rank:
         labels = fit_kmeans(sample, k, seed=seed, restarts=3).labels
-        sizes = np.bincount(labels)
-        is_split = len(sample) - sizes.max() >= max(3, len(sample) // 100)
-        return rank_of(is_split, silhouette_values(sample[scored], labels[scored]).mean(), sizes)
+        is_split = len(sample) - np.bincount(labels).max() >= max(3, len(sample) // 100)
+        return Rank(bool(is_split), float(silhouette_values(sample[scored], labels[scored]).mean()))
 
     rows = min(distinct + 1, max(3, len(sample) // 2 + 1)) if distinct <= 2 * USUAL_CLUSTERS else distinct
     return Guess(*best_by_silhouette(rank, rows))

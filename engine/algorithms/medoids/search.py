@@ -11,7 +11,7 @@ from engine.distances.duplicates import distinct_points
 from engine.distances.ruler import Ruler
 from engine.distances.space import Space
 from engine.errors import InputError
-from engine.measures.cluster_count import Rank, best_by_silhouette, is_few_and_repeated, rank_of
+from engine.measures.cluster_count import Rank, best_by_silhouette, is_few_and_repeated
 from engine.measures.silhouette import silhouette_values
 from engine.results import Frame, Snapshot
 from engine.support.arrays import Floats, Ints, Labels
@@ -115,9 +115,8 @@ def best_cluster_count(rows: DistinctRows, seed: int) -> int:
 
     def rank(k: int) -> Rank:
         labels = nearest_medoid(ruler, points, points[_settled(ruler, points, weights, k, (seed, 0))])[0]
-        sizes = np.bincount(labels, weights)
-        is_split = weights.sum() - sizes.max() >= max(2, weights.sum() // 100)
-        return rank_of(is_split, silhouette_values(points, labels, ruler=ruler).mean(), sizes)
+        is_split = weights.sum() - np.bincount(labels, weights).max() >= max(2, weights.sum() // 100)
+        return Rank(bool(is_split), float(silhouette_values(points, labels, ruler=ruler).mean()))
 
     return best_by_silhouette(rank, len(points))[0]
 

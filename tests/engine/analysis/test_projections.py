@@ -13,7 +13,7 @@ from engine.analysis.umap import neighbour_graph
 from engine.distances.space import Space
 from engine.errors import Cancelled, InputError
 from engine.jobs import job
-from tests.benchmarks.umap_peer import trustworthiness
+from tests.benchmarks.jobs_projections import trustworthiness
 from tests.engine.runs import blobs
 
 

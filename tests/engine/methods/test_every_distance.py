@@ -161,10 +161,11 @@ def test_ticks_without_groups_get_a_few_usable_clusters(method):
     assert 2 <= len(sizes) <= 8 and sizes.min() >= 18
 
 
-def test_a_cut_is_no_finer_than_its_sample_can_tell():
+@pytest.mark.parametrize("rule", ["average", "genie"])
+def test_a_cut_is_no_finer_than_its_sample_can_tell(rule):
     grid = np.indices((5, 6)).reshape(2, -1).T * 20.0
     matrix = grid.repeat(100, axis=0) + np.random.default_rng(2).normal(size=(3000, 2))
-    assert engine.cluster(matrix, "hierarchical", linkage="average").cluster_count == 30
+    assert engine.cluster(matrix, "hierarchical", linkage=rule).cluster_count == 30
 
 
 def test_a_method_without_a_distance_offers_medoids_for_species():
