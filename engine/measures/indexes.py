@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.distances.space import Space
 from engine.measures.geometry import Geometry
 from engine.results import Result
 from engine.support.arrays import Array, Floats
@@ -46,9 +47,11 @@ class MethodScore:
         return value if math.isfinite(value) else None
 
 
-def index_values(matrix: Floats, labels: Array, keys: Iterable[str] | None = None) -> dict[str, float | None]:
+def index_values(
+    rows: Floats | Space, labels: Array, keys: Iterable[str] | None = None
+) -> dict[str, float | None]:
     """The indexes named by `keys`, or all. Only `silhouette` and `dunn` look at pairs of rows."""
-    geometry = Geometry(matrix, labels)
+    geometry = Geometry(rows, labels)
     return {key: INDEXES[key].value(geometry) for key in (INDEXES if keys is None else keys)}
 
 
