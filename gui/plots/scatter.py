@@ -27,6 +27,7 @@ _MOST_BADGES = 50
 _REACH = 9
 _FEW_ROWS = 50
 """With no more than this in view, rows are named, and a badge does not stand on one."""
+_HIDDEN_ROWS = 15
 _MOST_NAMES = 600
 
 
@@ -75,6 +76,7 @@ class ScatterPlot(Plot):
         flags = self.selected_rows(self.picture)
         self._selected = None if flags is None else self._points_of(np.flatnonzero(flags))
         self._badges = _badge_places(self.picture, plane)
+        self._lifted = _small_clusters(self.picture) if len(self._badges) else set()
         self.key.show_key(replace(colouring.key, entries=(*colouring.key.entries, *self._more_entries())))
         texts = (longitude_text, latitude_text) if plane.axes == "map" else (None, None)
         for axis, name, levels, text_of in zip(
@@ -150,12 +152,12 @@ class ScatterPlot(Plot):
     def _paint_badges(self, painter: QPainter, view: Viewport, namer: Namer) -> None:
         picture, radius = self.picture, painter.fontMetrics().height() * 0.62
         area, medoids = QRectF(0, 0, view.width, view.height), picture.medoids
-        is_lifted = len(picture.labels) <= _FEW_ROWS and picture.centers is None and medoids is None
         named = []
         for label, (x, y) in enumerate(self._badges):
             if not (np.isfinite(x + y) and area.contains(centre := QPointF(view.x(x), view.y(y)))):
                 continue
-            centre -= QPointF(0, (radius + 6) * is_lifted * (1 if centre.y() > 2 * radius + 8 else -1))
+            if label in self._lifted:
+                centre -= QPointF(0, (radius + 6) * (1 if centre.y() > 2 * radius + 8 else -1))
             box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
             if picture.caption:  # numbers are given out by size, at the end
                 own = QColor(picture.colour(label))
@@ -218,6 +220,15 @@ class ProjectionPlot(ScatterPlot):
     def plane_in(cls, state: State) -> Plane | None:
         plane: Plane | None = worked(state, cls.view.name)
         return plane
+
+
+def _small_clusters(picture: Picture) -> set[int]:
+    """Those whose badge would hide much of them, and need not mark a centre."""
+    if picture.centers is not None or picture.medoids is not None:
+        return set()
+    sizes = np.bincount(picture.labels[picture.labels >= 0])
+    most = _FEW_ROWS if len(picture.labels) <= _FEW_ROWS else _HIDDEN_ROWS
+    return set(np.flatnonzero(sizes <= most).tolist())
 
 
 def _badge_places(picture: Picture, plane: Plane) -> Floats:

@@ -27,7 +27,7 @@ from gui.widgets.grid_view import Index, PlainTable
 from gui.widgets.ticks import selected_lines, unlink_headings
 
 _USUAL_WEIGHTS = (0.5, 1, 2, 3)
-_ROOM_FOR_BARS = 720
+_ROOM_FOR_WORDS = 720
 
 
 class ColumnList(PlainTable):
@@ -46,7 +46,6 @@ class ColumnList(PlainTable):
             self.setColumnWidth(part, self.width_for([f"{text} ▾" for text in texts.values()]))
         for part in (MISSING, WEIGHT):
             self.setColumnWidth(part, self.width_for([HEADINGS[part]]))
-        self.setColumnWidth(BARS, 140)
 
         self.menu = QMenu(self)
         self.menus = {part: self.menu.addMenu(f"&{HEADINGS[part]}") for part in (TYPE, ROLE, WEIGHT)}
@@ -93,7 +92,11 @@ class ColumnList(PlainTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.setColumnHidden(BARS, self.width() < _ROOM_FOR_BARS)
+        is_narrow, modes = self.width() < _ROOM_FOR_WORDS, QHeaderView.ResizeMode
+        self.setColumnHidden(WORDS, is_narrow)
+        self.horizontalHeader().setSectionResizeMode(BARS, modes.Stretch if is_narrow else modes.Fixed)
+        if not is_narrow:
+            self.setColumnWidth(BARS, 140)
         self._fit_names()
 
     def _follow_state(self) -> None:

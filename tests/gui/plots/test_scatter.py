@@ -43,6 +43,8 @@ def test_islands_across_the_date_line_lie_together_in_true_proportion(user):
     assert {"Isle A", "179°W", "180°", "179°E"} <= {text.replace(".0", "") for text in texts}
     assert any(text.endswith(" km") for text in texts)
     assert "Merge height (km)" in texts_of(Figure(user.state, DendrogramPlot).svg())
+    user.choose("dbscan")
+    assert user.workspace.method.form.labels["epsilon"].text() == "Epsilon (km)"
 
 
 def test_a_map_is_cut_in_its_widest_gap_and_its_rings_are_true():

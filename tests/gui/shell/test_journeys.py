@@ -6,6 +6,7 @@ import polars as pl
 import pyreadstat
 from sklearn.metrics import adjusted_rand_score
 
+from gui.scene.run_grids import column_grid
 from gui.widgets.profile_view import ProfileView
 from tests.gui.tables import genes, purchases, subscribers, survey
 
@@ -123,3 +124,5 @@ def test_genes_go_from_open_to_a_heatmap_in_eight_steps(user):
     user.go_to("Heatmap")
     assert adjusted_rand_score(user.state.run.result.labels, np.arange(24) % 2) == 1
     assert len(user.state.dataset.feature_names) == 40 and user.state.worked["heatmap"] and user.steps <= 8
+    assert user.workspace.data.features.text().count("<b>40 features</b> of") == 1
+    assert [line[2] for line in column_grid(user.state.run).lines(range(3))].count("Feature") == 40
