@@ -26,9 +26,7 @@ def overview_page(controls: Controls) -> CardPage:
 
     def hint() -> None:
         fit = worked(state, "cophenetic")
-        dendrogram.hint.say(
-            "drag the line to cut" + ("" if fit is None else f" · cophenetic correlation {fit:.3f}")
-        )
+        dendrogram.hint.say("drag the line to cut" if fit is None else f"drag to cut · cophenetic {fit:.3f}")
 
     state.watch_while_shown(dendrogram, hint, "worked")
     loadings = GridCard("Loadings", state, lambda: loading_grid(state.plane), "plane")
