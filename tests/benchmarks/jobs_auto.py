@@ -1,11 +1,15 @@
-"""Auto against a sweep of k-means, and mixtures and spectral clustering against scikit-learn's."""
+"""Auto against a sweep of k-means and EVoC, and mixtures and spectral clustering against scikit-learn's."""
 
 from functools import partial
 
+import numpy as np
+
 from tests.benchmarks.harness import Job, blobs, same_partition
+from tests.benchmarks.jobs_wide_centres import embeddings
 
 GROUPS = 8
 ROUNDS = 20
+EMBEDDED = 50_000
 
 
 def our_labels(matrix, method, **settings):
@@ -20,6 +24,21 @@ def kmeans_sweep(matrix):
 
     partitions = (KMeans(k, random_state=0).fit_predict(matrix) for k in range(2, 21))
     return max(partitions, key=lambda labels: silhouette_score(matrix, labels))
+
+
+def evoc_labels(matrix):
+    from evoc import EVoC
+
+    return EVoC().fit_predict(matrix)
+
+
+def is_no_worse_on_embeddings(ours, theirs):
+    """The peer's noise rows are not held against it."""
+    from sklearn.metrics import adjusted_rand_score
+
+    embeddings(EMBEDDED, known=(known := []))
+    known, kept = np.array(known), theirs >= 0
+    return adjusted_rand_score(known[kept], ours[kept]) >= adjusted_rand_score(known[kept], theirs[kept])
 
 
 def our_mixture(matrix, k, covariance):
@@ -83,6 +102,14 @@ JOBS = [
         partial(our_labels, method="auto"),
         {"scikit-learn's k-means sweep": kmeans_sweep},
         lambda ours, theirs: ours.max() + 1 == GROUPS,  # the sweep need not find them all
+    ),
+    Job(
+        f"Auto {EMBEDDED:,} x 384",
+        2,
+        partial(embeddings, EMBEDDED),
+        partial(our_labels, method="auto"),
+        {"EVoC": evoc_labels},
+        is_no_worse_on_embeddings,
     ),
     mixture_job(1_000_000, 2, 8, "full"),
     mixture_job(100_000, 16, 10, "full"),

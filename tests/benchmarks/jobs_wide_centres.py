@@ -10,14 +10,19 @@ from tests.benchmarks.jobs_centres import run_ours
 LATENT_STARTS = 16
 
 
-def embeddings(rows, columns=384, groups=40, directions=36):
-    """Overlapping groups in a few dozen directions, plus noise, in float32 rows of unit length."""
+def embeddings(rows, columns=384, groups=40, directions=36, known=None):
+    """Overlapping groups in a few dozen directions, plus noise, in float32 rows of unit length.
+
+    Each row's group is added to the list `known`, if there is one.
+    """
     random = np.random.default_rng(0)
     basis = np.linalg.qr(random.normal(size=(columns, directions)))[0].T.astype(np.float32)
     centres = random.normal(scale=0.8, size=(groups, directions)).astype(np.float32)
     matrix = np.empty((rows, columns), np.float32)
     for block in np.array_split(matrix, rows // 10_000 + 1):
-        places = centres[random.integers(groups, size=len(block))]
+        places = centres[own := random.integers(groups, size=len(block))]
+        if known is not None:
+            known.extend(own)
         places += 0.6 * random.standard_normal(places.shape, np.float32)
         block[:] = places @ basis + 0.3 * random.standard_normal(block.shape, np.float32)
         block /= np.linalg.norm(block, axis=1, keepdims=True)
