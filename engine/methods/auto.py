@@ -133,7 +133,7 @@ def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
         return by_neighbours(space, result, new)
     labels, memberships = place(result.model, new.vectors)
     found = Result(labels=labels, memberships=memberships, confidence=memberships.max(axis=1))
-    return found, "each was placed by the view and the model that Auto had fitted"
+    return found, "each joined the cluster that it fits best, by the rule that Auto had found"
 
 
 def _model_fits(result: Result, rows: int, columns: int) -> bool:

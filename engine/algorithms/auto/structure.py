@@ -3,7 +3,7 @@
 Both questions are put to the user's table and to surrogates of it in the same way.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from engine.algorithms.auto.layout import value_counts
-from engine.algorithms.auto.lenses import View, plain_view, views_of
+from engine.algorithms.auto.lenses import WIDE, View, plain_view, views_of
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
 from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.surrogates import Surrogates
@@ -36,8 +36,8 @@ from engine.support.threads import map_tasks
 Kind: TypeAlias = Literal["separated", "overlapping", "none"]
 KINDS = get_args(Kind)
 
-BEYOND_CHANCE = 8.0
-"""How far three signs of clumping must together exceed the surrogates', in their standard deviations."""
+BEYOND_CHANCE = 6.5
+"""How far three signs of clumping at one k must together exceed the surrogates', in standard deviations."""
 GAP = 4.0
 """How many times fewer links must leave each cluster than leave those of a surrogate."""
 _MOST_LEAK = 0.05
@@ -149,11 +149,11 @@ class _Probe:
         numbers = int((view.places < drawn.layout.numbers).sum())
         blocks = drawn.layout.blocks[: len(view.places) - numbers]
         codes = drawn.codes[:, : blocks.max(initial=-1) + 1]
-        if (
-            view.lens.axes.size
-            or view.lens.directions.any()
-            or numbers + codes.shape[1] > min(_MOST_COLUMNS, count // 2)
-        ):
+        columns, lens = numbers + codes.shape[1], view.lens
+        is_coded = numbers < codes.shape[1] and columns <= count // 2 and len(view.places) < WIDE
+        if is_coded and not lens.directions.any():  # on main axes, a category's levels would pass for groups
+            points = replace(lens, axes=np.empty((0, 0))).bend(drawn.matrix[:, view.places])
+        elif lens.axes.size or lens.directions.any() or columns > min(_MOST_COLUMNS, count // 2):
             numbers = min(points.shape[1], _MOST_COLUMNS, max(4, count // 10))
             points, blocks, codes = (
                 leading_components(points, numbers).place(points),
@@ -223,7 +223,7 @@ class _Probe:
             chance += map_tasks(of_surrogate, range(len(chance) + 1, len(chance) + 1 + _SURROGATES_PER_ROUND))
             variances = np.var(chance, axis=0, ddof=1)
             spreads = np.hypot(np.sqrt((variances + variances.mean(axis=1, keepdims=True)) / 2), _SLIGHT)
-            excess = float(((own - np.mean(chance, axis=0)) / spreads).max(axis=1).sum())
+            excess = float(((own - np.mean(chance, axis=0)) / spreads).sum(axis=0).max())
             if not BEYOND_CHANCE / 2 < excess < 2 * BEYOND_CHANCE:
                 break
         return excess > BEYOND_CHANCE and _comes_back(points, ks, partitions)

@@ -16,6 +16,7 @@ from engine.analysis.pipeline import analyse_table
 from engine.recipe import Recipe
 from engine.running import run_method
 from engine.tables.frames import table_from_frame
+from tests.benchmarks.ungrouped import ungrouped_tables
 from tests.engine.algorithms.auto.test_auto import note_of, segments
 
 
@@ -149,3 +150,8 @@ def test_rows_of_float32_can_be_watched(rows):
     pictures = []
     run_method(matrix.astype(np.float32), "auto", {"k": 4}, lambda frame: pictures.append(frame.snapshot))
     assert adjusted_rand_score(known, next(filter(None, pictures[::-1]))().labels) > 0.95
+
+
+def test_independent_categories_with_many_levels_in_all_show_no_groups():
+    frame = next(f for kind, f in ungrouped_tables(100) if kind == "categories" and f.shape == (400, 25))
+    assert run_of(frame, k=4).structure.kind == "none"
