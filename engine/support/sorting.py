@@ -7,7 +7,7 @@ from engine.support.threads import take_rows
 
 
 def rising_order(values: Floats) -> Ints:
-    """A stable argsort that is several times faster than NumPy's, where few values nearly tie."""
+    """A stable argsort, several times faster than NumPy's where none is negative and few nearly tie."""
     order = rough_order(np.add(values, 0.0, dtype=np.float64).view(np.uint64))  # makes -0 equal to 0
     in_order = take_rows(values, order)
     if (in_order[1:] < in_order[:-1]).any():

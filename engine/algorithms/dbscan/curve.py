@@ -38,7 +38,7 @@ class EvenSamples:
         direction = np.random.default_rng(0).standard_normal(self._points.shape[1])
         along = np.einsum("ij,j->i", self._points, direction)
         along[np.isnan(along)] = 0
-        return rising_order(along)
+        return rising_order(along - along.min())
 
 
 def chosen_min_points(rows: Floats | Space, settings: Settings) -> int:

@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.algorithms.ensemble.coassociation import Association, grouping
 from engine.algorithms.ensemble.linking import LINKS, Merges, average_link
-from engine.algorithms.ensemble.overlaps import measure_overlaps
-from engine.algorithms.ensemble.votes import Votes, distinct_columns, gather_votes
+from engine.algorithms.ensemble.votes import Votes, distinct_columns
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree, linkage_from_merges, partition_so_far
 from engine.jobs import check_cancelled
 from engine.support.arrays import Array, Floats, Labels
@@ -86,13 +85,6 @@ class ConsensusTree:
 
     def memberships(self, labels: Labels) -> Floats:
         return memberships(self.votes, self.association, labels)
-
-
-def weighted_consensus(members: Array, theta: float = THETA_DEFAULT) -> ConsensusTree:
-    """Average link on dependability-weighted co-associations. `members` is members x rows, labels from 0."""
-    votes = gather_votes(members)
-    weights = measure_overlaps(votes).exponential_weights(theta)
-    return replace(build_tree(votes, votes.association(weights)), lifetime_power=lifetime_power(theta))
 
 
 def lifetime_power(theta: float) -> float:
