@@ -73,3 +73,19 @@ def test_the_recipes(tmp_path):
 
 def test_the_page_of_settings_is_current():
     assert page("parameters.md") == make_parameters.page(), "Run: python -m docs.make_parameters"
+
+
+def test_every_link_leads_somewhere():
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for source in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for file, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")
+        ):
+            target = source.parent / file if file else source
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{source.name}: {file}#{anchor}")
+    assert not broken
