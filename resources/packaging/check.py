@@ -5,6 +5,7 @@ With `--built` it takes the installer that is there. Its exports and its screens
 
 import csv
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from resources.packaging.tools import PROJECT, call, fresh_folder, require_packages
+from resources.packaging.tools import PROJECT, call, fresh_folder, remove, require_packages
 from resources.packaging.windows import INSTALLER, build
 from resources.packaging.wine import PREFIX, Wine, running_wine, windows_path
 
@@ -36,13 +37,24 @@ class Desk:
     def do(self, *words: object) -> str:
         return call("timeout", _PATIENCE, "xdotool", *words, variables=self._variables)
 
+    def find(self, title: str) -> str:
+        """A search fails if any window closes during it, so it is tried again."""
+        command = ["xdotool", "search", "--onlyvisible", "--name", title]
+        deadline = time.monotonic() + _PATIENCE
+        while not (found := subprocess.run(command, env=self._variables, capture_output=True).stdout):
+            if time.monotonic() > deadline:
+                sys.exit(f"FAILED: no window is called {title}")
+            time.sleep(0.1)
+        return found.split()[-1].decode()
+
     def focus(self, title: str) -> None:
-        window = self.do("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        window = self.find(title)
         time.sleep(0.5)
         self.do("windowfocus", "--sync", window)
 
     def save_as(self, title: str, target: Path) -> None:
         self.focus(title)
+        self.do("key", "End", "shift+Home")  # selects the suggested name
         self.do("type", rf"C:\{target.parent.name}\{target.name}")
         self.do("key", "Return")
         wait_until(target.exists, f"{target.name} is written")
@@ -76,7 +88,7 @@ def use(wine: Wine, program: Path, work: Path) -> None:
     try:
         desk.focus("customers.csv")
         desk.do("key", "ctrl+r")
-        desk.do("search", "--sync", "--name", r"customers.csv *\*")  # a finished run is unsaved work
+        desk.find(r"customers.csv *\*")  # a finished run is unsaved work
         print(f"ok: the first result came {time.monotonic() - start:.1f} s after the launch")
         for keys, title, name in _EXPORTS:
             desk.focus("customers.csv")
@@ -96,6 +108,8 @@ def check() -> None:
     require_packages("xdotool", "imagemagick")
     with running_wine() as wine:
         work = fresh_folder(PREFIX / "drive_c/My work")
+        # A failed check leaves work that the program would offer to recover.
+        remove(PREFIX, ["drive_c/users/*/AppData/Local/cluster-studio"])
         wine.start(INSTALLER, "/S").wait()
         (home,) = PREFIX.glob("drive_c/users/*/AppData/Local/Programs/Cluster Studio")
         (shortcut,) = PREFIX.glob("drive_c/users/*/**/Start Menu/Programs/Cluster Studio.lnk")
