@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import io
 import os
@@ -178,7 +179,7 @@ def _show(text: str) -> int:
     except OSError as error:
         # Python would try again as it exits, and complain at length.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe is the second on Windows
             _fail(f"The output was not written: {error.strerror}.")
     return 0
 

@@ -154,6 +154,8 @@ def test_the_input_is_never_written_over(source, no_reading, option, spelling):
             (target.hardlink_to if spelling == "hard link" else target.symlink_to)(source)
     except OSError:
         pytest.skip("This user may not make links.")
+    if not target.exists():
+        pytest.skip("Wine only pretends to make symbolic links.")
     assert "over the input" in refusal_of(source, option, target)
 
 
