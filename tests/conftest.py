@@ -5,6 +5,8 @@ import pytest
 from gui.system.libraries import missing_libraries
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "offscreen")
+if "WINDIR" in os.environ:  # without a screen, Qt finds no fonts there by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "/Fonts")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the program
 
 QT_ADVICE = missing_libraries(needs_display=False)

@@ -100,7 +100,7 @@ def _cluster_lines(run: Run, described: bool = False) -> list[str]:
 
 def _notes(outcome: Outcome, written_notes: Sequence[str]) -> list[str]:
     run, assigned = outcome.run, outcome.assigned
-    notes = [*outcome.recipe.notes_for(run.dataset.working), *run.notes]
+    notes: list[str] = [*outcome.recipe.notes_for(run.dataset.working), *run.notes]
     if assigned is not None:
         notes += [f"{assigned.dataset.table.name}: {note}" for note in _run_notes(assigned)]
     return [note for note in dict.fromkeys([*notes, *written_notes]) if note]

@@ -89,7 +89,7 @@ def _read_candidate(section: Section, method: Method) -> Candidate:
 
 
 def _read_used_settings(section: Section, method: Method) -> dict[str, Any]:
-    """A record of the past, so only the types are checked: today's limits may differ."""
+    """A record of the past, so only types and choices are checked: today's limits may differ."""
     settings = dict(section.entries)
     for key, value in settings.items():
         parameter = method.parameter(key)
@@ -99,6 +99,8 @@ def _read_used_settings(section: Section, method: Method) -> dict[str, Any]:
             settings[key] = section.whole(key)
         elif parameter is not None and parameter.kind == "float":
             settings[key] = section.number(key)
+        elif parameter is not None and parameter.kind == "choice":
+            settings[key] = section.choice(key, tuple(parameter.choices))
         elif isinstance(value, list | dict):
             raise section.refusal(key, "a single value")
     return settings

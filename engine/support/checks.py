@@ -81,7 +81,7 @@ def checked_distances(data: ArrayLike) -> Floats:
     for start in range(0, len(table), _LINES):
         block = table[start : start + _LINES]
         uneven = np.abs(block - table[:, start : start + _LINES].T)
-        own = np.eye(*block.shape, start, dtype=np.bool_)
+        own = np.eye(len(block), len(table), start, dtype=np.bool_)
         for faulty, fault in (
             (block < -rounding, "a distance cannot be negative"),
             (own & (block > rounding), "the distance from a row to itself must be 0"),

@@ -9,6 +9,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -156,7 +157,7 @@ def _source(data: bytes, options: ReadOptions, row_limit: int | None) -> Source:
     if package := statistics_package(data):
         with damage_reported(f"{package.name} file"):
             return read_statistics(data, package, options, row_limit)
-    encoding = options.encoding or find_encoding(data)
+    encoding = options.encoding or call_library(partial(find_encoding, data))
     pieces = decode(data, encoding)
     del data  # a large file would otherwise be held twice
     if row_limit is not None:

@@ -92,7 +92,7 @@ def main(parent: int = 0, part: int = 0, parts: int = 1) -> None:
     if parent:
         Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
         # The user's own job comes first.
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
     steps = list(_steps())[part::parts]
     for done, step in enumerate(steps, 1):
         with serial_blas(), suppress(InputError):  # not every choice suits these tables

@@ -30,7 +30,7 @@ class ExperimentControl(QObject):
         self.outcomes: dict[Trial, Outcome] = {}
         """The running job adds to it, so that Stop loses nothing. Others read a copy."""
         self._ticker = QTimer(self, interval=_REFRESH_MS)
-        self._ticker.timeout.connect(lambda: worker.is_busy("board") or self._refresh())
+        self._ticker.timeout.connect(lambda: None if worker.is_busy("board") else self._refresh())
 
     def change(self, **fields: Any) -> None:
         plan = replace(self.state.plan, **fields)

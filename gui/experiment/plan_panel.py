@@ -94,9 +94,10 @@ class PlanPanel(QWidget):
         control, card, self._form = self._control, Card("3  Plan"), QFormLayout()
         rules = {True: "As the known groups", False: "Each method chooses"}
         self.k_rule = Choice("Clusters (k)", rules, lambda known: control.change(known_k=known))
-        self.repeats = QSpinBox(minimum=1, maximum=1000, keyboardTracking=False)
+        self.repeats = QSpinBox(minimum=1, maximum=1000)
+        self.repeats.setKeyboardTracking(False)
         self.repeats.valueChanged.connect(
-            lambda count: count == self._state.plan.repeats or control.change(repeats=count)
+            lambda count: None if count == self._state.plan.repeats else control.change(repeats=count)
         )
         self.varied = Choice("Vary", {}, lambda _: self._vary())
         self.values = QLineEdit(placeholderText="Such as 5, 10, 20")

@@ -60,9 +60,9 @@ class RankPlot(_BoardPlot):
         def x(rank: float) -> float:
             return margin + (rank - 1) / (count - 1) * (view.width - 2 * margin)
 
-        for rank in range(1, count + 1, -(-count * 22 // int(max(view.width - 2 * margin + 22, 22)))):
-            self.write(painter, QRectF(x(rank) - 15, axis - line - 4, 30, line), str(rank), _Side.AlignCenter)
-            painter.drawLine(QLineF(x(rank), axis - 4, x(rank), axis))
+        for tick in range(1, count + 1, -(-count * 22 // int(max(view.width - 2 * margin + 22, 22)))):
+            self.write(painter, QRectF(x(tick) - 15, axis - line - 4, 30, line), str(tick), _Side.AlignCenter)
+            painter.drawLine(QLineF(x(tick), axis - 4, x(tick), axis))
         painter.drawLine(QLineF(x(1), axis, x(count), axis))
         for place, method in enumerate(np.argsort(ranking.ranks, kind="stable")):
             on_left, rank = place < left_count, float(ranking.ranks[method])

@@ -66,8 +66,8 @@ def _blocks(boards: Sequence[Board]) -> Iterator[Block]:
             board, RankPlot, height, f"Mean ranks by {score}{at_value(plan, board.value)}; 1 is best."
         )
         yield from _tables(board.pairs, board.members)
-    for source, entrant, error in dict.fromkeys((*at[1:], text) for at, text in summary.errors.items()):
-        yield Text(f"{plan.entrants[entrant].label} failed on {plan.sources[source].name}: {error}", "bullet")
+    for data, entrant, error in dict.fromkeys((*at[1:], text) for at, text in summary.errors.items()):
+        yield Text(f"{plan.entrants[entrant].label} failed on {plan.sources[data].name}: {error}", "bullet")
     yield from (Heading("Methods"), Text(_design(plan)))
     for source in plan.sources:
         groups = f"; {counted(source.groups, 'known group')}" if source.groups else ""

@@ -81,8 +81,8 @@ class ResultsPanel(QSplitter):
         menu.popup(view.viewport().mapToGlobal(view.visualRect(index).bottomLeft()))
 
     def _grid(self, part: str) -> Grid | None:
-        table = self._state.board and getattr(self._state.board, part)
-        return table and as_grid(table)
+        table = getattr(self._state.board, part, None)
+        return None if table is None else as_grid(table)
 
     def _refresh(self) -> None:
         board, plan = self._state.board, self._state.plan

@@ -144,11 +144,11 @@ class ExperimentWindow(QMainWindow):
             self.control.write(path, Figure(self.state, kind, (160, 90)).writer(path))
 
     def _report(self) -> None:
-        def write(boards: list[Board]) -> None:
+        def write(path: Path, boards: list[Board]) -> None:
             self.control.write(path, partial(write_document, path, report_of(boards)))
 
         if (board := self.state.board) and (path := self._ask("Report", "experiment", REPORT_SUFFIXES)):
-            self.worker.start(("report", path), lambda job: boards_of(board.summary), write)
+            self.worker.start(("report", path), lambda job: boards_of(board.summary), partial(write, path))
 
     def _ask(self, title: str, name: str, kinds: dict[str, str]) -> Path | None:
         return asking.file_to_save(

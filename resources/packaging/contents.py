@@ -91,7 +91,7 @@ def _wheel_licences(packages: Path) -> Iterator[tuple[str, str]]:
     for wheel in sorted(distributions(path=[str(packages)]), key=lambda wheel: wheel.name.lower()):
         files = (packages / file for file in wheel.files or () if _LICENCE_NAMES.search(str(file)))
         texts = [_text(file) for file in files if file.is_file() and file.suffix not in (".py", ".pyc")]
-        named = wheel.metadata.get("License-Expression") or wheel.metadata.get("License") or ""
+        named = (wheel.metadata.get_all("License-Expression") or wheel.metadata.get_all("License") or [""])[0]
         yield f"{wheel.name} {wheel.version}", "\n".join([named[:200], *dict.fromkeys(texts)])
 
 

@@ -110,6 +110,7 @@ def main(words: list[str]) -> int:
     with running_wine() as wine:
         paths = ";".join(map(windows_path, (PROJECT, PROGRAM / "python/Lib/site-packages", tools)))
         variables = wine.variables | {"PYTHONPATH": paths, "PYTHONPYCACHEPREFIX": r"C:\compiled"}
+        variables["QT_QPA_FONTDIR"] = windows_path(Path("/usr/share/fonts/truetype/dejavu"))
         command = ["wine", str(PROGRAM / "python/python.exe"), *words]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, cwd=PROJECT, env=variables, **pipes) as python:  # type: ignore[call-overload]

@@ -39,7 +39,7 @@ class Summary:
 
     def complete(self, value: int) -> Floats:
         """The merits on those data sets where every method has one: all that ranks and tests may use."""
-        return self.merit[value][~np.isnan(self.merit[value]).any(axis=1)]
+        return np.asarray(self.merit[value][~np.isnan(self.merit[value]).any(axis=1)])
 
     @property
     def curves(self) -> Floats:

@@ -1,16 +1,16 @@
 """Bytes to text, in pieces that end with a row, so that they can be parsed side by side."""
 
 import codecs
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import chardet
+import numpy as np
 
 from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.support.notes import Note
-from engine.tables.formats.library_calls import call_library
+from engine.support.threads import map_chunks
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -34,33 +34,24 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 PIECE_BYTES = 2**21
-_BLOCK_BYTES = 2**16
-_SHOWN_BYTES = 2**18
-_TEXT = re.compile(rb'[^\d\r\n\t,;."]+')
-_UNIT_SIGN = re.compile(rb"(?<![\x80-\xff])([\xb0\xba][CF]\b|\xb5[gmlsLMS]|[\x80\xa3](?![\0\x80-\xff]|\w\w))")
+_NUMBERS_TO_BLANKS = bytes.maketrans(b"0123456789.,;-\t\r\n", b" " * 17)
 PLAIN = "ascii"
 _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
 _DETECTED += [f"cp125{page}" for page in range(7)]
 
 
 def find_encoding(data: bytes) -> str:
-    # A table's numbers and repeats would drown its few letters, so the library is shown each text once.
-    # Signs such as °C, µg and £ tell nothing of the language.
-    starts = range(0, 0 if data.isascii() else len(data), _BLOCK_BYTES)
-    start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
-    start = data.rfind(b"\n", 0, start) + 1
-    lines = data[start : data.find(b"\n", start + _SHOWN_BYTES) + 1 or None]
-    texts = _UNIT_SIGN.sub(b"", b"\n".join(dict.fromkeys(_TEXT.findall(lines)))) + b"\n"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # its pairs of bytes must stay whole
-        texts = data[:_BLOCK_BYTES]
-    found = call_library(
-        lambda: chardet.detect(
-            texts, max_bytes=len(texts), include_encodings=_DETECTED, prefer_superset=bool(starts)
-        )
-    )["encoding"]
+    words = b"".join(map_chunks(lambda start, stop: _without_numbers(data[start:stop]), len(data), 2**18))
+    found = chardet.detect(words + b"  ", max_bytes=len(words) + 2, include_encodings=_DETECTED)["encoding"]
     if found is None:
         raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")
+
+
+def _without_numbers(block: bytes) -> bytes:
+    """They would drown a table's few letters. Bytes go eight at a time, which keeps UTF-16 in step."""
+    eights = np.frombuffer(block.translate(_NUMBERS_TO_BLANKS) + b" " * (-len(block) % 8), np.uint64)
+    return eights[eights != int.from_bytes(b" " * 8)].tobytes()
 
 
 def decode(data: bytes, encoding: str) -> list[str]:
