@@ -1,7 +1,5 @@
 """Figures and the report for the command line, with no display."""
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +14,7 @@ from gui.scene.plane import run_plane
 from gui.scene.registry import VIEWS, answered, run_views
 from gui.scene.view import Worked
 from gui.state import State
-from gui.system.toolkit import application
+from gui.system.toolkit import windowless_application
 
 _WIDE = 50
 """The report on a table with this many features holds the heatmap."""
@@ -38,9 +36,7 @@ def check_outputs(figures: Sequence[tuple[str, Path]], report: Path | None) -> N
 
 
 def write_outputs(run: Run, figures: Sequence[tuple[str, Path]], report: Path | None) -> None:
-    if sys.platform == "linux":  # elsewhere Qt needs no display, and finds the fonts only natively
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application()
+    windowless_application()
     state, picture = State(), run_picture(run)
     state.update(run=run, picture=picture, run_picture=picture, plane=run_plane(run))
     is_wide = report is not None and len(run.dataset.value_names) >= _WIDE
