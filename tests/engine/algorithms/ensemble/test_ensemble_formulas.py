@@ -7,7 +7,7 @@ from scipy.linalg import subspace_angles
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, pair_confusion_matrix
 
 import engine
-from engine.algorithms.ensemble.consensus import build_tree, weighted_consensus
+from engine.algorithms.ensemble.consensus import build_tree
 from engine.algorithms.ensemble.crowd import start_independence
 from engine.algorithms.ensemble.graph_cuts import transfer_embedding
 from engine.algorithms.ensemble.overlaps import measure_overlaps
@@ -250,7 +250,8 @@ def test_a_sampled_consensus_agrees_with_the_exact_one():
     assert votes.sampled
     assert len(votes.counts) <= 500
     labels = build_tree(votes, votes.association(measure_overlaps(votes).exponential_weights(0.4))).cut(3)
-    assert adjusted_rand_score(labels, weighted_consensus(members).cut(3)) > 0.98
+    exact = engine.cluster(None, "dependability", k=3, members=members.T).labels
+    assert adjusted_rand_score(labels, exact) > 0.98
 
 
 def test_a_row_that_shares_nothing_with_the_sample_stays_apart():
