@@ -16,7 +16,8 @@ from engine.support.sorting import rising_order
 _FEWEST_POINTS = 20_000
 _FEWEST_COLUMNS = 64
 _MOST_MIN_POINTS = 128
-_LEAST_NEIGHBOURS = 16
+_LEAST_NEIGHBOURS = 48
+"""With many columns a group's shortest link to the next is often far down a row's list of neighbours."""
 _BRIDGING_POINTS = 3_000
 
 
