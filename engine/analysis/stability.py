@@ -40,7 +40,7 @@ class Stability:
 
 def stability_of(run: "Run") -> Stability:
     """Runs the method again on each bootstrap resample, so it belongs in a job. The run keeps the answer."""
-    if getattr(run.findings, "stability", None) is None:
+    if run.findings.stability is None:
         run.findings.stability = _resampled(run)
     return run.findings.stability
 
