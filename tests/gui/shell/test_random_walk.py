@@ -17,7 +17,7 @@ from gui.dialogs.base import Dialog
 from gui.plots.plot import Plot
 from gui.shell import actions
 from gui.widgets.choice import Choice
-from tests.gui.tables import purchases, subscribers
+from tests.gui.tables import genes, purchases, subscribers
 from tests.gui.user import LEFT, NO_KEYS, pause, sample_path
 
 STEPS = int(os.environ.get("WALK_STEPS", "300"))
@@ -39,6 +39,11 @@ class Walker:
         self.within = None
         tables = {"one.csv": "x\n1.5\n", "same.csv": "x,y\n" + "1.5,2\n" * 9, "words.csv": "a,b\nx,y\nz,y\n"}
         tables |= {"mixed.csv": subscribers(60).write_csv(), "purchases.txt": purchases(30)}
+        tables["places.csv"] = "town,latitude,longitude\n" + "".join(
+            f"T{at},{40 + at % 5}.5,{at * 7 % 30}.2\n" for at in range(20)
+        )
+        tables["distances.csv"] = ",a,b,c,d\na,0,1,5,6\nb,1,0,4,5\nc,5,4,0,2\nd,6,5,2,0\n"
+        tables["genes.csv"] = genes()
         for name, text in tables.items():
             (user.folder / name).write_text(text)
         self.files = [user.folder / name for name in (*tables, "out.cstudio", "out.csv", "gone.csv")]
