@@ -66,11 +66,15 @@ class WholeNumber(QSpinBox):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if self.value() == self.minimum() and self.specialValueText():
-            QTimer.singleShot(0, self, self.selectAll)  # so that typing replaces "Automatic"
+        QTimer.singleShot(0, self, self._select_unset)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def _select_unset(self) -> None:
+        """So that typing replaces "Automatic"."""
+        if self.hasFocus() and self.value() == self.minimum() and self.specialValueText():
+            self.selectAll()
 
     def _digits(self, text: str) -> str:
         digits = plain_digits(text.removesuffix(self.suffix()).strip())

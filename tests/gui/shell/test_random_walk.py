@@ -161,7 +161,10 @@ class Walker:
 
     def button(self):
         button = self.any(QAbstractButton)
-        if button and button.parent() is not self.user.window.toolbar:
+        is_barred = button and (
+            button.parent() is self.user.window.toolbar or "Compare methods" in button.text()
+        )
+        if button and not is_barred:  # the experiment window has menus and questions that wait for an answer
             button.click()
 
     def number(self):
