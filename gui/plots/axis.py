@@ -37,6 +37,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._text_of: Callable[[float, float], str] | None = None
         self.set_font(font)
         super().__init__(side)
+        self.autoSIPrefix = False  # else each new range lays out a label that is never shown
         self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     @property

@@ -52,7 +52,7 @@ class _BarPlot(RunPlot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         zero = view.x(0.0)
-        step = max(1, len(self._rows) // _MOST_STEPS)
+        step = max(1, int(len(self._rows) / min(view.height * view.pixel_ratio, _MOST_STEPS)))
         clusters, starts, sizes = np.unique(self._labels, return_index=True, return_counts=True)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setOpacity(0.35 if len(self._selected) else 1)
