@@ -43,8 +43,9 @@ class Dialog(QDialog):
         failed: Callable[[Notice], None] | None = None,
     ) -> None:
         """A job that ends with the dialog."""
-        self._lanes[lane] = worker
-        worker.start(lane, lambda job: work(), show, failed=failed)
+        if not self.is_closed:  # a closed dialog still hears of changes until it is deleted
+            self._lanes[lane] = worker
+            worker.start(lane, lambda job: work(), show, failed=failed)
 
     def open(self) -> None:
         self.resize(self.size().boundedTo(self.screen().availableSize() - _FRAME))

@@ -70,10 +70,6 @@ class FigureDialog(Dialog):
         if (figure := self._figure()) and self._save(figure, self.format.value()):
             super().accept()
 
-    def done(self, result: int) -> None:
-        self._controls.worker.cancel("preview")
-        super().done(result)
-
     def _number(self, name: str, least: int, most: int, start: int, unit: str) -> WholeNumber:
         box = WholeNumber(name, least, most)
         box.show_value(start)
@@ -136,7 +132,7 @@ class FigureDialog(Dialog):
         self.x_name.setPlaceholderText(drawing.plot.x_axis.own_title)
         self.y_name.setPlaceholderText(drawing.plot.y_axis.own_title)
         self._form.setRowVisible(self.row_names, figure.kind.names_rows)
-        self._controls.worker.start("preview", lambda job: drawing.image(), self._show_preview)
+        self.work_out(self._controls.worker, drawing.image, self._show_preview)
 
     def _show_preview(self, image: QImage) -> None:
         image.setDevicePixelRatio(self.devicePixelRatioF())

@@ -1,6 +1,7 @@
 """Changing how a file is read, with a live preview."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from gui.widgets.basic import Card, Paragraph, row
 from gui.widgets.choice import Choice
 from gui.widgets.fold import form_layout
 from gui.widgets.sheet_view import SheetView
-from gui.worker import Job, Worker
+from gui.worker import Worker
 
 _PREVIEW_ROWS = 100
 _FOUND: dict[Any, str] = {None: "Automatic"}
@@ -62,9 +63,8 @@ class ImportDialog(Dialog):
         preview.body.addWidget(self.view, 1)
         self.lay_out(row(settings, preview))
         self.resize(1000, 560)
-        self.finished.connect(lambda: worker.cancel("preview", "sheets"))
         if isinstance(source, Path):
-            worker.start("sheets", lambda job: list_sheets(source), self._offer_sheets, failed=lambda _: None)
+            self.work_out(worker, partial(list_sheets, source), self._offer_sheets, "sheets", lambda _: None)
         self._change()
 
     def _add_choice(self, option: str, name: str, choices: dict[Any, str]) -> None:
@@ -94,13 +94,9 @@ class ImportDialog(Dialog):
         self._change(missing_codes=tuple(filter(None, (code.strip() for code in text.split(";")))))
 
     def _change(self, **changes: Any) -> None:
-        options = self.options = replace(self.options, **changes)
-        source = self._source
-
-        def read(job: Job) -> Table:
-            return read_source(source, options, _PREVIEW_ROWS)
-
-        self._worker.start("preview", read, self._show_table, failed=self._show_problem)
+        self.options = replace(self.options, **changes)
+        read = partial(read_source, self._source, self.options, _PREVIEW_ROWS)
+        self.work_out(self._worker, read, self._show_table, failed=self._show_problem)
 
     def _show_table(self, table: Table) -> None:
         self.problem.say("")

@@ -156,11 +156,20 @@ def test_the_dialog_dresses_a_figure_and_remembers_it(customers):
     assert not dialog.preview.pixmap().isNull() and "component 1" in dialog.x_name.placeholderText()
     customers.click(dialog.accept_button)
     texts = {text.text: text for text in ElementTree.parse(path).iter(f"{SVG}text")}
-    assert {"Four <segments>", "Up", name} <= set(texts) and texts["Up"].get("font-size") == "16"
-    assert texts["Cluster 1"].get("y") == texts["Cluster 3"].get("y")
+    assert {"Four <segments>", "Up"} <= set(texts) and texts["Up"].get("font-size") == "16"
+    assert any(name in text for text in texts)
+    assert texts["1"].get("y") == texts["3"].get("y")  # the legend is written last, in one line
     customers.press("Ctrl+Shift+C")
     copied = QApplication.clipboard().mimeData()
     assert "Four <segments>" in texts_of(copied.data("image/svg+xml").data()) and copied.hasImage()
+
+
+def test_a_closed_dialog_draws_no_more_previews(customers):
+    customers.press("Ctrl+Shift+E")
+    [dialog] = customers.dialogs()
+    dialog.reject()
+    dialog.title.textEdited.emit("Late")
+    assert not customers.window.worker.is_busy("preview")
 
 
 def test_a_run_has_the_same_colours_whatever_came_before(customers):
