@@ -8,9 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.algorithms.hierarchy.hdbscan import core_distances, dense_clusters
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
-from engine.algorithms.hierarchy.spanning import spanning_tree, whole_tree
+from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.mixture.em import fit_mixture
 from engine.algorithms.spectral.cut_weights import merged_groups
 from engine.algorithms.spectral.graph import neighbour_graph, spectrum
@@ -38,10 +37,7 @@ def _graphs() -> None:
 
 
 def _trees() -> None:
-    tree = spanning_tree(_ROWS)
-    cores = core_distances(tree.leaves, 5)
-    dense_clusters(tree.leaves, whole_tree(tree.leaves, cores), cores, 5)
-    cut_tree(tree.genie(), len(_ROWS), 3)
+    cut_tree(spanning_tree(_ROWS).genie(), len(_ROWS), 3)
 
 
 def _mixture() -> None:
