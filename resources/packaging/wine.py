@@ -73,6 +73,7 @@ def _make_like_windows_10(wine: Wine) -> None:
     fonts = r"HKLM\Software\Microsoft\Windows NT\CurrentVersion\FontSubstitutes"
     wine.run("reg", "add", r"HKCU\Software\Wine", "/v", "Version", "/d", "win10", "/f")
     wine.run("reg", "add", fonts, "/v", "MS Shell Dlg", "/d", "DejaVu Sans", "/f")
+    shutil.copytree("/usr/share/fonts/truetype/dejavu", PREFIX / "drive_c/windows/Fonts", dirs_exist_ok=True)
     qt, system = PROGRAM / "python/Lib/site-packages/PySide6", PREFIX / "drive_c/windows/system32"
     conda_packages(WORK / "icu", "win-64", "--no-deps", f"icu={_ICU}")
     for part in ("uc", "dt"):
@@ -110,7 +111,6 @@ def main(words: list[str]) -> int:
     with running_wine() as wine:
         paths = ";".join(map(windows_path, (PROJECT, PROGRAM / "python/Lib/site-packages", tools)))
         variables = wine.variables | {"PYTHONPATH": paths, "PYTHONPYCACHEPREFIX": r"C:\compiled"}
-        variables["QT_QPA_FONTDIR"] = windows_path(Path("/usr/share/fonts/truetype/dejavu"))
         command = ["wine", str(PROGRAM / "python/python.exe"), *words]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, cwd=PROJECT, env=variables, **pipes) as python:  # type: ignore[call-overload]

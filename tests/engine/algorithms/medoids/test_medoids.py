@@ -1,3 +1,4 @@
+import kmedoids
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -29,7 +30,6 @@ def test_no_swap_lowers_the_loss(metric, k):
 
 
 def test_a_table_larger_than_the_sample_is_as_good_as_fasterpam():
-    kmedoids = pytest.importorskip("kmedoids")
     rows = np.random.default_rng(0).gamma(2, size=(1_500, 4))
     rows = np.vstack([rows, rows[:200]])
     table, result = cdist(rows, rows, "cityblock"), engine.cluster(rows, "medoids", k=6, metric="manhattan")
