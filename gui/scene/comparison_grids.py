@@ -61,8 +61,11 @@ def moves_grid(pairing: Pairing) -> Grid | None:
     return cross_grid("This ↓  Other →", table, lines, columns)
 
 
-def agreement_grid(pairing: Pairing, runs: tuple[Run, ...]) -> Grid:
+def agreement_grid(pairing: Pairing, runs: tuple[Run, ...]) -> Grid | None:
+    """Of two runs, it would only repeat the sentence about the rows that moved."""
     names = [run_name(run, runs) for run in pairing.latest_runs]
+    if len(names) < 3:
+        return None
 
     def cell(line: int, column: int) -> str:
         value = float(pairing.agreement[line, column - 1])

@@ -40,9 +40,9 @@ class ComparePage(CardPage):
             stretched=-1,
         )
         lines: list[Line] = [
-            (340, [(self.this, 400), (other, 400)]),
-            (240, [(moves, 440), (agreement, 360)]),
-            (160, [(runs, 800)]),
+            (320, [(self.this, 400), (other, 400)]),
+            (250, [(moves, 440), (agreement, 360)]),
+            (130, [(runs, 800)]),
         ]
         super().__init__(
             "compare", controls, lines, lambda: "Run a second method or another k to compare the two."

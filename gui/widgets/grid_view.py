@@ -233,7 +233,8 @@ class GridCard(Card):
 
     def _height_around(self, table: PlainTable) -> int:
         line = self.fontMetrics().height()
-        return table.needed_height() + line * (4 + 2 * bool(self._note.text()))
+        paragraphs = sum(bool(each.text()) for each in self.findChildren(Paragraph))
+        return table.needed_height() + line * (4 + 2 * paragraphs)
 
     def copied_grid(self) -> Grid | None:
         return self.view.grid

@@ -141,6 +141,10 @@ def test_two_runs_are_compared_in_matched_colours(customers):
     customers.click(page.select_button)
     assert selected(customers) == np.flatnonzero(differ).tolist()
     assert differ.sum() in four.profiles.sizes
+    assert "Agreement" not in [card.title.text() for card in customers.visible(GridCard)]
+    customers.run("kmeans", k=2)
+    [card] = [card for card in customers.visible(GridCard) if card.title.text() == "Agreement"]
+    assert card.view.grid.line_count == 3
 
 
 def test_a_table_is_copied_for_word_and_excel_with_formulas_disarmed(user):
