@@ -6,6 +6,7 @@ from engine.algorithms.auto.candidates import Proposal
 from engine.algorithms.auto.lenses import View
 from engine.algorithms.auto.ranking import Entry
 from engine.algorithms.auto.sampling import Drawn
+from engine.algorithms.auto.scoring import AGREED
 from engine.algorithms.auto.search import Outcome
 from engine.support.wording import counted, listed
 
@@ -82,7 +83,7 @@ def _support(entry: Entry) -> str:
     agreement = entry.criteria["Agreement"] or 0
     if agreement >= 0.75:
         return "Most other methods found nearly the same clusters."
-    if agreement >= 0.45:
+    if agreement >= AGREED:
         return "Other methods found similar clusters, but placed some rows differently."
     return "Other methods divided the rows differently, so this choice is less sure."
 

@@ -14,7 +14,9 @@ from engine.support.arrays import Floats
 Levels: TypeAlias = Mapping[int, list[Judged]]
 
 MOST_SEGMENTS = 8
-"""More clusters than this must have gaps between them, or be much better."""
+"""More clusters than this must have gaps between them, or be much better and agreed on."""
+AGREED = 0.45
+"""With less agreement, the methods divide the rows differently."""
 _GAP = 0.02
 """A cluster that leaks less than this has a gap round it."""
 _EARLY_PEAK = 6
@@ -80,7 +82,8 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     too_many = crowding * max(0.0, math.log(k / MOST_SEGMENTS))
     shares = best.sizes / best.sizes.sum()
     unevenness = 1 + shares @ np.log(shares) / math.log(k)
-    unusable = too_few + too_many + unevenness + 2 * _has_sliver(best, False)
+    is_shredded = k > MOST_SEGMENTS and best.own_leaks.max() > _GAP and best.agreement < AGREED
+    unusable = too_few + too_many + unevenness + 2 * (is_shredded or _has_sliver(best, False))
     return float(1.25 * best.agreement + 13 * jump - shortfall - unusable)
 
 
@@ -95,5 +98,8 @@ def _thickness(judged: Judged) -> Floats:
 
 def _has_sliver(judged: Judged, is_given: bool) -> bool:
     """Whether a cluster is too small to use, where there are no gaps to show that it is real."""
-    share = min(SMALL_SHARE, (0.05 if is_given else 0.25) / judged.proposal.k)
-    return bool(((judged.sizes < max(share * judged.sizes.sum(), 2)) & (judged.own_leaks.max() > _GAP)).any())
+    has_gaps = judged.own_leaks.max() <= _GAP
+    if has_gaps and judged.category_share <= 0.5:  # a few rows with rare levels always have a gap round them
+        return False
+    share = min(SMALL_SHARE, (0.05 if is_given or has_gaps else 0.25) / judged.proposal.k)
+    return bool(judged.sizes.min() < max(share * judged.sizes.sum(), 2))

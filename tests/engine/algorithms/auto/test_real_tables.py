@@ -155,3 +155,11 @@ def test_rows_of_float32_can_be_watched(rows):
 def test_independent_categories_with_many_levels_in_all_show_no_groups():
     frame = next(f for kind, f in ungrouped_tables(100) if kind == "categories" and f.shape == (400, 25))
     assert run_of(frame, k=4).structure.kind == "none"
+
+
+def test_a_few_rows_with_a_rare_level_throughout_do_not_hide_the_segments():
+    random, known = np.random.default_rng(0), np.arange(900) % 3
+    codes = np.where(random.random((900, 24)) < 0.3, known[:, None], random.integers(4, size=(900, 24)))
+    codes[:12] = np.where(random.random((12, 24)) < 0.8, 4, codes[:12])
+    frame = pl.DataFrame(np.array(["ash", "birch", "cedar", "elm", "fir"])[codes])
+    assert adjusted_rand_score(known, run_of(frame).result.labels) > 0.6
