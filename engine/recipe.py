@@ -207,7 +207,7 @@ def _upgraded(document: Section) -> Section:
     reading = {**document.section("reading").entries, "keep_codes": True, "keep_rows": True}
     settings = dict(document.section("settings").entries)
     method = get_method(document.choice("method", METHOD_NAMES, DEFAULT_METHOD))
-    for key, value in (("metric", "euclidean"), ("keep_strays", True), ("view", "numbers")):
+    for key, value in (("metric", "euclidean"), ("keep_strays", True), ("view", "numbers"), ("m", 2.0)):
         if method.parameter(key):
             settings[key] = settings.get(key) or value
     return Section(

@@ -13,7 +13,7 @@ from engine.errors import InputError
 from engine.jobs import report_progress
 from engine.methods import get_method
 from engine.methods.parameters import METRIC, coordinate_notes, metric_notes, suggested, with_coordinates
-from engine.results import NOISE, Frame, Frames, Result
+from engine.results import NOISE, Frame, Result
 from engine.support.arrays import Floats, Ints
 from engine.support.checks import checked_matrix, require_distinct_rows
 from engine.support.chosen import is_about_k
@@ -55,8 +55,9 @@ def run_method(
             require_distinct_rows(space.vectors, settings["k"])
         rows = space if method.needs == "space" else space.vectors
         notes += _fill_suggestions(method, rows, settings)
-        require_memory(method.memory(*space.vectors.shape, settings), method.label, method.lighter)
-        run: Callable[..., Frames] = method.watched if watch and method.watched else method.run
+        needed = method.memory(len(space), space.vectors.shape[1], settings)
+        require_memory(needed, method.label, method.lighter)
+        run = method.watched if watch and method.watched else method.run
         result = outcome(run(rows, **settings), show)
     used = {key: value for key, value in settings.items() if value is None or np.isscalar(value)}
     return _finished(

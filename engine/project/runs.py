@@ -7,6 +7,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
+from engine.algorithms.auto.structure import KINDS, Kind, Structure
 from engine.analysis.edits import edited, read_edits
 from engine.analysis.run import Cluster, Operation, Run, make_run
 from engine.errors import InputError
@@ -15,6 +16,7 @@ from engine.project.archive import ArchiveReader
 from engine.project.results import read_result
 from engine.recipe import checked_settings
 from engine.support.documents import Section
+from engine.support.notes import Note
 
 _COLOUR = re.compile("|#[0-9a-fA-F]{6}")
 
@@ -35,10 +37,15 @@ def read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) 
     if len(clusters := _clusters(section)) != len(run.clusters):
         raise section.refusal("clusters", "one for each cluster that the edits leave")
     parent = section.text("parent") if section.has("parent") else None
-    identity = section.text("id")
-    return replace(
-        run, clusters=clusters, id=identity, parent=parent, operation=_operation(section)
-    ).worked_out()
+    if section.has("structure"):  # testing it again would take longer than all the rest
+        run.findings.structure = _structure(section.section("structure"))
+    run = replace(run, clusters=clusters, id=section.text("id"), parent=parent, operation=_operation(section))
+    return run.worked_out()
+
+
+def _structure(section: Section) -> Structure:
+    kind = cast(Kind, section.choice("kind", KINDS))
+    return Structure(kind, Note(section.text("text"), "structure", values={"kind": kind}))
 
 
 def usable_settings(method: str, section: Section) -> dict[str, Any]:

@@ -67,6 +67,7 @@ def _run_entries(run: Run, archive: ArchiveWriter) -> dict[str, Any]:
         "parent": run.parent,
         **_cluster_entries(run),
         "given": dict(run.given),
+        "structure": {"kind": run.structure.kind, "text": str(run.structure.sentence)},
         "result": _result_entries(run.base.result, archive),
         "edits": edits,
         "unedited": _cluster_entries(run.base) if edits else None,

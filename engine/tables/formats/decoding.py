@@ -51,7 +51,7 @@ def find_encoding(data: bytes) -> str:
 def _without_numbers(block: bytes) -> bytes:
     """They would drown a table's few letters. Bytes go eight at a time, which keeps UTF-16 in step."""
     eights = np.frombuffer(block.translate(_NUMBERS_TO_BLANKS) + b" " * (-len(block) % 8), np.uint64)
-    return eights[eights != int.from_bytes(b" " * 8)].tobytes()
+    return np.compress(eights != int.from_bytes(b" " * 8), eights).tobytes()
 
 
 def decode(data: bytes, encoding: str) -> list[str]:

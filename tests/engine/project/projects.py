@@ -72,7 +72,7 @@ def assert_same_run(run, other):
     assert [vars(note) for note in as_notes(run.result.notes)] == [
         vars(note) for note in as_notes(other.result.notes)
     ]
-    assert run.scores.values == other.scores.values
+    assert run.scores.values == other.scores.values and run.structure == other.structure
 
 
 def parts_of(path):
