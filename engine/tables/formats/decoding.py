@@ -34,6 +34,7 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 PIECE_BYTES = 2**21
+_SIFTED_BYTES = 2**19
 _SHOWN_BYTES = 2**16
 _ONES = 0x0101010101010101
 _NUMBERS_TO_BLANKS = bytes.maketrans(b"0123456789.,;-\t\r\n", b" " * 17)
@@ -62,8 +63,8 @@ def _telling_part(data: bytes) -> bytes:
     Bytes go eight at a time, which keeps UTF-16 in step.
     """
     kept = b""
-    for start in range(0, len(data), PIECE_BYTES):
-        piece = data[start : start + PIECE_BYTES]
+    for start in range(0, len(data), _SIFTED_BYTES):
+        piece = data[start : start + _SIFTED_BYTES]
         eights = np.frombuffer(piece + b" " * (-len(piece) % 8), np.uint64)
         is_kept = ((eights - _ONES) | eights) & (_ONES << 7) != 0  # a byte is 0, or above 127
         is_kept[1:] |= is_kept[:-1]
