@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,8 @@ os.environ["QT_QPA_PLATFORM"] = os.environ.get("CLUSTER_STUDIO_TEST_PLATFORM", "
 if "WINDIR" in os.environ:  # without a screen, Qt finds no fonts there by itself
     os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "/Fonts")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in the program
+if "PYTEST_XDIST_WORKER" in os.environ:  # each core has a worker; the tests of threads ask for two
+    os.environ.setdefault("CLUSTER_STUDIO_THREADS", "1")
 
 QT_ADVICE = missing_libraries(needs_display=False)
 """Where Qt cannot load, the engine is still tested, and the summary says what was not. CI fails."""
@@ -18,6 +21,14 @@ collect_ignore = ["gui"] if QT_ADVICE else []
 def pytest_addoption(pluginmanager):
     if QT_ADVICE:
         pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests themselves would slow every collection
 
 
 def pytest_sessionfinish(session):

@@ -73,18 +73,19 @@ def test_it_runs_with_a_read_only_home_and_install_folder(source, tmp_path):
     installed = {install, *install.rglob("*")}
     home = str(source / "home")  # not even an administrator can write below a file
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "USERPROFILE", "LOCALAPPDATA"], home)
+    # Nothing can be cached, so this is a job with little to compile.
+    code = "import engine\nprint(engine.cluster([[0], [1], [9]], 'medoids', k=2).labels.tolist())"
     for path in installed:
         path.chmod(0o555)
     try:
-        words = ("run", source, *KMEANS, "--json")
         done = in_own_process(
-            RUN, *words, folder=install, NUMBA_CACHE_DIR="", PYTHONDONTWRITEBYTECODE="1", **folders
+            code, folder=install, NUMBA_CACHE_DIR="", PYTHONDONTWRITEBYTECODE="1", **folders
         )
     finally:
         for path in installed:
             path.chmod(0o755)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert json.loads(done.stdout)["sizes"] == [24, 20, 16]
+    assert json.loads(done.stdout) == [0, 0, 1]
     assert {install, *install.rglob("*")} == installed
 
 

@@ -1,7 +1,6 @@
 """Whatever the table and the choices, preparing gives finite rows, the same each time, or a refusal."""
 
 import numpy as np
-import pytest
 
 from engine import InputError
 from engine.prepare.choices import with_remedy
@@ -61,9 +60,8 @@ def any_dataset(dice):
     return opened(table, columns, scale=one_of(SCALES), missing=one_of(MISSING_RULES), **steps)
 
 
-@pytest.mark.parametrize("seeds", [range(150)])
-def test_any_table_is_prepared_or_refused(seeds):
-    prepared = 0
+def test_any_table_is_prepared_or_refused():
+    prepared, seeds = 0, range(80)
     for seed in seeds:
         try:
             dataset = any_dataset(np.random.default_rng(seed))

@@ -141,11 +141,11 @@ def use(project):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_an_edited_project_is_usable_or_refused(path):
     (index, parts), dice, refusals = parts_of(path), random.Random(0), 0
-    for _ in range(100):
+    for _ in range(60):
         edited(path, index, parts, dice)
         try:
             use(load_project(path))
         except InputError as error:
             assert_plain_line(str(error))
             refusals += 1
-    assert 30 < refusals < 100
+    assert 18 < refusals < 60

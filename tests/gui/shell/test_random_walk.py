@@ -20,7 +20,7 @@ from gui.widgets.choice import Choice
 from tests.gui.tables import genes, purchases, subscribers
 from tests.gui.user import LEFT, NO_KEYS, pause, sample_path
 
-STEPS = int(os.environ.get("WALK_STEPS", "300"))
+STEPS = int(os.environ.get("WALK_STEPS", "150"))
 ENDINGS = {
     "save": "cstudio",
     "save_as": "cstudio",

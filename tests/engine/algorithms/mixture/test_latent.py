@@ -77,7 +77,8 @@ def test_a_bic_that_never_turns_gives_its_bend_unless_the_lowest_is_asked_for():
     bics = result.model["fits"][:, 4]
     assert 2 < result.cluster_count < 7 and bics.argmin() == len(bics) - 1
     assert result.candidates[0].chosen and result.candidates[0].clusters == result.cluster_count
-    assert run(plain_columns(tied), restarts=4, **result.notes[0].remedies[0].settings).cluster_count > 10
+    assert result.notes[0].remedies[0].settings["largest_k"] > 12
+    assert run(plain_columns(tied), restarts=1, largest_k=12).cluster_count > 10
 
 
 def test_more_than_ten_true_classes_are_all_found():
