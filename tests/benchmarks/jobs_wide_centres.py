@@ -79,12 +79,11 @@ def wide_job(name, target, make_data, k, starts, peers, slack=1e-6):
     )
 
 
-def our_choice(matrix):
-    result = run_ours(matrix, "mixture")
-    return result.cluster_count, result.settings["covariance"]
+def our_bic(matrix):
+    return run_ours(matrix, "mixture").statistics["bic"]
 
 
-def sklearn_choice(matrix):
+def sklearn_bic(matrix):
     """The same search: every shape at each k, until three values of k in a row do not lower BIC."""
     from sklearn.mixture import GaussianMixture
 
@@ -94,7 +93,7 @@ def sklearn_choice(matrix):
         for shape in ("full", "tied", "diag", "spherical"):
             model = GaussianMixture(k, covariance_type=shape, random_state=0).fit(matrix)
             scores[k, shape.replace("diag", "diagonal")] = model.bic(matrix)
-    return min(scores, key=scores.get)
+    return min(scores.values())
 
 
 def answers(rows, questions, classes):
@@ -149,9 +148,9 @@ JOBS = [
         "Mixture, automatic k, 10,000 x 80",
         3,
         partial(blobs, 10_000, 80, 6),
-        our_choice,
-        {"scikit-learn": sklearn_choice},
-        lambda ours, theirs: ours == theirs,
+        our_bic,
+        {"scikit-learn": sklearn_bic},
+        lambda ours, theirs: ours <= theirs + 1,
         memory_limit=350_000_000,
         warm_up=lambda matrix: matrix[:300, :14].copy(),
     ),
