@@ -2,6 +2,7 @@
 
 A Python time is the call alone, with its code already compiled. A command-line time is the whole process:
 starting, reading, preparing, clustering (by k-means, unless the feature is a method), scoring and writing.
+It is taken on the largest table.
 """
 
 import argparse
@@ -239,8 +240,9 @@ def _cell(timer, feature, inputs):
 
 
 def print_table(features, sizes, with_commands):
-    routes = [("Python", _python_time, "call"), ("command", _command_time, "command")][: 1 + with_commands]
-    headings = ["Feature", *(f"{title}, {rows:,} rows" for title, *_ in routes for rows in sizes)]
+    routes = [("Python", _python_time, "call", at) for at in range(len(sizes))]
+    routes += [("command", _command_time, "command", len(sizes) - 1)] * with_commands
+    headings = ["Feature", *(f"{title}, {sizes[at]:,} rows" for title, _, _, at in routes)]
     print(f"Seconds, on {COLUMNS} columns and {os.cpu_count()} cores.\n")
     print(f"| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
     with tempfile.TemporaryDirectory() as folder:
@@ -250,9 +252,8 @@ def print_table(features, sizes, with_commands):
             if feature.call:
                 _seconds(*feature.call(warm_up))
             cells = [
-                _cell(timer, feature, one) if getattr(feature, needs) else ""
-                for _, timer, needs in routes
-                for one in inputs
+                _cell(timer, feature, inputs[at]) if getattr(feature, needs) else ""
+                for _, timer, needs, at in routes
             ]
             print(f"| {feature.name} | {' | '.join(cells)} |", flush=True)
 
@@ -260,7 +261,7 @@ def print_table(features, sizes, with_commands):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only the features with this in their name")
-    parser.add_argument("--rows", type=int, nargs="+", default=[150, 10_000, 1_000_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[150, 10_000, 100_000])
     parser.add_argument("--python-only", action="store_true", help="leave out the command line")
     options = parser.parse_args()
     chosen = [feature for feature in all_features() if options.pattern.lower() in feature.name.lower()]

@@ -53,10 +53,13 @@ def same_heights(ours, theirs):
     return np.allclose(ours, np.sort(theirs), rtol=1e-9, atol=0)
 
 
-def same_where_clustered(ours, theirs):
-    """On wide tables neither side is exact, and they draw the edge of the noise differently."""
-    both = (ours >= 0) & (theirs >= 0)
-    return both.sum() >= 0.85 * (theirs >= 0).sum() and same_partition(ours[both], theirs[both], 0.98)
+def no_further_from_exact(ours, theirs):
+    """On wide tables neither side is exact, so each is compared with the exact clusters."""
+    from sklearn.metrics import adjusted_rand_score
+
+    settings = {"min_size": MIN_SIZE, "min_points": MIN_POINTS, "exact_rows": len(ours)}
+    exact = our_labels("hdbscan", embeddings(len(ours)), **settings)
+    return adjusted_rand_score(exact, ours) >= adjusted_rand_score(exact, theirs)
 
 
 def tree_job(linkage, rows, columns, target, **options):
@@ -103,6 +106,6 @@ JOBS = (
         partial(embeddings, 50_000),
         partial(our_labels, "hdbscan", min_size=MIN_SIZE, min_points=MIN_POINTS),
         {"fast_hdbscan": fast_hdbscan_labels},
-        same_where_clustered,
+        no_further_from_exact,
     ),
 )

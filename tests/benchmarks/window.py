@@ -288,7 +288,7 @@ def features(user):
         yield "Save the project, with all these runs", partial(write, "save_as", "work.cstudio")
         yield "Open the project", partial(user.window.open_path, user.folder / "work.cstudio")
 
-    sizes, cells = (150, 10_000, MILLION), {}
+    sizes, cells = (150, 10_000, 100_000), {}
     for rows in (3000, *sizes):  # the first round loads everything
         for name, action in steps(rows):
             with Stopwatch() as watch:
