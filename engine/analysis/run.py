@@ -80,7 +80,7 @@ class Findings:
 
     @cached_property
     def structure(self) -> Structure:
-        return structure_of(self._dataset.space, self._result)
+        return structure_of(self._dataset.space, self._result, lambda: self._dataset.evidence)
 
     def _shared_geometry(self, other_user: str) -> Geometry:
         """Kept only until both have had it, since it is as long as the table."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +28,9 @@ from engine.tables.column_names import find_columns
 from engine.tables.retyping import conformed
 from engine.tables.source import some_of
 from engine.tables.table import Column, Table
+
+if TYPE_CHECKING:
+    from engine.algorithms.auto.structure import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +87,13 @@ class Dataset:
     @property
     def known_names(self) -> tuple[str, ...]:
         return self._known[1]
+
+    @cached_property
+    def evidence(self) -> "Evidence":
+        """What the rows show of groups. Every run on them shares it."""
+        from engine.algorithms.auto.structure import Evidence  # it loads the compiler
+
+        return Evidence.of(self.space)
 
     @cached_property
     def space(self) -> Space:

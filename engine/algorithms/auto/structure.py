@@ -12,7 +12,7 @@ from numpy.random import Generator, default_rng
 
 from engine.algorithms.auto.layout import value_counts
 from engine.algorithms.auto.lenses import WIDE, View, plain_view, views_of
-from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn
+from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn, draw
 from engine.algorithms.auto.small_kmeans import by_direction, small_kmeans
 from engine.algorithms.auto.surrogates import Surrogates
 from engine.algorithms.hierarchy.linkage_matrix import cut_tree
@@ -26,6 +26,7 @@ from engine.algorithms.spectral.graph import (
 )
 from engine.distances.centres import cluster_means
 from engine.distances.pca import leading_components
+from engine.distances.space import Space
 from engine.measures.agreement import adjusted_rand
 from engine.measures.silhouette import silhouette_values
 from engine.support.arrays import Floats, Labels
@@ -98,6 +99,10 @@ class Evidence:
         self._probes = [_Probe(drawn, view) for view in reversed(views)]
         has_logs = any(view.name == "logs" for view in views)
         self._fair = [each for each in self._probes if not (has_logs and each.name == "numbers")]
+
+    @classmethod
+    def of(cls, space: Space) -> "Evidence":
+        return cls(draw(space, None, 0))
 
     @cached_property
     def has_groups(self) -> bool:
