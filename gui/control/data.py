@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from engine.prepare.choices import with_columns, with_steps
-from engine.prepare.working import Working
 
+from engine.prepare.choices import with_columns, with_steps
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Grouping, LeftOut, Preparation
+from engine.prepare.working import Working
 from engine.support.notes import Note, as_notes
 from gui.control.history import Editing, History, grouping_of
 from gui.scene.picture import bare_picture

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from html import escape
 from typing import TypeVar
 
-from engine.prepare.tokens import ExpressionError
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.errors import InputError
+from engine.prepare.tokens import ExpressionError
 from gui.control import Controls
 from gui.dialogs.base import Dialog
 from gui.widgets.basic import Paragraph

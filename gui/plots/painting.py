@@ -81,7 +81,9 @@ def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radiu
         painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))  # type: ignore[arg-type]
         return
     is_filled = (shape == Shape.DOT or shape in POLYGONS) and not marker.hollow
-    painter.setPen(QPen(Qt.PenStyle.NoPen) if is_filled else pen(marker.colour, min(max(0.8, 0.4 * radius), 1.6)))
+    painter.setPen(
+        QPen(Qt.PenStyle.NoPen) if is_filled else pen(marker.colour, min(max(0.8, 0.4 * radius), 1.6))
+    )
     painter.setBrush(QColor(marker.colour) if is_filled else Qt.BrushStyle.NoBrush)
     arm = radius if is_filled else 0.8 * radius
     if shape == Shape.CROSS:

@@ -9,9 +9,9 @@ CLUSTERS = 6
 
 def clustered(rows, columns):
     import polars as pl
-    from engine.prepare.choices import suggested
 
     from engine.distances.centres import nearest_centre
+    from engine.prepare.choices import suggested
     from engine.prepare.dataset import prepare
     from engine.tables.frames import table_from_frame
 
