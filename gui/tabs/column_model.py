@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from shiboken6 import isValid
 
 from engine.prepare.settings import CHOSEN, ROLES, TYPES, ColumnSpec
 from engine.prepare.summaries import ColumnSummary, summarise
@@ -144,6 +145,8 @@ class ColumnModel(QAbstractTableModel):
         )
 
     def _repaint(self) -> None:
+        if not isValid(self):  # a job can end after its window has closed
+            return
         if self.shown:
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.shown) - 1, WEIGHT))
 
