@@ -140,6 +140,8 @@ class Method:
     """The fields, such as `ensemble.kept`, that a result must have to be cut again or to take new rows."""
     model_fits: Callable[[Result, int, int], bool] | None = None
     """Whether the `model` of a stored result suits it, given the rows and coordinates."""
+    own_view: Callable[[Result, Floats], Floats | None] | None = None
+    """Rows of the Space's vectors as the method saw them; None where it took them as they are."""
     account: Callable[[Result], str] | None = None
     """For a report: what was run, whose it is, and what is reconstructed."""
     memory: Callable[[int, int, Settings], int]

@@ -70,18 +70,22 @@ class ShareProfile(ColumnProfile):
             side, part = "high" if high else "low", _part(self.levels, level, high, "“{}”")
             return Trait(f"{side} {title} ({own} at {part}, against {overall})", f"{side} {name}")
         share, usual = self.shares[[cluster, ALL], level].tolist()
-        figures = f"({percent_text(share)}, against {percent_text(usual)})"
+        answer = self.statistic if self.type == "yesno" else self.levels[level]
         if share < usual:
             often = "never" if share == 0 else "seldom" if share < 1 / 3 else "less often"
-            return Trait(f"{often} {title} {figures}", f"{'not' if share < 1 / 3 else 'less'} {name}")
-        often = "always" if share == 1 else "mostly" if share > 0.5 else "often"
-        answer = self.levels[level]
-        if answer.lower() == "yes" or (self.type == "yesno" and not _SPEAKS_FOR_ITSELF.fullmatch(answer)):
-            return Trait(f"{often} {title} {figures}", name)
-        if answer.lower() in ("no", "none"):
-            return Trait(f"{often} without {title} {figures}", f"no {name}")
-        short = answer if _SPEAKS_FOR_ITSELF.fullmatch(answer) else f"{name} {answer}"
-        return Trait(f"{often} {name} “{answer}” {figures}", short)
+            short = f"{'not' if share < 1 / 3 else 'less'} {name}"
+        else:
+            often = "always" if share == 1 else "mostly" if share > 0.5 else "often"
+            short = self._named_for(answer)
+        figures = f"{percent_text(share)} against {percent_text(usual)} overall"
+        return Trait(f"{title} {often} “{answer}” ({figures})", short)
+
+    def _named_for(self, answer: str) -> str:
+        if _SPEAKS_FOR_ITSELF.fullmatch(answer):
+            return answer
+        if answer.lower() == "yes" or self.type == "yesno":
+            return self.called
+        return f"no {self.called}" if answer.lower() in ("no", "none") else f"{self.called} {answer}"
 
     def _tested(self) -> Difference | None:
         if self.type == "order":

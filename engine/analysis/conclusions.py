@@ -21,7 +21,7 @@ HEADLINES = {
 _WORTH_TELLING = 0.015
 """The share of a column's variation that the clusters explain."""
 _LEVEL = 0.01
-_MOST_OUTCOMES = 4
+_MOST_LEADING = _MOST_OUTCOMES = 4
 _NAMED_ROWS = 5
 
 
@@ -52,8 +52,8 @@ def outcome(run: Run) -> str:
 def findings(run: Run) -> Iterator[str]:
     """What the clusters differ in, how far they can be trusted, and which rows stand apart."""
     profiles = run.profiles
-    leading = [profile.called for profile in profiles.features[:4] if profile.separation >= _WORTH_TELLING]
-    if leading and len(profiles.features) > 2:
+    first = profiles.features[: min(_MOST_LEADING, len(profiles.features) // 2)]
+    if leading := [profile.called for profile in first if profile.separation >= _WORTH_TELLING]:
         yield f"The clusters differ most in {listed(leading)}."
     yield from (_unused_finding(run, profile) for profile in telling_unused(run))
     alike = [profile.called for profile in profiles.unused if profile.separation < _WORTH_TELLING]

@@ -56,7 +56,8 @@ def rule_frame(run: Run) -> pl.DataFrame | None:
     lines = [(run.cluster_name(rule.label), rule.words, rule.precision, rule.coverage) for rule in rules]
     frame = pl.DataFrame(lines, schema, orient="row").fill_nan(None)
     overall = {"Accuracy of all rules": run.rules.accuracy, "Rows held aside": run.rules.held_aside}
-    return frame.with_columns(pl.lit(value).alias(name) for name, value in overall.items())
+    frame = frame.with_columns(pl.lit(value).alias(name) for name, value in overall.items())
+    return frame.with_columns(pl.col(pl.Float64).round(4))
 
 
 def marker_frame(run: Run) -> pl.DataFrame | None:

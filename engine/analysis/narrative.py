@@ -64,13 +64,13 @@ def methods_paragraph(run: Run) -> str:
 
 
 def references(run: Run) -> tuple[str, ...]:
-    """The sources that the methods paragraph cites."""
+    """The sources that the methods paragraph cites, by their first authors."""
     others = (
         (run.scores.values["silhouette"], _SILHOUETTE_SOURCE),
         (run.scores.values["ari"], _ARI_SOURCE),
         (run.findings.stability, _STABILITY_SOURCE),
     )
-    return (*_sources(run), *(source for used, source in others if used is not None))
+    return tuple(sorted([*_sources(run), *(source for used, source in others if used is not None)]))
 
 
 def _account(run: Run) -> str:
@@ -139,10 +139,11 @@ def _outcome(result: Result, opening: str) -> str:
 
 
 def _quality(run: Run) -> Iterator[str]:
-    silhouette, ari, nmi = map(run.scores.entry, ("silhouette", "ari", "nmi"))
+    silhouette, own, ari, nmi = map(run.scores.entry, ("silhouette", "own_silhouette", "ari", "nmi"))
     if silhouette and silhouette.value is not None:
         noise = ", with noise left out" if run.profiles.noise else ""
-        yield f"The mean silhouette (Rousseeuw, 1987) was {silhouette.text}{noise}."
+        seen = f" on the features as prepared, and {own.text} in the view that was chosen" if own else ""
+        yield f"The mean silhouette (Rousseeuw, 1987) was {silhouette.text}{noise}{seen}."
     if ari and nmi and ari.value is not None:
         yield (
             f"Against the known group, the adjusted Rand index (Hubert and Arabie, 1985) was {ari.text} and "

@@ -1,7 +1,9 @@
-"""Runs that take the columns' own values, of which what is said about filling and scaling would be untrue."""
+"""Runs that do not take the columns as prepared, of which the usual account would be untrue."""
 
 from collections.abc import Iterator
 
+from engine.distances.space import Space
+from engine.methods import get_method
 from engine.prepare import notes as account
 from engine.prepare.checks import HELD_BACK
 from engine.prepare.dataset import Dataset
@@ -15,6 +17,15 @@ _TAKERS = {
     "braycurtis": "the Bray-Curtis distance",
     "latent": "a latent class model",
 }
+
+
+def own_view(space: Space, result: Result) -> Space | None:
+    """The rows as the method saw them, such as with logs of amounts; None if it took them as prepared."""
+    seen = get_method(result.method).own_view if result.method else None
+    if seen is None or result.settings.get("metric", "euclidean") != "euclidean":
+        return None
+    vectors = seen(result, space.vectors)
+    return None if vectors is None else Space(vectors)
 
 
 def description_for(dataset: Dataset, result: Result) -> str:

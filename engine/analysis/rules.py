@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.analysis.amounts import AmountProfile, moments_of
 from engine.analysis.categories import ShareProfile
-from engine.analysis.column_profile import ColumnProfile, Grouping
+from engine.analysis.column_profile import ALL, ColumnProfile, Grouping
 from engine.analysis.decision_tree import Node, grow_tree
 from engine.analysis.profiles import Profiles
 from engine.results import NOISE
@@ -25,6 +25,7 @@ _MOST_TRAINING_ROWS = 5000
 _LEAST_OF_A_CLUSTER = 60
 _HELD_ASIDE = 3
 """One row in this many."""
+_TOO_FEW_TO_SPARE = 100
 _OPEN_ENDS: tuple[dict[str, Any], ...] = ({"above": -math.inf}, {"up_to": math.inf})
 
 
@@ -80,6 +81,8 @@ class Condition:
             and min(abs(above), abs(up_to)) < 20
         ):
             least, most = self._bound(np.floor(above) + 1), self._bound(np.floor(up_to))
+            if most and np.floor(up_to) == self.profile.quantiles[ALL, 0]:
+                least = most
             if least and most:
                 return f"is {least}" + f" to {most}" * (least != most)
             return f"is {least} or more" if least else f"is {most} or less"
@@ -129,11 +132,15 @@ class Rules:
     rules: tuple[Rule, ...]
     accuracy: float
     held_aside: int
+    in_turns: bool
+    """Whether they were made from all rows, and judged by rules that were made without each third."""
 
     @property
     def summary(self) -> str:
-        rows = counted(self.held_aside, "row")
-        return f"The rules put {percent_text(self.accuracy)} of {rows} held aside in the right cluster."
+        rows, right = counted(self.held_aside, "row"), percent_text(self.accuracy)
+        if self.in_turns:
+            return f"With each third of the {rows} held aside in turn, {right} went to the right cluster."
+        return f"The rules put {right} of {rows} held aside in the right cluster."
 
 
 def find_rules(profiles: Profiles) -> Rules | None:
@@ -142,9 +149,29 @@ def find_rules(profiles: Profiles) -> Rules | None:
     classes = int(np.count_nonzero(grouping.sizes))
     if not profiles.features or classes < 2 or grouping.count > MOST_CLUSTERS:
         return None
-    training, held = _divided_rows(grouping)
-    if not len(held):
+    if grouping.sizes.max() < _HELD_ASIDE:
         return None
+    in_turns = len(grouping.rows) < _TOO_FEW_TO_SPARE
+    divisions = [_divided_rows(grouping, turn) for turn in range(_HELD_ASIDE if in_turns else 1)]
+    trials = [(_learnt(profiles, training), held) for training, held in divisions]
+    if not (branches := _learnt(profiles, grouping.rows) if in_turns else trials[0][0]):
+        return None
+    truth = np.concatenate([grouping.of_row[held] for _, held in trials])
+    given = np.concatenate([_labels_by(*trial) for trial in trials])
+    rules = []
+    for group in np.flatnonzero(grouping.sizes).tolist():
+        own = tuple(tuple(branch.values()) for label, branch in branches if label == group)
+        hits = int(((given == group) & (truth == group)).sum()) * bool(own)
+        met, members = int((given == group).sum()) * bool(own), int((truth == group).sum())
+        shares = hits / (met or math.nan), hits / (members or math.nan)
+        rules.append(Rule(group if group < grouping.count else NOISE, own, *shares))
+    return Rules(tuple(rules), float(np.mean(given == truth)), len(truth), in_turns)
+
+
+def _learnt(profiles: Profiles, training: Ints) -> list[tuple[int, Branch]]:
+    """Each branch with its class; none if no split helps."""
+    grouping = profiles.grouping
+    classes = int(np.count_nonzero(grouping.sizes))
     columns = _likeliest(profiles.features, training, grouping)
     root = grow_tree(
         np.array([_values(profile, training) for profile in columns]),
@@ -153,28 +180,23 @@ def find_rules(profiles: Profiles) -> Rules | None:
         most_leaves=min(2 * classes + 2, 2 * MOST_CLUSTERS),
         deepest=max(4, math.ceil(math.log2(classes)) + 2),
     )
-    if not root.children:
-        return None
-    branches, truth = _shortened(list(_branches(root, columns, {}))), grouping.of_row[held]
-    rules, right = [], 0
-    for group in np.flatnonzero(grouping.sizes).tolist():
-        own = tuple(tuple(branch.values()) for label, branch in branches if label == group)
-        met = np.zeros(len(held), np.bool_)
-        for branch in own:
-            met |= np.logical_and.reduce([condition.holds(held) for condition in branch])
-        hits = int((met & (truth == group)).sum())
-        precision, coverage = (hits / (int(rows.sum()) or math.nan) for rows in (met, truth == group))
-        rules.append(Rule(group if group < grouping.count else NOISE, own, precision, coverage))
-        right += hits
-    return Rules(tuple(rules), right / len(held), len(held))
+    return _shortened(list(_branches(root, columns, {}))) if root.children else []
 
 
-def _divided_rows(grouping: Grouping) -> tuple[Ints, Ints]:
+def _labels_by(branches: list[tuple[int, Branch]], rows: Ints) -> Ints:
+    """-1 for a row that meets no rule."""
+    labels = np.full(len(rows), -1)
+    for label, branch in branches:
+        labels[np.logical_and.reduce([condition.holds(rows) for condition in branch.values()])] = label
+    return labels
+
+
+def _divided_rows(grouping: Grouping, turn: int) -> tuple[Ints, Ints]:
     """Rows to learn from, among which small clusters get more than their share, and rows held aside."""
     rows = np.random.default_rng(0).permutation(grouping.sample_of_all(_SAMPLE))
     rows = rows[order_by_label(grouping.of_row[rows])]
     groups = grouping.of_row[rows]
-    is_held = (np.arange(len(rows)) - np.searchsorted(groups, groups)) % _HELD_ASIDE == _HELD_ASIDE - 1
+    is_held = (np.arange(len(rows)) - np.searchsorted(groups, groups) + 1) % _HELD_ASIDE == turn
     rest = rows[~is_held]
     training = np.union1d(
         rest[sample_rows(len(rest), _MOST_TRAINING_ROWS)], grouping.sample(_LEAST_OF_A_CLUSTER)[0]

@@ -6,18 +6,22 @@ from typing import Literal
 
 import numpy as np
 
+from engine.analysis.own_values import own_view
 from engine.measures.agreement import Overlap, overlap
 from engine.measures.cross_table import CrossTable, cross_table
 from engine.measures.geometry import Geometry
 from engine.measures.indexes import INDEXES, METHOD_SCORES
+from engine.methods import get_method
 from engine.methods.parameters import distance_name
 from engine.prepare.dataset import Dataset
 from engine.results import Result
 from engine.running import measured_for
 from engine.support.arrays import Floats, Ints
 from engine.support.notes import Note, as_notes
+from engine.support.sampling import sample_rows
 from engine.support.wording import counted, score_text
 
+_OWN_VIEW_ROWS = 2_000
 _MOST_STRAY_ROWS = 10
 _STRAY_SHARE = 0.02
 """Of the size of an average cluster."""
@@ -110,6 +114,7 @@ def evaluate(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         value = index.value(geometry)
         sampled = value is not None and index.sampled(geometry)
         entries.append(ScoreEntry(index.key, index.label, value, index.reading, "features", sampled))
+    entries += _own_silhouette(dataset, result) if geometry.divided else []
     for score in METHOD_SCORES.values():
         if score.key in result.statistics:
             entries.append(ScoreEntry(score.key, score.label, score.value(result), score.reading, "method"))
@@ -128,6 +133,16 @@ def evaluate(dataset: Dataset, result: Result, geometry: Geometry | None = None)
         cross_table=cross_table(cells) if cells else None,
         notes=(*_notes(result, geometry, cells), *_stray_notes(dataset, result, geometry)),
     )
+
+
+def _own_silhouette(dataset: Dataset, result: Result) -> list[ScoreEntry]:
+    rows = sample_rows(len(result.labels), _OWN_VIEW_ROWS)
+    if (seen := own_view(dataset.space.take(rows), result)) is None:
+        return []
+    value = INDEXES["silhouette"].value(Geometry(seen, result.labels[rows]))
+    label = f"Silhouette, as {get_method(result.method).label} saw the rows"
+    reading = "In the view that it chose. The other scores take the features as prepared."
+    return [ScoreEntry("own_silhouette", label, value, reading, "method", len(rows) < len(result.labels))]
 
 
 def _notes(result: Result, geometry: Geometry, cells: Overlap | None) -> Iterator[Note]:

@@ -47,14 +47,20 @@ def as_text(request: Request, outcome: Outcome, written_notes: Sequence[str]) ->
     features = ", ".join(dataset.feature_names[:_FEATURES_SHOWN])
     if len(dataset.feature_names) > _FEATURES_SHOWN:
         features += f" and {len(dataset.feature_names) - _FEATURES_SHOWN:,} more"
-    settings = [f"{key}={setting_text(value)}" for key, value in result.settings.items() if value is not None]
+    method = get_method(result.method)
+    unremarkable = {each.name: each.default for each in method.parameters if each.advanced}
+    settings = ", ".join(
+        f"{key}={setting_text(value)}"
+        for key, value in result.settings.items()
+        if value is not None and (key == "seed" or value != unremarkable.get(key))
+    )
     label_width = max((len(entry.label) for entry in run.scores.entries), default=0)
     sections = [
         [
             wrapped(_rows_used(run)),
             wrapped(dataset.table.assumed, "Read as:  "),
             wrapped(features, "Features: "),
-            wrapped(f"{get_method(result.method).label} ({', '.join(settings)})", "Method:   "),
+            wrapped(f"{method.label} ({settings})" if settings else method.label, "Method:   "),
         ],
         ["Clusters", *_cluster_lines(run, described=True)],
         ["Scores", *(f"  {entry.label:{label_width}}  {entry.text}" for entry in run.scores.entries)],

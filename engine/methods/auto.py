@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from engine.algorithms.auto.all_rows import fit_model, is_sound, place
+from engine.algorithms.auto.all_rows import as_seen, fit_model, is_sound, place
 from engine.algorithms.auto.candidates import CATEGORY_DIVIDERS, DIVIDERS, GROUPINGS, Proposal
 from engine.algorithms.auto.choice import choice_text
 from engine.algorithms.auto.lenses import VIEWS
@@ -23,7 +23,7 @@ from engine.methods.assigning import by_neighbours
 from engine.methods.citations import NALDI
 from engine.methods.parameters import CLUSTER_COUNT, SEED
 from engine.results import Candidate, Frame, Frames, Result, Snapshot
-from engine.support.arrays import Labels
+from engine.support.arrays import Flags, Labels
 from engine.support.chosen import k_at_limit
 from engine.support.labels import by_falling_size
 from engine.support.notes import Note, Remedy, as_notes
@@ -68,19 +68,19 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
         raise InputError(
             f"Rank must be at most {len(outcome.entries)}: no more distinct groupings were found."
         )
-    chosen = outcome.entries[rank - 1].proposal
+    chosen, unusual = outcome.entries[rank - 1].proposal, _unusual_rows(drawn)
     model = fit_model(drawn, outcome.views[chosen.view], outcome.samples.get(chosen.view), chosen.labels)
     labels, memberships = place(model, space.vectors)
     model["order"] = by_falling_size(labels, chosen.k + rare)
     verdict = evidence.structure(labels).sentence
-    notes = [verdict, *_notes(drawn, outcome, rank, k)]
+    notes = [verdict, *_notes(drawn, outcome, rank, k, int(unusual.sum()))]
     if not is_wanted(chosen):
         text = "The view and method that were set give no grouping of this table, so Auto chose for itself."
         notes.append(Note(text, "choice_ignored", "check"))
     return Result(
         labels=labels,
         memberships=memberships,
-        unusual=drawn.far.unusual if drawn.far.unusual.any() else None,
+        unusual=unusual if unusual.any() else None,
         candidates=_candidates(outcome.entries, rare, rank),
         verdict=verdict,
         notes=tuple(notes),
@@ -89,7 +89,16 @@ def _run(space: Space, k: int | None, rank: int, view: str, grouping: str, seed:
     )
 
 
-def _notes(drawn: Drawn, outcome: Outcome, rank: int, k: int | None) -> Iterator[Note]:
+def _unusual_rows(drawn: Drawn) -> Flags:
+    """A row with a filled number may lie far out only by that guess, which is no finding."""
+    unusual, columns = drawn.far.unusual.copy(), drawn.space.columns
+    if columns is not None:
+        numbers = columns.values[unusual][:, np.array(columns.types) == "number"]
+        unusual[unusual] = ~np.isnan(numbers).any(axis=1)
+    return unusual
+
+
+def _notes(drawn: Drawn, outcome: Outcome, rank: int, k: int | None, unusual: int) -> Iterator[Note]:
     chosen, rare = outcome.entries[rank - 1].proposal, len(drawn.far.balls)
     if k != 1 and chosen.k + rare > 1:
         settings: dict[str, int | str] = {"k": chosen.k + rare, "rank": 1}
@@ -104,7 +113,7 @@ def _notes(drawn: Drawn, outcome: Outcome, rank: int, k: int | None) -> Iterator
             "rare_groups",
             values={"groups": rare},
         )
-    if unusual := int(drawn.far.unusual.sum()):
+    if unusual:
         text = "1 row is unusual: it lies" if unusual == 1 else f"{unusual:,} rows are unusual: each lies"
         text += " far from nearly all others, so it joined the nearest cluster without shaping it."
         yield Note(text, "unusual_rows", values={"count": unusual})
@@ -133,7 +142,7 @@ def _assign(space: Space, result: Result, new: Space) -> tuple[Result, str]:
         return by_neighbours(space, result, new)
     labels, memberships = place(result.model, new.vectors)
     found = Result(labels=labels, memberships=memberships, confidence=memberships.max(axis=1))
-    return found, "each joined the cluster that it fits best, by the rule that Auto had found"
+    return found, "each joined the cluster whose rows it is most like"
 
 
 def _model_fits(result: Result, rows: int, columns: int) -> bool:
@@ -142,6 +151,8 @@ def _model_fits(result: Result, rows: int, columns: int) -> bool:
 
 def _account(result: Result) -> str:
     choice = next((note for note in as_notes(result.notes) if note.code == "auto_choice"), "")
+    if isinstance(choice, Note) and "grouping" not in choice.values:  # too few rows for a contest
+        return choice
     return (
         "Several methods, views of the columns and numbers of clusters were compared by this program's own "
         f"rule, after the validated consensus of Naldi, Carvalho and Campello (2013). {choice}"
@@ -202,6 +213,7 @@ METHOD = Method(
     takes_float32=True,
     assign=_assign,
     model_fits=_model_fits,
+    own_view=lambda result, vectors: as_seen(result.model, vectors) if result.model else None,
     memory=_memory,
     lighter="Set k to a small number, or use k-means.",
 )

@@ -16,7 +16,6 @@ from engine.project.archive import ArchiveReader
 from engine.project.results import read_result
 from engine.recipe import checked_settings
 from engine.support.documents import Section
-from engine.support.notes import Note
 
 _COLOUR = re.compile("|#[0-9a-fA-F]{6}")
 
@@ -44,8 +43,7 @@ def read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) 
 
 
 def _structure(section: Section) -> Structure:
-    kind = cast(Kind, section.choice("kind", KINDS))
-    return Structure(kind, Note(section.text("text"), "structure", values={"kind": kind}))
+    return Structure.worded(cast(Kind, section.choice("kind", KINDS)), section.text("text"))
 
 
 def usable_settings(method: str, section: Section) -> dict[str, Any]:

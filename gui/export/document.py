@@ -4,16 +4,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
+from unicodedata import east_asian_width
 
 from PySide6.QtGui import QImage
 
 from gui.scene.grid import Grid
 
 TEXT_WIDTH_MM = 170
-_LINE_LENGTH, _TIGHT_LINE_LENGTH = 88, 112
+_LINE_LENGTH, _TIGHT_LINE_LENGTH = 88, 104
 _WRAPPED = 16
 """Characters: those that fit across a table, likewise in small print, and those that longer texts need."""
 _MOST_COLUMNS = 45
+_SHORT = 12
+
+
+def printed_length(text: str) -> int:
+    """In Latin letters, of which a Chinese or Japanese character takes two."""
+    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
+
+
+def unbroken_length(heading: str, texts: Sequence[str]) -> int:
+    """Of the longest piece in a column that must stay on one line: a word, or a short cell."""
+    pieces = (piece for text in texts for piece in (text.split() if len(text) > _SHORT else [text]))
+    return max(map(printed_length, (*heading.split(), *pieces)), default=1)
 
 
 @dataclass(frozen=True)
@@ -62,10 +75,7 @@ class Table:
     def _needs(self) -> list[int]:
         columns = range(min(len(self.grid.headings), _MOST_COLUMNS))
         lines = replace(self.grid, line_count=min(self.grid.line_count, 20)).lines(columns)
-        return [
-            2 + min(max(len(word) for text in texts for word in (*text.split(), "")), _WRAPPED)
-            for texts in zip(*lines, strict=True)
-        ]
+        return [2 + min(unbroken_length(first, rest), _WRAPPED) for first, *rest in zip(*lines, strict=True)]
 
     @property
     def note(self) -> str:

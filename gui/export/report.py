@@ -19,6 +19,7 @@ from engine.support.version import VERSION
 from engine.support.wording import counted
 from gui.export.document import TEXT_WIDTH_MM, Block, Document, Heading, Picture, Table, Text
 from gui.export.figures import Drawing, Figure, report_state
+from gui.export.roles import role_grid
 from gui.export.writers import REPORT_SUFFIXES, write_document  # noqa: F401
 from gui.plots.plot import kind_of, plots_of
 from gui.plots.profiles import chart_caption
@@ -170,8 +171,7 @@ class Report:
             if not (note in told or is_finding or ("quality" in self._sections and note in run.scores.notes)):
                 yield Text(note, "bullet")
         if not run.dataset.preparation.matrix:
-            most = _MOST_OF_A_WIDE_TABLE if len(run.dataset.table.columns) > WIDE else WIDE
-            yield Table(run_grids.column_grid(run), "The columns and their roles.", most_lines=most)
+            yield Table(role_grid(run), "The columns and their roles.")
 
 
 def _table(grid: Grid | None, caption: str, repeated: int = 1) -> Iterator[Table]:

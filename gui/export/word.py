@@ -17,7 +17,15 @@ from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from engine.jobs import report_progress
-from gui.export.document import TEXT_WIDTH_MM, Document, Heading, Picture, Table
+from gui.export.document import (
+    TEXT_WIDTH_MM,
+    Document,
+    Heading,
+    Picture,
+    Table,
+    printed_length,
+    unbroken_length,
+)
 from gui.export.figures import png_of
 from gui.scene.direction import stretches
 from gui.scene.grid import Grid
@@ -63,6 +71,7 @@ def word_file(document: Document) -> bytes:
             paragraph = word.add_paragraph()
             paragraph.paragraph_format.keep_with_next = True
             picture = paragraph.add_run().add_picture(BytesIO(png_of(block.image)), Mm(TEXT_WIDTH_MM))
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})  # else LibreOffice indents it
             picture._inline.docPr.set("descr", _NOT_IN_XML.sub("", block.caption))
             _caption(word, "Figure", number, block.caption)
         else:
@@ -161,9 +170,8 @@ def _widths(lines: list[list[str]], grid: Grid) -> list[float]:
     body = [texts for line, texts in enumerate(lines, start=-1) if line not in grid.section_lines]
     least, most = [], []
     for heading, *texts in zip(*body, strict=True):
-        words = (word for text in (heading, *texts) for word in text.split())
-        least.append(3.5 + 1.7 * min(max(map(len, words), default=1), 22))
-        most.append(max(least[-1], 3.5 + 1.55 * max(len(heading) // 2, *map(len, texts), 1)))
+        least.append(4 + 1.75 * min(unbroken_length(heading, texts), 22))
+        most.append(max(least[-1], 4 + 1.55 * max(len(heading) // 2, *map(printed_length, texts), 1)))
     wanted, spare = sum(most) - sum(least), TEXT_WIDTH_MM - sum(least)
     share = min(max(spare / (wanted or 1), 0), 1)
     widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]

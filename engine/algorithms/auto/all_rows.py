@@ -58,6 +58,14 @@ def place(model: Model, vectors: Floats) -> tuple[Labels, Floats]:
     return labels, memberships
 
 
+def as_seen(model: Model, vectors: Floats) -> Floats | None:
+    """None if the view is much like the table, or would hide how far out a rare group lies."""
+    lens = _lens(model)
+    is_part = np.ptp(np.delete(vectors, lens.coordinates, axis=1), axis=0).any()
+    differs = is_part or np.isfinite(lens.shifts).any() or lens.directions.any()
+    return lens.place(vectors) if differs and len(lens.coordinates) and not len(model["rare_balls"]) else None
+
+
 def is_sound(model: Model, columns: int, k: int) -> bool:
     """Whether a stored model can place rows. The compiled loops check no sizes, so those come first."""
     try:

@@ -82,10 +82,14 @@ class Structure:
     kind: Kind
     sentence: Note
 
+    @classmethod
+    def worded(cls, kind: Kind, text: str) -> "Structure":
+        return cls(kind, Note(text, "structure", values={"kind": kind}))
+
 
 def structure_for(case: str, k: int = 1) -> Structure:
     kind, text = _SENTENCES[case]
-    return Structure(kind, Note(text.format(k=f"{k:,}"), "structure", values={"kind": kind}))
+    return Structure.worded(kind, text.format(k=f"{k:,}"))
 
 
 class Evidence:

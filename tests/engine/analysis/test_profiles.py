@@ -109,8 +109,9 @@ def test_answers_and_orders_are_told_as_shares_never_as_means():
         typed(dataset_of(columns), tasty="yesno", visits="order"), [0] * 20 + [1] * 20
     ).profiles
     assert profiles.sentences == (
-        "Mostly tasty (95%, against 48%) and high visits (100% at “medium” or above, against 55%).",
-        "Never tasty (0%, against 48%) and low visits (90% at “low”, against 45%).",
+        "Tasty mostly “Yes” (95% against 48% overall) and high visits (100% at “medium” or above, against "
+        "55%).",
+        "Tasty never “Yes” (0% against 48% overall) and low visits (90% at “low”, against 45%).",
     )
     assert profiles.suggested_names == ("Tasty, high visits", "Not tasty, low visits")
 
@@ -187,8 +188,8 @@ def test_a_table_of_categories_alone_is_described_by_them():
     columns = {"plan": ["basic"] * 9 + ["plus"] * 11, "region": ["North", "South"] * 10}
     profiles = labelled_run(dataset_of(columns), [0] * 10 + [1] * 10).profiles
     assert profiles.sentences == (
-        "Mostly plan “basic” (90%, against 45%).",
-        "Always plan “plus” (100%, against 55%).",
+        "Plan mostly “basic” (90% against 45% overall).",
+        "Plan always “plus” (100% against 55% overall).",
     )
     assert {each.name: each.separation for each in profiles.features} == pytest.approx(
         {"plan": 9 / 11, "region": 0}
@@ -287,7 +288,7 @@ def test_the_methods_paragraph_gives_what_is_needed_to_repeat_the_run():
     assert paragraph.startswith(run.dataset.description)
     for fact in ("Lloyd", "(k) = 4, chosen automatically", "seed = 17", "60, 60, 60 and 60 rows"):
         assert fact in paragraph
-    assert references(run)[0].startswith("Lloyd, S. P. (1982)") and references(run)[0].endswith("129-137.")
+    assert references(run)[2].startswith("Lloyd, S. P. (1982)") and references(run)[2].endswith("129-137.")
     assert references(run)[-1].startswith("Rousseeuw, P. J. (1987)")
 
 

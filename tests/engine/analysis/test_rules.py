@@ -105,3 +105,14 @@ def test_a_cluster_that_one_answer_marks_gets_that_answer_as_its_rule():
     columns["phone"] = np.where(np.arange(600) % 6 == 0, "none", "mobile")
     labels = np.where(columns["phone"] == "none", 0, 1 + (columns["spend"] > 500))
     assert labelled_run(dataset_of(columns), labels).rules.rules[0].words == "phone is none"
+
+
+def test_a_small_tables_rules_come_from_all_rows_and_are_judged_in_turns():
+    visits = np.repeat([1, 2, 3], 10)
+    run = labelled_run(dataset_of({"visits": visits, "age": np.arange(30) % 7 + 20.5}), visits > 1)
+    assert [rule.words for rule in run.rules.rules] == ["visits is 1", "visits is 2 or more"]
+    assert run.rules.summary.startswith("With each third of the 30 rows held aside in turn, 100%")
+
+    random = np.random.default_rng(0)
+    noise = dataset_of({name: random.normal(size=90) for name in "abcdef"})
+    assert labelled_run(noise, random.integers(0, 2, 90)).rules.accuracy < 0.7

@@ -2,10 +2,12 @@ import docx
 import pytest
 from PySide6.QtGui import QImage
 
-from gui.export.document import Document, Heading, Picture, Table, Text
+from gui.export.document import Document, Heading, Picture, Table, Text, unbroken_length
+from gui.export.roles import role_grid
 from gui.export.writers import write_document
 from gui.scene.direction import left_to_right, stretches
 from gui.scene.grid import grid_of
+from tests.engine.runs import dataset_of, labelled_run
 
 ODD = "a <b> & \x07“c”"
 PERSIAN = "خوشهٔ ۲: مرکز"
@@ -65,3 +67,14 @@ def test_a_web_page_keeps_users_text_as_text(qapp, tmp_path):
 def test_a_right_to_left_name_stays_whole_and_apart_from_its_neighbours(text, names):
     assert [part for part, backwards in stretches(text) if backwards] == names
     assert left_to_right(left_to_right(text)) == left_to_right(text)
+
+
+def test_short_cells_and_chinese_words_get_room_for_one_line():
+    assert unbroken_length("Cluster", ["Cluster 12", "a longer cell that may wrap"]) == len("Cluster 12")
+    assert unbroken_length("Rows", ["人均GDP"]) == 7
+
+
+def test_columns_that_are_treated_alike_share_a_line():
+    dataset = dataset_of({"a": [1, None, 3, 4], "b": [2.5, 1, None, 0], "c": [1, 2, 3, 9]}, {"c": "ignored"})
+    lines = role_grid(labelled_run(dataset, [0, 0, 1, 1])).lines(range(4))
+    assert ["a and b", "Number", "Feature", "2"] in lines

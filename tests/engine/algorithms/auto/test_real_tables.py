@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import engine
 from engine.algorithms.auto.all_rows import is_sound
 from engine.algorithms.auto.partitions import rand_indexes
 from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.analysis.assign import assign_rows
+from engine.analysis.narrative import methods_paragraph
+from engine.analysis.own_values import own_view
 from engine.analysis.pipeline import analyse_table
 from engine.recipe import Recipe
 from engine.running import run_method
@@ -163,3 +165,27 @@ def test_a_few_rows_with_a_rare_level_throughout_do_not_hide_the_segments():
     codes[:12] = np.where(random.random((12, 24)) < 0.8, 4, codes[:12])
     frame = pl.DataFrame(np.array(["ash", "birch", "cedar", "elm", "fir"])[codes])
     assert adjusted_rand_score(known, run_of(frame).result.labels) > 0.6
+
+
+def test_a_row_is_not_called_unusual_for_a_number_that_was_filled_in():
+    matrix = segments()[0]
+    matrix[[0, 1], [0, 1]] = [30, -40]
+    matrix[1, 2] = np.nan
+    assert np.flatnonzero(engine.cluster(pl.DataFrame(matrix), k=4).unusual).tolist() == [0]
+
+
+def test_clusters_that_were_found_on_logs_are_also_scored_on_logs():
+    random = np.random.default_rng(0)
+    kind = random.integers(3, size=300)
+    logs = np.array([[0, 0, 0], [3, 0, 3], [3, 5, 0]])[kind] + 0.5 * random.normal(size=(300, 3))
+    table = table_from_frame(pl.DataFrame(np.exp(logs)))
+    scored = {
+        view: analyse_table(table, Recipe().preparation_for(table), "auto", {"k": 3, "view": view})
+        for view in ("logs", "numbers")
+    }
+    run = scored["logs"]
+    seen = own_view(run.dataset.space, run.result).vectors
+    assert run.scores.values["own_silhouette"] == pytest.approx(silhouette_score(seen, run.result.labels))
+    assert run.scores.values["own_silhouette"] > run.scores.values["silhouette"]
+    assert "in the view that was chosen" in methods_paragraph(run)
+    assert "own_silhouette" not in scored["numbers"].scores.values
