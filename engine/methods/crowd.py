@@ -1,5 +1,6 @@
 """Wisdom of crowds: evidence accumulation over members that are independent, diverse and of many kinds."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine.algorithms.ensemble.crowd import Thresholds, gather_crowd, sift_partitions
 from engine.algorithms.ensemble.member_set import assemble_panel, reused_for
 from engine.algorithms.ensemble.members import member_space, plan_members
-from engine.algorithms.ensemble.result import equally, guided_consensus
+from engine.algorithms.ensemble.result import by_voices, guided_consensus
 from engine.algorithms.kmeans.quick_k import quick_k
 from engine.declaration import Parameter, Settings
 from engine.distances.space import Space
@@ -27,9 +28,12 @@ def run(space: Space, *, independence: float, diversity: float, **settings: Any)
         )
     else:
         panel = sift_partitions((yield from assemble_panel(space, settings)), thresholds)
-    ensemble = panel.ensemble(panel.admitted)
+    assert panel.voices is not None
+    # A refused partition speaks for the rows that no other labels.
+    weights = np.maximum(panel.voices, 1.0)[panel.votes.member_of_cluster]
+    ensemble = replace(panel.ensemble(panel.voices > 0), cluster_weights=weights, weight_name="Voices")
     return (
-        yield from guided_consensus(panel, ensemble, equally, settings, np.asarray(ensemble.cluster_kept))
+        yield from guided_consensus(panel, ensemble, by_voices, settings, np.asarray(ensemble.cluster_kept))
     )
 
 
@@ -37,8 +41,9 @@ def _consensus(settings: Settings) -> str:
     return (
         "After Alizadeh, Yousefnezhad and Minaei-Bidgoli (2015), a member was admitted only with an "
         f"independence of {settings['independence']:g} and a diversity of {settings['diversity']:g}, and "
-        "those admitted were combined by evidence accumulation (Fred and Jain 2005). The formulas for "
-        "independence and diversity are this program's reconstruction."
+        "those admitted were combined by evidence accumulation (Fred and Jain 2005), each "
+        "weighted by the candidates that repeated it. That weighting, and the formulas for independence and "
+        "diversity, are this program's reconstruction."
     )
 
 
@@ -70,7 +75,7 @@ METHOD = ensemble_method(
     ),
     run=run,
     consensus=_consensus,
-    weighing=equally,
+    weighing=by_voices,
     varied=True,
     heavy=True,
 )

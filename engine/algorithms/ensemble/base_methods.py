@@ -33,11 +33,15 @@ class Fit:
     start: Floats | None = None
 
 
+Fitter = Callable[[int, int], Fit]
+"""Takes k and a seed."""
+
+
 @dataclass(frozen=True)
 class Algorithm:
     label: str
-    fit: Callable[[Space, int, int], Fit]
-    """Takes the rows, k and a seed."""
+    fitter: Callable[[Space], Fitter]
+    """Does what all fits to these rows share."""
     reads: Literal["vectors", "distances", "columns"]
     most_rows: int = 2_000
     """A larger table is sampled."""
@@ -84,13 +88,17 @@ def _medoids(space: Space, k: int, seed: int) -> Fit:
     return Fit(fit.labels, _by_nearest_row(space.take(medoids), fit.labels[medoids]).assign)
 
 
-def _tree(linkage: str, space: Space, k: int, seed: int) -> Fit:
-    k = distinct_rows(space.points, k)
-    return _by_nearest_row(space, cut_tree(build_linkage(space, linkage), len(space), k))
+def _tree(linkage: str, space: Space) -> Fitter:
+    tree = build_linkage(space, linkage)
+    return lambda k, seed: _by_nearest_row(space, cut_tree(tree, len(space), distinct_rows(space.points, k)))
 
 
 def _spectral(space: Space, k: int, seed: int) -> Fit:
     return _by_nearest_row(space, fit_spectral(space, k, seed=seed))
+
+
+def _afresh(fit: Callable[[Space, int, int], Fit]) -> Callable[[Space], Fitter]:
+    return lambda space: partial(fit, space)
 
 
 def _by_nearest_row(space: Space, labels: Labels) -> Fit:
@@ -102,14 +110,14 @@ def _in_chunks(label: Callable[[int, int], Array], rows: int, k: int) -> Array:
 
 
 ALGORITHMS = {
-    "kmeans": Algorithm("K-means", _kmeans, "vectors", 100_000, random_start=True),
-    "mixture": Algorithm("Gaussian mixture", _mixture, "vectors", random_start=True),
+    "kmeans": Algorithm("K-means", _afresh(_kmeans), "vectors", 100_000, random_start=True),
+    "mixture": Algorithm("Gaussian mixture", _afresh(_mixture), "vectors", random_start=True),
     "ward": Algorithm("Ward", partial(_tree, "ward"), "vectors"),
-    "spectral": Algorithm("Spectral", _spectral, "distances"),
+    "spectral": Algorithm("Spectral", _afresh(_spectral), "distances"),
     "genie": Algorithm("Genie", partial(_tree, "genie"), "distances"),
     "average": Algorithm("Average linkage", partial(_tree, "average"), "distances"),
-    "medoids": Algorithm("K-medoids", _medoids, "distances", 1_000, random_start=True),
-    "latent": Algorithm("Latent classes", _latent, "columns", random_start=True),
+    "medoids": Algorithm("K-medoids", _afresh(_medoids), "distances", 1_000, random_start=True),
+    "latent": Algorithm("Latent classes", _afresh(_latent), "columns", random_start=True),
 }
 MIXED = ("kmeans", "mixture", "ward", "spectral", "genie", "average")
 

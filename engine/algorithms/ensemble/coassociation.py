@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import sparse
+import scipy  # its parts load when first used, and so do not delay the start
 
 from engine.algorithms.ensemble.sparse_search import Coupling, Vectors
 from engine.support.arrays import Array, Floats, Ints, Labels
@@ -61,7 +61,9 @@ def associate(clusters: Labels, member_of_cluster: Labels, weights: Floats) -> A
     `clusters` is patterns x members, numbered through all the members.
     """
     indicator = indicator_of(clusters, weights[clusters] > 0, len(weights))
-    coupling = sparse.diags_array(np.maximum(weights, _LEAST_WEIGHT), format="csr")
+    places = np.arange(len(weights) + 1, dtype=np.int32)
+    diagonal = (np.maximum(weights, _LEAST_WEIGHT), places[:-1], places)
+    coupling = scipy.sparse.csr_array(diagonal, shape=(len(weights), len(weights)))
     return Association(indicator, coupling, member_of_cluster)
 
 
@@ -88,10 +90,10 @@ def indicator_of(features: Array, present: Array, feature_count: int) -> Sparse:
     """A 0/1 matrix with a 1 in each line at those of its `features` that are `present`."""
     bounds: Ints = np.concatenate([[0], np.cumsum(present.sum(axis=1))])
     cells = (np.ones(bounds[-1]), features[present].astype(np.int32, copy=False), bounds.astype(np.int32))
-    return sparse.csr_array(cells, shape=(len(features), feature_count))
+    return scipy.sparse.csr_array(cells, shape=(len(features), feature_count))
 
 
 def grouping(groups: Array, values: Floats) -> Sparse:
     """Groups x patterns, with each pattern's value in the line of its group."""
     cells = (values, groups.astype(np.int32), np.arange(len(groups) + 1, dtype=np.int32))
-    return sparse.csc_array(cells, shape=(int(groups.max()) + 1, len(groups))).tocsr()
+    return scipy.sparse.csc_array(cells, shape=(int(groups.max()) + 1, len(groups))).tocsr()

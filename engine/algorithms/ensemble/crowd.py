@@ -1,4 +1,7 @@
-"""Gathering a crowd: a candidate joins only if it is independent of, and differs from, those already in."""
+"""Gathering a crowd: a candidate joins only if it is independent of, and differs from, those already in.
+
+One that would pass, but only repeats a member, gives that member another voice.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,21 +9,22 @@ from functools import cache, partial
 from itertools import islice
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from engine.algorithms.ensemble.base_methods import ALGORITHMS
+from engine.algorithms.ensemble.base_methods import ALGORITHMS, Fitter
 from engine.algorithms.ensemble.frames import member_frames
 from engine.algorithms.ensemble.member_set import Panel, PanelFrames
 from engine.algorithms.ensemble.members import Draft, Member, Plan, draw_drafts, fit_member, labeller_for
 from engine.algorithms.ensemble.overlaps import Overlaps, measure_overlaps
 from engine.algorithms.ensemble.votes import MEMBERS_DONE, gather_votes
+from engine.distances.ruler import EUCLIDEAN
 from engine.distances.space import Space
 from engine.jobs import check_cancelled
 from engine.results import Frame
-from engine.support.arrays import Array, Flags, Floats
+from engine.support.arrays import Array, Floats, Ints
 from engine.support.notes import Note
 from engine.support.sampling import sample_rows
 from engine.support.threads import map_tasks
+from engine.support.wording import counted
 
 TRIES_PER_PLACE = 20
 _COMPARED_ROWS = 2_000
@@ -50,10 +54,11 @@ def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None
     members = np.empty((plan.size + plan.size // 2, len(space)), np.int16)
     crowd: list[_Applicant] = []
     refused: list[_Applicant] = []
-    tried, labeller = 0, labeller_for(space, plan)
+    shared: dict[str, Fitter] = {}
+    voices, labeller = np.empty(0, np.int64), labeller_for(space, plan)
 
     def fitted(draft: Draft) -> _Applicant:
-        member = fit_member(space, plan, draft)
+        member = fit_member(space, plan, draft, shared)
         return _Applicant(member, member.start(), member.labels(compared))
 
     fitted_once = cache(fitted)
@@ -67,50 +72,52 @@ def gather_crowd(space: Space, plan: Plan, thresholds: Thresholds, k: int | None
             else fitted(draft)
         )
 
-    last_admitted = 0
-    while (
-        len(crowd) < plan.size
-        and tried - last_admitted < _PATIENCE
-        and (batch := list(islice(drafts, _BATCH)))
-    ):
+    tried = last_heard = heard = 0
+    while heard < plan.size and tried - last_heard < _PATIENCE and (batch := list(islice(drafts, _BATCH))):
         yield Frame(f"Trying candidate {tried + 1}", MEMBERS_DONE * len(crowd) / plan.size)
         # A candidate that only divides the crowd's clusters has no diversity, so the finest go first.
         everyone = crowd + sorted(map_tasks(applicant, batch), key=_pairs_together)
         overlaps = measure_overlaps(gather_votes(np.array([each.labels for each in everyone])))
         before = len(crowd)
-        verdicts = _admit(overlaps, partial(_independence, everyone), thresholds, before, plan.size)
+        verdicts = _admit(overlaps, partial(_independence, everyone), thresholds, voices, plan.size)
         tried += len(verdicts) - before
-        crowd = [each for each, admitted in zip(everyone, verdicts, strict=False) if admitted]
-        refused += [each for each, admitted in zip(everyone, verdicts, strict=False) if not admitted]
-        last_admitted = tried if len(crowd) > before else last_admitted
+        crowd = [each for each, count in zip(everyone, verdicts, strict=False) if count]
+        refused += [each for each, count in zip(everyone, verdicts, strict=False) if not count]
+        voices = verdicts[verdicts > 0]
+        if voices.sum() > heard:
+            heard, last_heard = int(voices.sum()), tried
         del refused[plan.size // 2 :]
         _fill(members[before:], crowd[before:], labeller)
         yield from member_frames(members[: len(crowd)], _names(crowd), before, plan.size, k)
     _fill(members[len(crowd) :], refused, labeller)
-    count = len(crowd) + len(refused)
-    note = f"{len(crowd)} of {tried:,} candidates were admitted to the crowd."
-    if len(crowd) < plan.size:
-        note += f" It is short of the {plan.size} asked for, as the others were too like those already in."
-    votes = gather_votes(members[:count])
     return Panel(
-        votes,
+        gather_votes(members[: len(crowd) + len(refused)]),
         _names(crowd + refused),
-        admitted=np.arange(count) < len(crowd),
-        notes=(Note(note, "crowd", values={"admitted": len(crowd), "tried": tried}),),
+        voices=np.pad(voices, (0, len(refused))),
+        notes=(_admissions(voices, tried, "candidates", plan.size),),
     )
 
 
 def sift_partitions(panel: Panel, thresholds: Thresholds) -> Panel:
     """The user's own partitions, taken in turn. Their origin is unknown, so all count as independent."""
-    admitted = _admit(panel.overlaps, lambda first, second: 1.0, thresholds, 0, len(panel.names))
-    note = f"{admitted.sum()} of {len(admitted)} partitions were admitted to the crowd."
-    values = {"admitted": int(admitted.sum()), "tried": len(admitted)}
-    return replace(panel, admitted=admitted, notes=(*panel.notes, Note(note, "crowd", values=values)))
+    count = len(panel.names)
+    voices = _admit(panel.overlaps, lambda first, second: 1.0, thresholds, np.empty(0, np.int64), count)
+    return replace(panel, voices=voices, notes=(*panel.notes, _admissions(voices, count, "partitions")))
+
+
+def _admissions(voices: Ints, tried: int, kind: str, wanted: int = 0) -> Note:
+    admitted, heard = int(np.count_nonzero(voices)), int(voices.sum())
+    text = f"{admitted} of {tried:,} {kind} were admitted to the crowd."
+    if heard > admitted:
+        text += f" {counted(heard - admitted, 'other')} repeated a member, and added to its weight."
+    if heard < wanted:
+        text += f" It is short of the {wanted} asked for, as the rest were too like those already in."
+    return Note(text, "crowd", values={"admitted": admitted, "tried": tried})
 
 
 def start_independence(first: Floats, second: Floats) -> float:
     """The mean distance between greedily matched centres, over the largest such distance."""
-    distances = cdist(first, second)
+    distances = EUCLIDEAN.between(first, second)
     matched = []
     for _ in range(min(distances.shape)):
         one, other = np.unravel_index(distances.argmin(), distances.shape)
@@ -130,31 +137,31 @@ def _admit(
     overlaps: Overlaps,
     independence: Callable[[int, int], float],
     least: Thresholds,
-    already_in: int,
+    already_in: Ints,
     size: int,
-) -> Flags:
-    """A verdict on each member in turn, until the crowd has `size`.
+) -> Ints:
+    """The voices of each member in turn, 0 if it is not admitted, until the crowd has `size` voices.
 
     A candidate must differ from the crowd on average, and from its nearest member: that which holds its
-    clusters whole, and whose clusters it holds whole. A repeat is refused under any threshold.
+    clusters whole, and whose clusters it holds whole. A repeat is not admitted under any threshold.
     """
     likeness = overlaps.member_means(overlaps.apmm())
     apart = 1 - np.minimum(likeness, likeness.T)
-    verdicts = [True] * already_in
-    for candidate in range(already_in, len(likeness)):
+    voices = already_in.tolist() or [1]
+    for candidate in range(len(voices), len(likeness)):
         check_cancelled()
-        crowd = np.flatnonzero(verdicts)
-        if len(crowd) == size:
+        if sum(voices) == size:
             break
-        verdicts.append(
-            not len(crowd)
-            or bool(
-                1 - likeness[candidate, crowd].mean() >= least.diversity - 1e-12
-                and apart[candidate, crowd].min() >= max(least.diversity - 1e-12, 1e-9)
-                and np.mean([independence(candidate, int(other)) for other in crowd]) >= least.independence
-            )
-        )
-    return np.array(verdicts)
+        crowd = np.flatnonzero(voices)
+        voices.append(0)
+        if (
+            1 - likeness[candidate, crowd].mean() >= least.diversity - 1e-12
+            and np.mean([independence(candidate, int(other)) for other in crowd]) >= least.independence
+        ):
+            nearest = crowd[apart[candidate, crowd].argmin()]
+            is_new = apart[candidate, nearest] >= max(least.diversity - 1e-12, 1e-9)
+            voices[candidate if is_new else nearest] += 1
+    return np.array(voices, np.int64)
 
 
 def _fill(members: Array, applicants: list[_Applicant], labeller: Callable[[Member], Array]) -> None:

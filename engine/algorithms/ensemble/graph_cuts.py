@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
+import scipy  # its parts load when first used, and so do not delay the start
 
 from engine.algorithms.ensemble.coassociation import Sparse, grouping, indicator_of
 from engine.algorithms.ensemble.member_set import Panel
@@ -154,7 +154,7 @@ def _shared(indicator: Sparse, values: Floats) -> Sparse:
         np.searchsorted(holders.indptr, np.arange(0, holders.nnz, 50_000)).clip(0, holders.shape[0] - 1)
     )
     stretches = zip(edges, [*edges[1:], holders.shape[0]], strict=True)
-    return sparse.vstack(
+    return scipy.sparse.vstack(
         map_tasks(lambda ends: holders[ends[0] : ends[1]] @ indicator, stretches), format="csr"
     )
 

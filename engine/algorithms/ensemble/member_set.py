@@ -32,8 +32,8 @@ class Panel:
     names: tuple[str, ...]
     blanks: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """The clusters that only collect the rows that their member leaves without a label."""
-    admitted: Flags | None = None
-    """For each member, where some were turned away as they were made."""
+    voices: Ints | None = None
+    """In a crowd, how many candidates each member speaks for: 0 if it was turned away."""
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
 

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from engine.algorithms.ensemble.base_methods import ALGORITHMS, Algorithm
+from engine.algorithms.ensemble.base_methods import ALGORITHMS, Algorithm, Fitter
 from engine.algorithms.kmeans.quick_k import guess_k
 from engine.declaration import Settings
 from engine.distances.centres import cluster_means
@@ -103,11 +103,11 @@ def draw_drafts(plan: Plan) -> Iterator[Draft]:
 
 def make_members(space: Space, plan: Plan) -> Iterator[list[tuple[str, Array]]]:
     """Names and labels, a batch at a time. Sorted by k, a batch's members take about equally long."""
-
     labeller = labeller_for(space, plan)
+    shared: dict[str, Fitter] = {}
 
     def make(draft: Draft) -> tuple[str, Array]:
-        member = fit_member(space, plan, draft)
+        member = fit_member(space, plan, draft, shared)
         return member.name, labeller(member)
 
     drafts = sorted(islice(draw_drafts(plan), plan.size), key=lambda draft: draft.k)
@@ -134,7 +134,8 @@ def labeller_for(space: Space, plan: Plan) -> Callable[[Member], Array]:
     return labels
 
 
-def fit_member(space: Space, plan: Plan, draft: Draft) -> Member:
+def fit_member(space: Space, plan: Plan, draft: Draft, shared: dict[str, Fitter]) -> Member:
+    """`shared` keeps each algorithm's work on the whole table, such as a tree, for the next member."""
     algorithm, row_count = ALGORITHMS[draft.algorithm], len(space)
     most = algorithm.most_rows
     if row_count > most:
@@ -145,7 +146,11 @@ def fit_member(space: Space, plan: Plan, draft: Draft) -> Member:
     def seen(rows: Ints | None) -> Space:
         return _as_seen(space, rows, algorithm, plan.feature_share, draft.seed)
 
-    fit = algorithm.fit(seen(sample), draft.k, draft.seed)
+    sees_all = sample is None and plan.feature_share == 1
+    fitter = (shared.get(draft.algorithm) if sees_all else None) or algorithm.fitter(seen(sample))
+    if sees_all:
+        shared[draft.algorithm] = fitter
+    fit = fitter(draft.k, draft.seed)
     _, own_labels, sizes = compact(fit.labels)
 
     def start() -> Floats:

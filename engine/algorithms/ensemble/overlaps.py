@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
+import scipy  # its parts load when first used, and so do not delay the start
 
 from engine.algorithms.ensemble.coassociation import indicator_of
 from engine.algorithms.ensemble.votes import Votes
@@ -21,10 +21,13 @@ class Overlaps:
     """Of the member's labels among the cluster's rows."""
     squares: Floats
     """The sum of the squared sizes of the pieces into which the member cuts the cluster."""
-    best_match: Floats
-    """The NMI of the cluster with the member's cluster that holds most of it."""
-    majority_match: Floats
-    """Its NMI with the union of the member's clusters that lie mostly inside it."""
+    holder: Floats
+    """The size of the member's cluster that holds most of the cluster."""
+    held: Floats
+    """How many rows of the cluster that one holds."""
+    majority: Floats
+    """The size of the union of the member's clusters that lie mostly inside the cluster."""
+    held_by_majority: Floats
 
     def by_member(self, table: Floats) -> Floats:
         """The sum over each member's clusters."""
@@ -50,7 +53,12 @@ class Overlaps:
 
     def stability(self, measure: str) -> Floats:
         """Each cluster's mean agreement with the other members."""
-        table = {"nmi": self.majority_match, "max": self.best_match, "apmm": self.apmm()}[measure]
+        if measure == "apmm":
+            table = self.apmm()
+        else:
+            other = (self.holder, self.held) if measure == "max" else (self.majority, self.held_by_majority)
+            sizes = np.broadcast_to(self.sizes[:, None], self.held.shape)
+            table = _two_way_nmi(sizes, *other, len(self.votes.pattern_of_row))
         own = table[np.arange(len(table)), self.votes.member_of_cluster]
         return np.asarray((table.sum(axis=1) - own) / (table.shape[1] - 1) if table.shape[1] > 1 else own)
 
@@ -78,9 +86,9 @@ def diversity_of(agreement: Floats) -> Floats:
 
 def measure_overlaps(votes: Votes) -> Overlaps:
     first, owner, sizes = votes.first_cluster, votes.member_of_cluster, votes.cluster_sizes
-    member_count, row_count = len(votes.members), len(votes.pattern_of_row)
+    member_count = len(votes.members)
     indicator = votes.association().indicator
-    tables = np.zeros((4, member_count, len(sizes)))
+    tables = np.zeros((6, member_count, len(sizes)))
 
     def measure(start: int, stop: int) -> None:
         """A piece is the rows that a cluster shares with another, of one of these members."""
@@ -100,10 +108,12 @@ def measure_overlaps(votes: Votes) -> Overlaps:
         measures = (
             total(_bits(piece / own_size[cell])),
             total(piece**2),
-            _two_way_nmi(own_size, smallest_holder, largest, row_count),
-            _two_way_nmi(own_size, total(other_size * inside), total(piece * inside), row_count),
+            smallest_holder,
+            largest,
+            total(other_size * inside),
+            total(piece * inside),
         )
-        tables[:, start:stop] = np.reshape(measures, (4, stop - start, -1))
+        tables[:, start:stop] = np.reshape(measures, (6, stop - start, -1))
 
     map_chunks(measure, member_count, 1 + 500_000 // votes.patterns.size)
     return Overlaps(votes, sizes, *tables.transpose(0, 2, 1))
@@ -126,7 +136,7 @@ def _two_way_nmi(first: Floats, second: Floats, both: Floats, total: int) -> Flo
 
 
 def _bits(shares: Floats) -> Floats:
-    return np.asarray(-xlogy(shares, shares) / np.log(2))
+    return np.asarray(-scipy.special.xlogy(shares, shares) / np.log(2))
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

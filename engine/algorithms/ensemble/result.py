@@ -50,6 +50,14 @@ def by_weight(votes: Votes, ensemble: Ensemble) -> Association:
     return votes.association(ensemble.cluster_weights * ensemble.cluster_kept)
 
 
+def by_voices(votes: Votes, ensemble: Ensemble) -> Association:
+    """As shares of all the voices. In a saved run without weights, each member has one."""
+    if (voices := ensemble.cluster_weights) is None:
+        return equally(votes, ensemble)
+    usual = voices[votes.first_cluster[:-1][ensemble.kept]].mean()
+    return by_weight(votes, replace(ensemble, cluster_weights=voices / usual))
+
+
 def by_extended_evidence(votes: Votes, ensemble: Ensemble) -> Association:
     return votes.association(ensemble.cluster_kept, extended=True)
 

@@ -1,5 +1,7 @@
 """The ensembles' numbers: the worked example, and each sparse path against a dense reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, is_valid_linkage
@@ -11,6 +13,7 @@ from engine.algorithms.ensemble.consensus import build_tree
 from engine.algorithms.ensemble.crowd import start_independence
 from engine.algorithms.ensemble.graph_cuts import transfer_embedding
 from engine.algorithms.ensemble.overlaps import measure_overlaps
+from engine.algorithms.ensemble.result import by_voices
 from engine.algorithms.ensemble.selection import ranks
 from engine.algorithms.ensemble.votes import gather_votes
 from engine.measures.indexes import index_values
@@ -204,6 +207,18 @@ def test_the_crowd_turns_away_partitions_that_add_too_little():
     # APMM of the second against the first is 1 for every cluster; that of the third is well below.
     partitions = np.column_stack([WORKED[:, 0], WORKED[:, 0], WORKED[:, 1]])
     assert combine(partitions, "crowd", k=2).ensemble.kept.tolist() == [True, False, True]
+
+
+def test_a_repeat_adds_to_the_weight_of_the_member_that_it_repeats():
+    partitions = voronoi_partitions(3)[0][:, [0, 1, 2, 1, 1]]
+    result = combine(partitions, "crowd", k=3, diversity=0.01)
+    assert result.ensemble.kept.tolist() == [True, True, True, False, False]
+    assert "2 others repeated a member" in result.notes[-1]
+    shares = by_voices(votes := gather_votes(result.ensemble.members), result.ensemble)
+    held = shares.indicator[votes.pattern_of_row]
+    np.testing.assert_allclose((held @ shares.coupling @ held.T).toarray(), dense.coassociation(partitions))
+    unweighted = replace(result, ensemble=replace(result.ensemble, cluster_weights=None))
+    assert engine.recut(unweighted, None, 2).cluster_count == 2
 
 
 def test_the_transfer_cut_spans_the_eigenvectors_of_the_dense_formula():
