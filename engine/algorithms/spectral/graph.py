@@ -6,6 +6,7 @@ from engine.algorithms.hierarchy.leaves import leaves_of
 from engine.algorithms.hierarchy.spanning import spanning_tree
 from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.spectral.eigenvectors import Graph, improve_spectrum
+from engine.distances.components import connected_pieces
 from engine.distances.duplicates import distinct_points
 from engine.distances.ruler import EUCLIDEAN, Ruler
 from engine.distances.space import Space, as_space
@@ -50,9 +51,6 @@ def neighbour_graph(
     Outside the densest `dense_share` of the points links weaken, so cuts prefer to run through sparse places.
     A graph in pieces is joined by weak links across its shortest gaps, so near pieces are grouped first.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     count = len(points)
     if count == 1:
         return Graph(np.array([0, 1]), np.array([0]), np.ones(1))
@@ -61,22 +59,25 @@ def neighbour_graph(
     nearest, distances = nearest[:, 1:], distances[:, 1:]
     reach = np.maximum(distances.mean(axis=1), 1e-12 * distances.max() or 1.0)
     reach = np.minimum(reach, np.quantile(reach, dense_share))
-
-    def links(first: Ints, second: Ints, lengths: Floats) -> csr_array:
-        # The heavy tail keeps an outlier tied to its neighbours, so that it does not become a cluster.
-        weights = 1 / (1 + (lengths / reach[first]) * (lengths / reach[second])) ** 2
-        one_way = csr_array((np.maximum(weights, 1e-30), (first, second)), shape=(count, count))
-        return one_way + one_way.T
-
-    graph = links(np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel())
-    piece_count, piece = connected_components(graph, directed=False)
-    if piece_count > 1:
+    first, second, lengths = np.repeat(np.arange(count), neighbours), nearest.ravel(), distances.ravel()
+    if (piece := connected_pieces(count, first, second)).any():
         tree = spanning_tree(leaves_of(points, ruler))
         assert tree.leaves.first_rows is not None
-        first, second = tree.leaves.first_rows[tree.edges.first], tree.leaves.first_rows[tree.edges.second]
-        gaps = piece[first] != piece[second]
-        graph += links(first[gaps], second[gaps], tree.edges.heights[gaps])
-    return Graph(graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data)
+        one, other = tree.leaves.first_rows[tree.edges.first], tree.leaves.first_rows[tree.edges.second]
+        gaps = piece[one] != piece[other]
+        first, second = np.append(first, one[gaps]), np.append(second, other[gaps])
+        lengths = np.append(lengths, tree.edges.heights[gaps])
+    # The heavy tail keeps an outlier tied to its neighbours, so that it does not become a cluster.
+    weights = 1 / (1 + (lengths / reach[first]) * (lengths / reach[second])) ** 2
+    return _both_ways(count, first, second, np.maximum(weights, 1e-30))
+
+
+def _both_ways(count: int, first: Ints, second: Ints, weights: Floats) -> Graph:
+    """The weights of a link that both ends make are added."""
+    cells = np.append(first, second) * np.int64(count) + np.append(second, first)
+    cells, places = np.unique(cells, return_inverse=True)
+    starts = np.searchsorted(cells, np.arange(count + 1) * count)
+    return Graph(starts, cells % count, np.asarray(np.bincount(places, np.tile(weights, 2)), np.float64))
 
 
 def spectrum(graph: Graph, count: int, seed: int) -> tuple[Floats, Floats]:
