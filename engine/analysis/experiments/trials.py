@@ -3,8 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -14,6 +17,7 @@ import numpy as np
 from engine.algorithms.ensemble.pool import MemberPool
 from engine.analysis.ensemble_numbers import member_labels
 from engine.analysis.experiments.damage import damaged
+from engine.analysis.experiments.helpers import Crew
 from engine.analysis.experiments.plan import Plan, Source, Trial
 from engine.analysis.pipeline import analyse_table
 from engine.analysis.run import Run
@@ -24,6 +28,8 @@ from engine.measures.agreement import Overlap, overlap
 from engine.prepare.dataset import Dataset, prepare
 from engine.prepare.settings import Preparation
 from engine.support.diagnostics import log_error
+from engine.support.memory import available_memory
+from engine.support.threads import core_count
 from engine.tables.reading import SUFFIXES
 from engine.tables.table import Table
 
@@ -41,6 +47,12 @@ _AGREEMENTS = {
     "accuracy": Overlap.accuracy,
     "f_measure": Overlap.f_measure,
 }
+_LOADED_LATE = ("scipy.sparse", "scipy.special")
+"""Methods load these when they first need them, which must not count in a run's seconds."""
+_WORTH_HELP_SECONDS = 10
+"""A helper takes a few seconds to start."""
+_MOST_HELPERS, _BYTES_PER_HELPER = 7, 10**9
+_MOST_SHARED_ROWS, _MOST_SHARED_CELLS = 5_000, 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,24 +108,53 @@ def default_score(plan: Plan) -> str:
     return "nmi" if not plan.sources or any(source.groups for source in plan.sources) else "silhouette"
 
 
+@dataclass(frozen=True)
+class _Shared:
+    """What the trials of one form share."""
+
+    form: object
+    dataset: Dataset
+    pool: MemberPool = field(default_factory=MemberPool)
+    scored: dict[bytes, list[float]] = field(default_factory=dict)
+    """Each member's scores, by a digest of its labels."""
+
+
 class Bench:
     """Keeps what neighbouring trials share: the prepared data, and the ensembles' members."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._sources = {source.name: source for source in plan.sources}
-        self._prepared: tuple[object, Dataset] | None = None
-        self._pool = MemberPool()
+        self._shared: _Shared | None = None
 
     def outcomes(self, done: Collection[Trial]) -> Iterator[tuple[Trial, Outcome]]:
-        """Those of the trials that are still to do. One that fails does not end the rest."""
+        """Those of the trials that are still to do, in any order. One that fails does not end the rest."""
         trials = dict.fromkeys(cell.trial for cell in self._plan.cells if cell.trial not in done)
-        clock = _Clock(trials)
-        for number, trial in enumerate(trials):
-            report_progress(f"Run {number + 1:,} of {len(trials):,}{clock.time_left()}", number / len(trials))
+        crew = Crew(self.timed_outcome, (batch for _, batch in groupby(trials, _form)))
+        clock, may_hire = _Clock(trials), _most_helpers(self._plan)
+
+        def report(finished: int) -> None:
+            if finished < len(trials):
+                message = f"Run {finished + 1:,} of {len(trials):,}{clock.time_left(crew.size)}"
+                report_progress(message, finished / len(trials))
+
+        report(0)
+        with closing(crew.answers()) as answers:
+            for finished, (trial, (outcome, seconds)) in enumerate(answers, 1):
+                yield trial, outcome
+                clock.record(trial, seconds)
+                if may_hire and clock.seconds_left() > _WORTH_HELP_SECONDS:
+                    # A copy of the plan leaves its cells behind.
+                    crew.hire(may_hire, Bench(replace(self._plan)).timed_outcome)
+                    may_hire = 0
+                report(finished)
+
+    def timed_outcome(self, trial: Trial) -> tuple[Outcome, float]:
+        """With the seconds that all of it took, but for compiling."""
+        start = perf_counter()
+        with compiling_time() as compiling, unreported():
             try:
-                with clock.timing(trial), unreported():
-                    outcome = self._outcome(trial)
+                outcome = self._outcome(trial)
             except InputError as error:
                 outcome = Outcome(error=str(error))
             except Cancelled:
@@ -121,22 +162,25 @@ class Bench:
             except Exception as error:
                 log_error(error)
                 outcome = Outcome(error=f"The method failed on this data ({type(error).__name__}).")
-            yield trial, outcome
+        return outcome, perf_counter() - start - sum(compiling)
 
     def run(self, trial: Trial) -> Run:
-        dataset = self._dataset(trial)
-        with self._pool.in_use():
+        shared = self._shared_by(trial)
+        dataset = shared.dataset
+        with shared.pool.in_use():
             return analyse_table(
                 dataset.source, dataset.preparation, trial.method, trial.settings, prepared=dataset
             )
 
     def _outcome(self, trial: Trial) -> Outcome:
-        self._dataset(trial)
-        start = perf_counter() + self._pool.seconds_saved  # so that shared members count for every ensemble
+        shared = self._shared_by(trial)
+        for module in _LOADED_LATE:
+            import_module(module)
+        start = perf_counter() + shared.pool.seconds_saved  # so that shared members count for every ensemble
         with compiling_time() as compiling:
             run = self.run(trial)
-        seconds = max(0.0, perf_counter() + self._pool.seconds_saved - start - sum(compiling))
-        members = _member_scores(run)
+        seconds = max(0.0, perf_counter() + shared.pool.seconds_saved - start - sum(compiling))
+        members = _member_scores(run, shared.scored)
         return Outcome(
             k=run.result.cluster_count,
             scores={key: run.scores.values.get(key) for key in SCORES if key != "seconds"},
@@ -145,14 +189,14 @@ class Bench:
             members_best={key: max(values) for key, values in members.items()},
         )
 
-    def _dataset(self, trial: Trial) -> Dataset:
-        source, form = self._sources[trial.data], (trial.data, trial.damage, trial.seed)
-        if self._prepared is None or self._prepared[0] != form:
+    def _shared_by(self, trial: Trial) -> _Shared:
+        if self._shared is None or self._shared.form != _form(trial):
+            source = self._sources[trial.data]
             table = source.table
             if trial.damage:
                 table = damaged(table, source.preparation, *trial.damage, trial.seed)
-            self._prepared, self._pool = (form, prepare(table, source.preparation)), MemberPool()
-        return self._prepared[1]
+            self._shared = _Shared(_form(trial), prepare(table, source.preparation))
+        return self._shared
 
 
 class _Clock:
@@ -162,29 +206,44 @@ class _Clock:
         self._waiting = Counter((trial.data, trial.method) for trial in trials)
         self._taken: dict[tuple[str, str], float] = {}
 
-    @contextmanager
-    def timing(self, trial: Trial) -> Iterator[None]:
-        start, kind = perf_counter(), (trial.data, trial.method)
-        self._waiting[kind] -= 1
-        yield
-        self._taken[kind] = perf_counter() - start
+    def record(self, trial: Trial, seconds: float) -> None:
+        self._waiting[trial.data, trial.method] -= 1
+        self._taken[trial.data, trial.method] = seconds
 
-    def time_left(self) -> str:
+    def seconds_left(self) -> float:
+        usual = median(self._taken.values())
+        return sum(count * self._taken.get(kind, usual) for kind, count in self._waiting.items())
+
+    def time_left(self, workers: int) -> str:
         if not self._taken:
             return ""
-        usual = median(self._taken.values())
-        left = sum(count * self._taken.get(kind, usual) for kind, count in self._waiting.items())
+        left = self.seconds_left() / workers
         return f" · about {math.ceil(left)} s left" if left < 90 else f" · about {left / 60:,.0f} min left"
 
 
-def _member_scores(run: Run) -> dict[str, list[float]]:
+def _form(trial: Trial) -> object:
+    """Trials of one form have the same prepared data, and may share members."""
+    return trial.data, trial.damage, trial.seed
+
+
+def _most_helpers(plan: Plan) -> int:
+    """On a large table one run uses every core, and several at once might not fit in memory."""
+    tables = [source.table for source in plan.sources]
+    cells = sum(table.row_count * len(table.columns) for table in tables)
+    if cells > _MOST_SHARED_CELLS or any(table.row_count > _MOST_SHARED_ROWS for table in tables):
+        return 0
+    return min(core_count() - 1, _MOST_HELPERS, available_memory() // _BYTES_PER_HELPER)
+
+
+def _member_scores(run: Run, scored: dict[bytes, list[float]]) -> dict[str, tuple[float, ...]]:
     known = run.dataset.known
     if run.result.ensemble is None or known is None:
         return {}
-    judged = ((known >= 0) & (member >= 0) for member in member_labels(run.result))
-    tables = [
-        overlap(known[rows], m[rows])
-        for m, rows in zip(member_labels(run.result), judged, strict=True)
-        if rows.any()
-    ]
-    return {key: [score(table) for table in tables] for key, score in _AGREEMENTS.items()} if tables else {}
+    lines = []
+    for member in member_labels(run.result):
+        if (rows := (known >= 0) & (member >= 0)).any():
+            if (key := sha256(member.tobytes()).digest()) not in scored:
+                table = overlap(known[rows], member[rows])
+                scored[key] = [score(table) for score in _AGREEMENTS.values()]
+            lines.append(scored[key])
+    return dict(zip(_AGREEMENTS, zip(*lines, strict=True), strict=False))
