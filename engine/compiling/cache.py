@@ -5,6 +5,7 @@ tied to the source's path, and overlooks changes to the files that a kernel impo
 """
 
 import hashlib
+import io
 import os
 import pickle
 import re
@@ -21,6 +22,7 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.environment import Environment, _rebuild_env, lookup_environment
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -43,7 +45,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         for folder in filter(None, (SHIPPED, _own_folder())):
             with suppress(OSError, zlib.error):  # absent or damaged, so it is compiled again
                 stored = zlib.decompress((folder / self._entry(signature, context.codegen())).read_bytes())
-                return CompileResult._rebuild(context, *pickle.loads(stored))
+                return CompileResult._rebuild(context, *_Loader(io.BytesIO(stored)).load())
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -66,6 +68,21 @@ class KernelCache(NullCache):  # type: ignore[misc]
         place = (function.__module__, function.__qualname__, function.__code__.co_firstlineno)
         key = (self._source, place, closure, str(signature), codegen.magic_tuple(), _TOOLS)
         return f"{function.__name__[:40]}-{_digest(repr(key).encode())}.bin"
+
+
+class _Loader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return _environment if found is _rebuild_env else found
+
+
+def _environment(module: str, constants: list[object], name: str) -> Any:
+    """Numba would import its array functions, and SciPy with them, for globals that no kernel reads."""
+    if not module.startswith("numba.np.") or lookup_environment(name) is not None:
+        return _rebuild_env(module, constants, name)
+    environment = Environment._memo[name] = Environment({"__name__": module})
+    environment.consts[:], environment.env_name = constants, name
+    return environment
 
 
 def warmed_marker() -> Path | None:

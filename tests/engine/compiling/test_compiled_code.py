@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import engine
 from engine.compiling.compiler import kernel
 from engine.compiling.simd import LANES, WIDTH, below, choose, larger, least, load_leaf, repeat_leaf, store
 from engine.distances.leaf_search import occupied_lanes
@@ -62,16 +63,19 @@ def test_rows_taken_on_all_cores_equal_numpy(shape):
     assert np.array_equal(take_rows(values, rows), values[rows])
 
 
-def test_a_second_launch_compiles_nothing_and_loads_no_compiler():
+def test_a_second_launch_compiles_nothing_and_loads_neither_the_compiler_nor_scipy():
     code = """
 import json, sys, numpy, engine
 from numba.core.event import install_recorder
 with install_recorder("numba:compile") as compiled:
-    labels = engine.cluster(numpy.arange(8.0) // 4, "kmeans", k=2).labels
-print(json.dumps([labels.tolist(), len(compiled.buffer), "scipy.linalg" in sys.modules]))
+    labels = engine.cluster(numpy.arange(8.0) // 4, "spectral", k=2).labels
+for name in engine.methods.METHOD_NAMES:
+    engine.methods.get_method(name)
+slow = {"scipy.linalg", "scipy.sparse", "scipy.special", "numba.np.arrayobj"} & sys.modules.keys()
+print(json.dumps([labels.tolist(), len(compiled.buffer), sorted(slow)]))
 """
-    in_new_process(code)
-    assert in_new_process(code) == [[0] * 4 + [1] * 4, 0, False]
+    engine.cluster(np.arange(8.0) // 4, "spectral", k=2)
+    assert in_new_process(code) == [[0] * 4 + [1] * 4, 0, []]
 
 
 def test_a_blas_that_is_imported_during_a_job_keeps_to_one_thread():
