@@ -183,7 +183,7 @@ def save_recipe(path: Path | str, recipe: Recipe) -> None:
         **recipe.remembered.entries(),
     }
     with atomic_write(Path(path)) as temporary:
-        temporary.write_bytes(document_bytes("recipe", FORMAT_VERSION, entries))
+        temporary.write_bytes(document_bytes("recipe", FORMAT_VERSION, entries, LARGEST_RECIPE))
 
 
 def load_recipe(path: Path | str) -> Recipe:

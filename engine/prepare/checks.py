@@ -11,7 +11,7 @@ from engine.prepare.expressions import columns_in
 from engine.prepare.features import AMOUNTS, Columns
 from engine.prepare.grouping import likely_key
 from engine.prepare.notes import FILLED, filled_sentence, omitted_sentence
-from engine.prepare.rows import LACKING, Omitted, answers_apart, blanks
+from engine.prepare.rows import LACKING, Omitted, answers_apart
 from engine.prepare.same_rows import duplicate_rows, only_counts
 from engine.prepare.settings import Preparation
 from engine.prepare.steps import Steps
@@ -19,9 +19,8 @@ from engine.prepare.tokens import ExpressionError
 from engine.prepare.wild import GROSS, beyond
 from engine.support.arrays import Floats, Ints
 from engine.support.notes import Note, Remedy
-from engine.support.wording import counted
+from engine.support.wording import counted, excerpt, some_of
 from engine.tables.retyping import value_text
-from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column, Table
 
 MOST_ROWS_NAMED = 10_000
@@ -52,7 +51,7 @@ def gap_notes(columns: Columns, gaps: Ints, rows: Ints, rule: str) -> list[Note]
     if not len(gappy):
         return []
     named = {
-        name: column for name, column in columns.items() if column.missing and blanks(column)[gappy].any()
+        name: column for name, column in columns.items() if column.missing and column.blanks()[gappy].any()
     }
     remedies = [Remedy("Leave them out", steps={"missing": "drop"})] * (len(gappy) < len(rows))
     if len(named) == 1:

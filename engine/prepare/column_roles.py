@@ -11,10 +11,10 @@ from engine.jobs import check_cancelled
 from engine.prepare import vocabulary
 from engine.prepare.settings import Role
 from engine.support.arrays import Floats
+from engine.support.wording import excerpt
 from engine.tables.cells import as_text
 from engine.tables.numerals import is_missing_mark, is_number
 from engine.tables.retyping import is_yes_no
-from engine.tables.source import excerpt
 from engine.tables.table import Column, Table
 
 _GLANCE = 200  # most questions are settled by the first rows

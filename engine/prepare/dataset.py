@@ -23,10 +23,9 @@ from engine.prepare.steps import NO_STEPS, Steps, fit_steps
 from engine.prepare.working import Working, working_table
 from engine.support.arrays import Flags, Floats, Ints, Labels
 from engine.support.notes import Note, as_notes
-from engine.support.wording import counted
+from engine.support.wording import counted, some_of
 from engine.tables.column_names import find_columns
 from engine.tables.retyping import conformed
-from engine.tables.source import some_of
 from engine.tables.table import Column, Table
 
 if TYPE_CHECKING:

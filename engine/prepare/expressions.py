@@ -18,10 +18,10 @@ from engine.jobs import check_cancelled
 from engine.prepare.tokens import ExpressionError, Token, tokens_of, value_literal
 from engine.support.arrays import Flags
 from engine.support.memory import require_memory
+from engine.support.wording import excerpt, some_of
 from engine.tables.categories import in_order
 from engine.tables.frames import column_from
 from engine.tables.retyping import as_type, is_yes_no
-from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column, Table
 
 _DEEPEST = 30

@@ -98,9 +98,7 @@ def condition(column: Column, key: str, values: Sequence[str] = ()) -> str:
 
 
 def preview(working: Working, text: str, rows: int = 8) -> Preview:
-    table = working.table
-    if working.group_of_row is not None and not _is_about_groups(working, text):
-        table = working.source
+    table = working.table_for(text)
     column, shown = derived_column(table, "preview", text), range(min(rows, table.row_count))
     named = set(columns_in(table, text))
     inputs = {each.name: [each.text(row) for row in shown] for each in table.columns if each.name in named}
@@ -113,19 +111,8 @@ def preview(working: Working, text: str, rows: int = 8) -> Preview:
 
 def count_kept(working: Working, text: str) -> tuple[int, int]:
     """How many rows meet a condition, and how many there are."""
-    table = (
-        working.table if working.group_of_row is None or _is_about_groups(working, text) else working.source
-    )
+    table = working.table_for(text)
     return int(matching(table, text).sum()), table.row_count
-
-
-def _is_about_groups(working: Working, text: str) -> bool:
-    """Whether `text` is about the grouped table, as it is unless the source has all its columns."""
-    try:
-        columns_in(working.source, text)
-    except InputError:
-        return True
-    return False
 
 
 def _ends(columns: Sequence[Column]) -> tuple[float, float]:

@@ -149,8 +149,7 @@ def _summarised(table: Table, summary: Summary, groups: _Groups, expected: Colle
         table.columns[found[0]] if found else column_from(summary.column, evaluate(table, summary.column))
     )
     if how == "first":
-        filled = column.categories()[0] >= 0 if column.numbers is None else ~np.isnan(column.numbers)
-        first = _first(column, groups.first_where(filled))
+        first = _first(column, groups.first_where(~column.blanks()))
         if column_roles(replace(table, columns=(column,)))[0].type == "text":
             first = as_type(first, "text")
         return [
@@ -228,8 +227,7 @@ def _first(column: Column, rows: Ints) -> Column:
     taken = replace(
         column, cells=column.cells.gather(rows), numbers=numbers, coding=coding, heading=column.name
     )
-    absent = column.missing and (taken.categories()[0] < 0 if numbers is None else np.isnan(numbers)).sum()
-    return replace(taken, missing=int(absent))
+    return replace(taken, missing=column.missing and int(taken.blanks().sum()))
 
 
 def _steady_columns(key: Column, columns: list[Column]) -> list[Column]:

@@ -1,8 +1,6 @@
 """Tables whose cells compare each row with every other: distances, similarities and correlations."""
 
-import re
 from dataclasses import dataclass
-from typing import NoReturn
 
 import numpy as np
 
@@ -10,6 +8,7 @@ from engine.errors import InputError
 from engine.support.arrays import Flags, Floats, Ints
 from engine.support.memory import require_memory
 from engine.support.notes import Note, RemediableError, Remedy
+from engine.tables.inference.square import name_key
 from engine.tables.table import Column, Table
 
 _FEWEST_ROWS, _FEWEST_UNNAMED_ROWS = 3, 4
@@ -30,23 +29,19 @@ class Square:
         count = table.row_count
         if not _FEWEST_ROWS <= count <= len(table.columns) <= count + 20:
             return None
-        numeric = {
-            _key(column.name): at
-            for at, column in enumerate(table.columns)
-            if column.kind == "number" or column.missing == count
-        }
-        for at, names in enumerate(table.columns[:2]):
-            places = [numeric.get(_key(names.text(row)), at) for row in range(count)]
-            if len({at, *places}) == count + 1:
-                return cls(table, np.array(places), True)
-        places = [
+        measures = [
             at
             for at, column in enumerate(table.columns)
             if column.kind == "number" or column.missing == count
         ]
-        if len(places) == count + 1 and places[0] == 0:  # row numbers
-            places = places[1:]
-        return cls(table, np.array(places), False) if len(places) == count else None
+        numeric = {name_key(table.columns[at].name): at for at in measures}
+        for at, names in enumerate(table.columns[:2]):
+            places = [numeric.get(name_key(names.text(row)), at) for row in range(count)]
+            if len({at, *places}) == count + 1:
+                return cls(table, np.array(places), True)
+        if len(measures) == count + 1 and measures[0] == 0:  # row numbers
+            measures = measures[1:]
+        return cls(table, np.array(measures), False) if len(measures) == count else None
 
     def kind(self) -> str:
         """A key of MATRIX_KINDS, or "" for an ordinary table."""
@@ -113,7 +108,9 @@ def suggested_matrix(table: Table) -> str:
 
 
 def square_of(table: Table) -> Square:
-    return Square.of(table) or _refuse_shape(table)
+    if square := Square.of(table):
+        return square
+    raise RemediableError(f"{table.name} is not square: distances need a column for each row.", _ORDINARY)
 
 
 def matrix_notes(table: Table, kind: str) -> list[Note]:
@@ -135,10 +132,6 @@ def matrix_notes(table: Table, kind: str) -> list[Note]:
     return [Note(text, "looks_like_matrix", "info" if found == "distances" else "check", remedies=[remedy])]
 
 
-def _refuse_shape(table: Table) -> NoReturn:
-    raise RemediableError(f"{table.name} is not square: distances need a column for each row.", _ORDINARY)
-
-
 def _as_distances(cells: Floats, kind: str, highest: float) -> Floats:
     return cells if kind == "distances" else np.maximum(max(highest, 1) - cells, 0)
 
@@ -151,8 +144,3 @@ def _stacked(columns: list[Column]) -> Floats:
 
 def _lopsided(cells: Floats) -> Flags:
     return np.asarray(np.abs(cells / 2 - cells.T / 2) > _TOLERANCE / 2 * np.nanmax(np.abs(cells)))
-
-
-def _key(name: str) -> str:
-    """R writes the heading "Hook of Holland" as Hook.of.Holland, and 1 as X1."""
-    return re.sub(r"^x(?=\d)|[\W_]", "", name.casefold()) or name

@@ -9,8 +9,7 @@ from engine.prepare.steps import Steps
 from engine.prepare.working import Working
 from engine.support.arrays import Ints
 from engine.support.notes import Note
-from engine.support.wording import counted, listed, percent_text
-from engine.tables.source import some_of
+from engine.support.wording import counted, listed, percent_text, some_of
 
 FILLED = {
     "nearest": "from the nearest rows",

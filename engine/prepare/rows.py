@@ -14,7 +14,7 @@ from engine.prepare.settings import ColumnSpec, Preparation
 from engine.prepare.vocabulary import DEMOGRAPHICS, words_of
 from engine.prepare.working import Working
 from engine.support.arrays import Flags, Floats, Ints
-from engine.tables.source import excerpt
+from engine.support.wording import excerpt
 from engine.tables.table import Column, Table
 
 Omitted = dict[str, Ints]
@@ -32,7 +32,7 @@ def chosen_rows(working: Working, preparation: Preparation) -> tuple[Flags, Omit
     kept, omitted = np.ones(working.table.row_count, bool), Omitted()
     for reason, gone in _exclusions(working, preparation):
         if len(rows := np.flatnonzero(gone & kept)):
-            omitted[reason] = np.union1d(omitted.get(reason, rows), rows) if reason in omitted else rows
+            omitted[reason] = np.union1d(omitted[reason], rows) if reason in omitted else rows
             kept[rows] = False
             if not kept.any():
                 raise InputError(f"No row is left once those are left out {reason}.")
@@ -47,7 +47,7 @@ def usable_rows(
     for column in columns.values():
         if column.missing:
             check_cancelled()
-            gaps += blanks(column)
+            gaps += column.blanks()
     is_place = {spec.type for spec in specs} == {"latitude", "longitude"}  # half of which is none
     allowed = len(specs) // 2
     if preparation.keep_partial and sum(spec.type in AMOUNTS for spec in specs) < len(specs) / 2:
@@ -61,10 +61,6 @@ def usable_rows(
     if not len(rows):
         raise InputError("Every row lacks most of the features. Ignore the emptiest columns.")
     return gaps, rows, {INCOMPLETE if rule == "drop" else LACKING: unusable} if len(unusable) else {}
-
-
-def blanks(column: Column) -> Flags:
-    return column.categories()[0] < 0 if column.numbers is None else np.isnan(column.numbers)
 
 
 def answers_apart(table: Table) -> Ints | None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from engine.errors import InputError
 from engine.support.documents import did_you_mean
-from engine.tables.source import excerpt
+from engine.support.wording import excerpt
 
 LONGEST_EXPRESSION = 20_000
 MOST_TOKENS = 2_000

@@ -15,9 +15,9 @@ from engine.prepare.tokens import ExpressionError
 from engine.support.arrays import Labels
 from engine.support.documents import quoted
 from engine.support.memory import require_memory
+from engine.support.wording import excerpt
 from engine.tables.column_names import find_columns
 from engine.tables.frames import column_from
-from engine.tables.source import excerpt
 from engine.tables.table import Column, Table
 
 MOST_DERIVED = 500
@@ -34,6 +34,12 @@ class Working:
     """If it is grouped, its row for each row of the source, or -1."""
     early_filters: tuple[str, ...] = ()
     """Those that chose rows of the source, before grouping."""
+    ungrouped: Table | None = None
+    """If it is grouped, the source with the new columns that were worked out before that."""
+
+    def table_for(self, text: str) -> Table:
+        """The one that an expression is worked out on."""
+        return self.ungrouped if self.ungrouped and _applies(self.ungrouped, text) else self.table
 
     @property
     def made(self) -> frozenset[str]:
@@ -74,8 +80,9 @@ def working_table(data: Table | Working, preparation: Preparation) -> Working:
         kept[duplicate_rows(source)] = False
     key = table.columns[find_columns(table, [per.column])[0]].name
     per = replace(per, column=key, summaries=per.summaries or default_summaries(table, key))
-    table, group_of_row = grouped(table, per, kept, [spec.name for spec in preparation.columns])
-    return Working(source, _with_derived(table, later), replace(preparation, per=per), group_of_row, early)
+    groups, group_of_row = grouped(table, per, kept, [spec.name for spec in preparation.columns])
+    steps = replace(preparation, per=per)
+    return Working(source, _with_derived(groups, later), steps, group_of_row, early, table)
 
 
 def derived_column(table: Table, name: str, text: str) -> Column:

@@ -10,6 +10,7 @@ from engine.tables.table import Table
 SUFFIX = ".cstudio"
 FORMAT_VERSION = 2
 INDEX_NAME = "project.json"
+LARGEST_INDEX = 200 * 10**6
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ def save_experiment(path: Path | str, plan: Plan, outcomes: Mapping[Trial, Outco
             "entrants": [vars(entrant) for entrant in plan.entrants],
             "trials": [_trial_entries(trial, outcomes[trial]) for trial in trials],
         }
-        archive.add_bytes(_INDEX_NAME, document_bytes("experiment", FORMAT_VERSION, entries))
+        archive.add_bytes(_INDEX_NAME, document_bytes("experiment", FORMAT_VERSION, entries, _LARGEST_INDEX))
         archive.write(temporary)
 
 

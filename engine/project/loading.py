@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.methods import METHOD_NAMES
 from engine.prepare.stored import read_preparation
 from engine.project.archive import ArchiveReader
-from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
+from engine.project.contents import FORMAT_VERSION, INDEX_NAME, LARGEST_INDEX, Project
 from engine.project.datasets import read_dataset
 from engine.project.runs import read_run, usable_settings
 from engine.project.upgrading import upgraded
@@ -16,8 +16,6 @@ from engine.support.documents import Section, read_document
 from engine.support.paths import reachable
 from engine.tables.storing import table_from_bytes
 from engine.tables.table import Table
-
-LARGEST_INDEX = 200 * 10**6
 
 
 def load_project(path: Path | str) -> Project:

@@ -7,17 +7,22 @@ import numpy as np
 from engine.analysis.run import Operation
 from engine.declaration import Method
 from engine.methods import METHOD_NAMES, get_method
+from engine.prepare.dataset import Dataset
 from engine.project.archive import ArchiveReader
 from engine.project.arrays import FINITE, SHARES, Arrays, is_tree
 from engine.results import NOISE, Candidate, Ensemble, Result
 from engine.support.documents import Section
 from engine.support.stored_notes import read_notes
 
+_WITHOUT_DEFAULT = ("epsilon", "m", "covariance")
+"""Settings that a run finds for itself, and without which its result cannot be told or applied."""
+
 
 def read_result(
-    section: Section, archive: ArchiveReader, shape: tuple[int, ...], clusters: int, operation: Operation
+    section: Section, archive: ArchiveReader, dataset: Dataset, rows: int, clusters: int, operation: Operation
 ) -> Result:
-    rows, columns = shape
+    """For `rows` of the dataset's rows: all of them, or those of a cluster that was split."""
+    columns = dataset.matrix.shape[1]
     arrays = Arrays(section, archive)
     method = get_method(section.choice("method", METHOD_NAMES))
     statistics, model = section.section("statistics"), section.section("model")
@@ -39,12 +44,12 @@ def read_result(
         statistics={key: statistics.number(key) for key in statistics.entries},
         model={key: archive.read_array(model.text(key)) for key in model.entries},
         method=method.name,
-        settings=_with_defaults(_read_used_settings(section.section("settings"), method), method),
+        settings=_with_defaults(_read_used_settings(section.section("settings"), method), method, dataset),
     )
     if operation in ("run", "cut") and (fault := method.fault_in(result, rows, columns)):
         arrays.check(fault, False, "is missing, or does not fit these rows")
-    if result.core is not None:
-        arrays.check("settings.epsilon", result.settings.get("epsilon") is not None, "is missing")
+    for name in filter(method.parameter, _WITHOUT_DEFAULT):
+        arrays.check(f"settings.{name}", result.settings.get(name) is not None, "is missing")
     if result.centers is not None:
         arrays.check("centers", len(result.centers) >= result.cluster_count, "lacks a cluster")
     if result.memberships is not None:
@@ -106,9 +111,9 @@ def _read_used_settings(section: Section, method: Method) -> dict[str, Any]:
     return settings
 
 
-def _with_defaults(settings: dict[str, Any], method: Method) -> dict[str, Any]:
+def _with_defaults(settings: dict[str, Any], method: Method, dataset: Dataset) -> dict[str, Any]:
     """A later release may have a setting that the run never had."""
-    absent = (
-        p for p in method.parameters if settings.get(p.name) is None and not (p.unset or p.accepts_array)
-    )
-    return settings | {parameter.name: parameter.default for parameter in absent}
+    defaults = {p.name: p.default for p in method.parameters if not (p.unset or p.accepts_array)}
+    if method.parameter("metric"):
+        defaults["metric"] = "precomputed" if dataset.preparation.matrix else "euclidean"
+    return settings | {name: value for name, value in defaults.items() if settings.get(name) is None}

@@ -24,14 +24,17 @@ def read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) 
     dataset = datasets[section.whole("dataset", maximum=len(datasets) - 1)]
     edits, base = read_edits(section), section.section("unedited")
     clusters, operation = _clusters(base if edits else section), _operation(base if edits else section)
-    result = read_result(section.section("result"), archive, dataset.matrix.shape, len(clusters), operation)
+    result = read_result(
+        section.section("result"), archive, dataset, len(dataset.rows), len(clusters), operation
+    )
     run = make_run(dataset, result, usable_settings(result.method, section.section("given")))
     run = replace(run, clusters=clusters, operation=operation)
     for edit, entry in zip(edits, section.sections("edits"), strict=True):
         if edit.operation == "split":
             rows = int(np.isin(run.result.labels, edit.labels).sum())
-            shape = (rows, dataset.matrix.shape[1])
-            edit = replace(edit, result=read_result(entry.section("result"), archive, shape, rows, "run"))
+            edit = replace(
+                edit, result=read_result(entry.section("result"), archive, dataset, rows, rows, "run")
+            )
         run = edited(run, edit)
     if len(clusters := _clusters(section)) != len(run.clusters):
         raise section.refusal("clusters", "one for each cluster that the edits leave")

@@ -12,7 +12,7 @@ from engine.analysis.run import Run
 from engine.jobs import report_progress
 from engine.prepare.stored import preparation_entries
 from engine.project.archive import ArchiveWriter
-from engine.project.contents import FORMAT_VERSION, INDEX_NAME, Project
+from engine.project.contents import FORMAT_VERSION, INDEX_NAME, LARGEST_INDEX, Project
 from engine.project.datasets import dataset_entries
 from engine.results import Result
 from engine.support.documents import document_bytes, json_number
@@ -26,7 +26,7 @@ from engine.tables.table import Table
 def save_project(path: Path | str, project: Project) -> None:
     with atomic_write(path) as temporary:
         archive = ArchiveWriter()
-        index = document_bytes("project", FORMAT_VERSION, _project_entries(project, archive))
+        index = document_bytes("project", FORMAT_VERSION, _project_entries(project, archive), LARGEST_INDEX)
         archive.add_bytes(INDEX_NAME, index)
         archive.write(temporary)
 

@@ -13,10 +13,17 @@ import numpy as np
 from engine.errors import InputError
 
 
-def document_bytes(kind: str, version: int, entries: Mapping[str, Any]) -> bytes:
+def document_bytes(kind: str, version: int, entries: Mapping[str, Any], largest: int) -> bytes:
+    """`largest` is the reader's limit, so that nothing is saved that would not open."""
     document = {"format": _format_name(kind), "version": version, **entries}
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=2, default=_plain)
-    return (text + "\n").encode(errors="backslashreplace")
+    data = (text + "\n").encode(errors="backslashreplace")
+    if len(data) > largest:
+        raise InputError(
+            f"The {kind} was not saved: its choices and notes take over {largest // 10**6:,} MB. "
+            "Leave rows out with a filter, not one by one."
+        )
+    return data
 
 
 def read_document(data: bytes, kind: str, newest_version: int) -> "Section":

@@ -40,3 +40,15 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def some_of(items: Sequence[str], total: int | None = None) -> str:
+    """The first few, and how many more there are."""
+    more = (total or len(items)) - len(items[:5])
+    return listed([*items[:5], f"{more:,} more"] if more else items)
+
+
+def excerpt(text: str) -> str:
+    """A cell or a name in quotation marks, short enough for a message."""
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in text[:200]).split())
+    return f'"{line[:30]}…"' if len(line) > 30 else f'"{line}"'

@@ -82,6 +82,11 @@ def read_days(cells: pl.Series, *, day_first: bool = False) -> Days:
     return Days(numbers, ambiguous)
 
 
+def are_times_of_day(days: Floats) -> bool:
+    """Times without a date fall within the first day."""
+    return not ((days < 0) | (days >= 1)).any()
+
+
 def compact_days(numbers: Floats) -> Floats:
     """From numbers such as 19970101. NaN for any other."""
     plausible = (numbers >= 1900_01_01) & (numbers <= 2100_12_31) & (numbers == np.rint(numbers))

@@ -12,14 +12,13 @@ from engine.jobs import report_progress
 from engine.support.arrays import Ints
 from engine.support.notes import Note
 from engine.support.threads import map_tasks
-from engine.support.wording import counted
+from engine.support.wording import counted, some_of
 from engine.support.writing import atomic_write
 from engine.tables.cells import frame_of
 from engine.tables.formats.library_calls import call_library
 from engine.tables.formats.text_export import write_text
 from engine.tables.outgoing import Outgoing
 from engine.tables.plain_numbers import find_numerals
-from engine.tables.source import some_of
 from engine.tables.table import Table
 
 EXPORT_SUFFIXES = {

@@ -16,7 +16,7 @@ _WITH_EXPONENT = _PLAIN.replace("$", "[eE][-+]?[0-9]+$")
 IDENTIFIER = r"^(0[0-9]+|-?[0-9]{16,}([.,]0*)?|-0)$"  # a number would drop the zeros, or the digits after 15
 _TOO_PRECISE = r"^-?[0.,]*[1-9]([.,]?[0-9]){16}[0-9.,]*[1-9]0*$"  # more than the 17 digits of a float
 _LONGEST = 25  # as NumPy writes a float
-_MOST_DECIMALS = 15
+MOST_DECIMALS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Numerals:
             return numbers.cast(pl.Int64)
         if not (self.padded & (self.places > 1)).any():  # 3.0 is how a float is written, and 1.50 is not
             return numbers
-        if places.min() == places.max() <= _MOST_DECIMALS:
+        if places.min() == places.max() <= MOST_DECIMALS:
             return texts.str.replace(",", ".", literal=True).cast(
                 pl.Decimal(38, int(places[0])), strict=False
             )

@@ -10,15 +10,15 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.support.arrays import Floats
+from engine.support.wording import excerpt
 from engine.tables.categories import in_order
 from engine.tables.cells import as_text, clock_texts, spread_sample
-from engine.tables.dates import DAY_SECONDS, days_from_numbers, read_days
+from engine.tables.dates import DAY_SECONDS, are_times_of_day, days_from_numbers, read_days
 from engine.tables.inference.codes import with_codes_missing
 from engine.tables.inference.scale_words import NO_ANSWER, find_order
 from engine.tables.inference.times import seconds_of
 from engine.tables.inference.units_and_scales import units_in
 from engine.tables.numerals import find_decimal, plain_digits, read_numbers
-from engine.tables.source import excerpt
 from engine.tables.table import Coding, Column, Kind
 
 _YES = re.compile(
@@ -111,7 +111,7 @@ def value_text(column: Column, number: float) -> str:
         return str(clock_texts(pl.Series([round(rounded * 10**6)]))[0])
     if column.kind == "date" and abs(number) < 700_000:
         moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(days=number)
-        is_clock = column.numbers is not None and not (np.abs(column.numbers[:1000] - 0.5) > 0.5).any()
+        is_clock = column.numbers is not None and are_times_of_day(column.numbers[:1000])
         return f"{moment:%H:%M}" if is_clock else moment.date().isoformat()
     return f"{number:,.6g}"
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from engine.errors import InputError
 from engine.support.notes import Note
-from engine.support.wording import listed
+from engine.support.wording import excerpt, some_of
 from engine.tables.table import AsideRow, Codebook, Hint, ReadOptions
 
 
@@ -43,18 +43,6 @@ class Source:
     @property
     def row_count(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
-
-
-def some_of(items: Sequence[str], total: int | None = None) -> str:
-    """The first few, and how many more there are."""
-    more = (total or len(items)) - len(items[:5])
-    return listed([*items[:5], f"{more:,} more"] if more else items)
-
-
-def excerpt(text: str) -> str:
-    """A cell or a name in quotation marks, short enough for a message."""
-    line = " ".join("".join(letter if letter.isprintable() else " " for letter in text[:200]).split())
-    return f'"{line[:30]}…"' if len(line) > 30 else f'"{line}"'
 
 
 def chosen_sheet(options: ReadOptions, sheets: Sequence[str]) -> str | None:

@@ -5,9 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+import numpy as np
 import polars as pl
 
-from engine.support.arrays import Floats, Labels
+from engine.support.arrays import Flags, Floats, Labels
 from engine.support.notes import Note
 from engine.tables.categories import number_categories, text_categories
 from engine.tables.cells import as_text
@@ -80,6 +81,9 @@ class Column:
     def categories(self) -> Coding:
         """In the order of the levels or of the value labels, and else sorted."""
         return self.coding or self._categories
+
+    def blanks(self) -> Flags:
+        return self.categories()[0] < 0 if self.numbers is None else np.isnan(self.numbers)
 
     @cached_property
     def _categories(self) -> Coding:

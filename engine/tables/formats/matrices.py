@@ -12,10 +12,11 @@ import polars as pl
 from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.support.arrays import Array
+from engine.support.wording import excerpt
 from engine.tables.formats.library_calls import call_library
 from engine.tables.formats.matlab_check import check_matlab
 from engine.tables.limits import MOST_COLUMNS, check_shape
-from engine.tables.source import RawColumn, Source, chosen_sheet, excerpt, self_described
+from engine.tables.source import RawColumn, Source, chosen_sheet, self_described
 from engine.tables.table import Hint, ReadOptions
 
 _LABEL_NAME = re.compile(

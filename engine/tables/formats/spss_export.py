@@ -17,11 +17,11 @@ from engine.jobs import check_cancelled, report_progress
 from engine.support.arrays import Floats, Ints
 from engine.support.memory import require_memory
 from engine.support.notes import Note
+from engine.support.wording import some_of
 from engine.tables.cells import as_text
-from engine.tables.dates import DAY_SECONDS
+from engine.tables.dates import DAY_SECONDS, are_times_of_day
 from engine.tables.numerals import is_missing_mark, read_numbers
 from engine.tables.plain_numbers import IDENTIFIER
-from engine.tables.source import some_of
 from engine.tables.table import Column, Table
 
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
@@ -105,7 +105,7 @@ def _variable(column: Column, decimal: str) -> _Variable:
     if cells.dtype == pl.Duration or (numbers is not None and column.kind == "duration" and not book):
         variable.values, variable.display = _series(numbers), "TIME11"
     elif numbers is not None and column.kind == "date" and cells.dtype == pl.String and not book:
-        is_clock, timed = (np.abs(numbers - 0.5) > 0.5).sum() == 0, (numbers % 1 > 0).any()
+        is_clock, timed = are_times_of_day(numbers), (numbers % 1 > 0).any()
         variable.values = _series(np.rint((numbers + (not is_clock) * _DAYS_FROM_1582_TO_1970) * DAY_SECONDS))
         variable.display = "TIME8" if is_clock else "DATETIME20" if timed else "SDATE10"
     elif column.levels and not book and column.missing == _blank_count(cells):

@@ -21,10 +21,9 @@ from engine.tables.dates import DAY_SECONDS, SPREADSHEET_DAYS_TO_1970, read_days
 from engine.tables.durations import read_seconds
 from engine.tables.formats.library_calls import call_library
 from engine.tables.outgoing import Outgoing
-from engine.tables.plain_numbers import Numerals, find_numerals
+from engine.tables.plain_numbers import MOST_DECIMALS, Numerals, find_numerals
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _LONGEST_NAME = 1_048_576, 16_384, 32_767, 31
-_MOST_DECIMALS = 15
 _BATCH_CELLS = 20_000
 _ROWS_SHARE = 0.5  # of the time; packing takes the rest
 
@@ -171,6 +170,6 @@ def _display(numerals: Numerals) -> str:
     """Decimals that end in 0 are shown. 3.0 beside 2.25 is only how a program writes 3."""
     places = numerals.places[~np.isnan(numerals.numbers)]
     padded = numerals.padded[~np.isnan(numerals.numbers)]
-    if not padded.any() or places.min() < 0 or places.max() > _MOST_DECIMALS:
+    if not padded.any() or places.min() < 0 or places.max() > MOST_DECIMALS:
         return "General"
     return "0." + "0" * int(places.max()) if places[padded].max() == places.max() else "General"

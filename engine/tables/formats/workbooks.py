@@ -14,14 +14,14 @@ from engine.errors import InputError
 from engine.jobs import check_cancelled, report_progress
 from engine.support.notes import Note
 from engine.support.threads import map_tasks
-from engine.support.wording import counted
+from engine.support.wording import counted, excerpt
 from engine.tables.cells import as_text, frame_of
 from engine.tables.formats.library_calls import call_library, read_apart
 from engine.tables.formats.sheet_markup import Blanks, check_extent, find_blanks
 from engine.tables.inference.header import TOP_ROWS
 from engine.tables.inference.layout import lay_out
 from engine.tables.limits import check_shape, check_size
-from engine.tables.source import Source, chosen_sheet, excerpt
+from engine.tables.source import Source, chosen_sheet
 from engine.tables.table import ReadOptions
 
 _LARGE_FILE = 1_500_000

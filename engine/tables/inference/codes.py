@@ -10,9 +10,8 @@ import polars as pl
 from engine.jobs import check_cancelled
 from engine.support.arrays import Floats
 from engine.support.notes import Note, Remedy
-from engine.support.wording import counted, listed
+from engine.support.wording import counted, listed, some_of
 from engine.tables.numerals import read_numbers
-from engine.tables.source import some_of
 from engine.tables.table import Column
 
 _NINES = {float("9" * digits + tail) for digits in range(2, 11) for tail in ("", ".9", ".99")}

@@ -17,7 +17,7 @@ from engine.jobs import report_progress
 from engine.support.arrays import Flags, Floats
 from engine.support.notes import Note, Remedy
 from engine.support.threads import map_chunks
-from engine.support.wording import counted
+from engine.support.wording import counted, excerpt, some_of
 from engine.tables.cells import CHUNK_CELLS, as_text, spread_sample
 from engine.tables.inference.stand_ins import StandIns
 from engine.tables.inference.units_and_scales import read_worded
@@ -29,7 +29,7 @@ from engine.tables.numerals import (
     is_number,
     read_numbers,
 )
-from engine.tables.source import RawColumn, excerpt, some_of
+from engine.tables.source import RawColumn
 from engine.tables.table import Column, Kind
 
 _SAMPLE_CELLS = 2000

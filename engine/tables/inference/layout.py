@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.jobs import check_cancelled
 from engine.support.arrays import Ints
 from engine.support.notes import Note, Remedy
-from engine.support.wording import counted, listed
+from engine.support.wording import counted, excerpt, listed, some_of
 from engine.tables.cells import is_blank, rows_at
 from engine.tables.inference.asides import (
     aggregate_count,
@@ -25,7 +25,7 @@ from engine.tables.inference.header import Top, find_start
 from engine.tables.inference.orange import declared_hint, orange_rows, with_prefixes_read
 from engine.tables.inference.square import find_square
 from engine.tables.numerals import is_missing_mark, is_number
-from engine.tables.source import RawColumn, Source, excerpt, some_of
+from engine.tables.source import RawColumn, Source
 from engine.tables.table import AsideRow, ReadOptions
 
 _FOOTER_ROWS = 40

@@ -58,7 +58,11 @@ def _under_names(
     corner, names = (headings[0], headings[1:]) if len(headings) > count else ("", headings)
     if is_number(pl.Series([corner])).any():  # a symmetric matrix without names matches itself too
         return []
-    across, down, cells = list(map(_key, names)), list(map(_key, labels)), body.get_columns()[1 : count + 1]
+    across, down, cells = (
+        list(map(name_key, names)),
+        list(map(name_key, labels)),
+        body.get_columns()[1 : count + 1],
+    )
     sizes, rising = filled[:, 1:].sum(axis=1), np.arange(1, count + 1)
     if across == down and count >= _FEWEST:
         return _named(corner, names, body.to_series(), _aligned(cells, filled[:, 1:]))
@@ -115,6 +119,6 @@ def _named(corner: str, names: Sequence[str], labels: pl.Series, cells: list[pl.
     return [RawColumn(corner, labels, "name"), *map(RawColumn, names, cells)]
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """R writes the headings "New York" and "1" as New.York and X1."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", "", name.casefold()))
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", "", name.casefold())) or name

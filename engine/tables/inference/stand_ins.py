@@ -9,9 +9,8 @@ import polars as pl
 
 from engine.support.arrays import Flags, Floats, Ints
 from engine.support.notes import Note, Remedy
-from engine.support.wording import counted
+from engine.support.wording import counted, excerpt, some_of
 from engine.tables.numerals import OTHER_DECIMAL, is_error, is_number, read_numbers
-from engine.tables.source import excerpt, some_of
 from engine.tables.table import Column
 
 Found: TypeAlias = Mapping[str, Sequence[int]]

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from engine.support.notes import Note, Remedy
-from engine.support.wording import counted
+from engine.support.wording import counted, excerpt, some_of
 from engine.tables.cells import as_text, split_rows
 from engine.tables.limits import check_shape
 from engine.tables.numerals import is_missing_mark, is_number
-from engine.tables.source import RawColumn, Source, excerpt, some_of
+from engine.tables.source import RawColumn, Source
 from engine.tables.table import Column
 
 _GENES = re.compile(r"\b(gene|probe(set)?|id.ref|transcript|ensembl|otu|asv)s?(\b|_|id)", re.IGNORECASE)

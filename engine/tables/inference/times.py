@@ -10,12 +10,12 @@ import polars as pl
 from engine.support.arrays import Floats
 from engine.support.notes import Note, Remedy
 from engine.support.threads import map_tasks
+from engine.support.wording import excerpt
 from engine.tables.cells import as_text, first_texts, spread_sample
-from engine.tables.dates import DAY_SECONDS, compact_days, read_days
+from engine.tables.dates import DAY_SECONDS, are_times_of_day, compact_days, read_days
 from engine.tables.durations import read_seconds
 from engine.tables.inference.column_types import unreadable_note
 from engine.tables.numerals import is_missing_mark
-from engine.tables.source import excerpt
 from engine.tables.table import Column, Kind, ReadOptions
 
 _MOST_NOTES = 8
@@ -41,9 +41,7 @@ def with_times(columns: Sequence[Column], options: ReadOptions) -> tuple[list[Co
     has_durations = any(column.kind == "duration" for column, _ in done)
     mended, notes = list(columns), list[Note]()
     for at, (column, told) in zip(timed, done, strict=True):
-        is_clock = (
-            column.kind == "date" and column.numbers is not None and not (np.abs(column.numbers) >= 1).any()
-        )
+        is_clock = column.kind == "date" and column.numbers is not None and are_times_of_day(column.numbers)
         if has_durations and is_clock and not _CLOCK_NAME.search(column.name) and not column.codebook:
             with_seconds = column.cells.dtype == pl.Time or all(
                 text.count(":") == 2 for text in _sample(column)

@@ -10,7 +10,7 @@ import polars as pl
 
 from engine.support.arrays import Flags, Floats
 from engine.support.notes import Note
-from engine.tables.source import excerpt, some_of
+from engine.support.wording import excerpt, some_of
 from engine.tables.table import Column
 
 TOTAL = (

@@ -11,6 +11,7 @@ from engine.analysis.edits import merge
 from engine.analysis.pipeline import analyse_table
 from engine.prepare.choices import chips, with_steps
 from engine.prepare.dataset import prepare, transform
+from engine.prepare.forms import count_kept
 from engine.prepare.settings import Grouping, LeftOut, Summary
 from engine.prepare.summaries import summarise
 from engine.recipe import load_recipe, recipe_of, save_recipe
@@ -67,6 +68,13 @@ def test_purchases_that_were_left_out_stay_out_of_the_sums(tmp_path):
     for each in (grouped, through_a_recipe(grouped, dataset.source, tmp_path / "r.json")[1]):
         assert each.values[:, 1].sum() == len(frame) - 1
     assert with_steps(grouped.working, grouped.preparation, per=None)[1] == dataset.preparation
+
+
+def test_a_filter_on_a_new_column_is_counted_on_the_purchases():
+    frame = purchases()
+    working = opened(as_table(frame), derived=(("twice", "2 * quantity"),), per=Grouping("customer")).working
+    assert count_kept(working, "twice > 4") == ((frame["quantity"] > 2).sum(), len(frame))
+    assert count_kept(working, "frequency > 0") == (working.table.row_count,) * 2
 
 
 def test_purchases_without_a_header():

@@ -12,7 +12,7 @@ from engine import InputError
 from engine.analysis.assign import assign_rows
 from engine.analysis.labelled import labelled_columns
 from engine.analysis.narrative import methods_paragraph
-from engine.project import archive, load_project, save_project
+from engine.project import archive, load_project, save_project, saving
 from engine.support import memory
 from tests.engine.methods.contract import assert_plain_line
 from tests.engine.mutations import damaged_bytes, damaged_document
@@ -74,6 +74,22 @@ def test_a_file_past_the_limits_or_the_memory(path, monkeypatch):
     assert "needs about 40 MB of memory" in refusal(path)
     monkeypatch.setattr(archive, "LARGEST_UNPACKED", 30 * 10**6)
     assert "may hold 30 MB" in refusal(path)
+
+
+@pytest.mark.parametrize(("run", "name"), [(0, "m"), (1, "epsilon")])
+def test_a_run_that_lacks_a_setting_which_it_found(path, run, name):
+    index, parts = parts_of(path)
+    del index["runs"][run]["result"]["settings"][name]
+    write_parts(path, index, parts)
+    assert f'settings.{name}" is missing' in refusal(path)
+
+
+def test_a_project_too_large_to_open_is_not_saved(path, project, monkeypatch):
+    before = path.read_bytes()
+    monkeypatch.setattr(saving, "LARGEST_INDEX", 1000)
+    with pytest.raises(InputError, match="project was not saved"):
+        save_project(path, project)
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
