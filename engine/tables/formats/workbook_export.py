@@ -1,16 +1,15 @@
 """Writing xlsx. Numbers are numbers that show their decimals; everything else, formulas included, is text."""
 
-import io
+import pickle
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-import rustpy_xlsxwriter
 
 from engine.errors import InputError
 from engine.jobs import report_progress
@@ -19,7 +18,7 @@ from engine.support.threads import map_tasks
 from engine.tables.cells import as_text
 from engine.tables.dates import DAY_SECONDS, SPREADSHEET_DAYS_TO_1970, read_days
 from engine.tables.durations import read_seconds
-from engine.tables.formats.library_calls import call_library
+from engine.tables.formats.library_calls import call_apart
 from engine.tables.outgoing import Outgoing
 from engine.tables.plain_numbers import MOST_DECIMALS, Numerals, find_numerals
 
@@ -28,16 +27,9 @@ _BATCH_CELLS = 20_000
 _ROWS_SHARE = 0.5  # of the time; packing takes the rest
 
 
-class _Heading(str):
-    """The library takes each row as a dict, and headings may repeat."""
-
-    __hash__ = object.__hash__
-    __eq__ = object.__eq__
-
-
 def write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
     report_progress("Writing the workbook", 0)
-    entries, formats, frozen = list[tuple[str, Any]](), dict[str, Any](), dict[str, Any]()
+    outline, contents = [], []
     for name, (_, sheet) in zip(_sheet_names([name for name, _ in sheets]), sheets, strict=True):
         frame = sheet.frame
         if frame.height + len(sheet.aside) >= _MOST_ROWS or frame.width > _MOST_COLUMNS:
@@ -47,23 +39,19 @@ def write_workbook(path: Path, sheets: Sequence[tuple[str, Outgoing]]) -> None:
             )
         pairs = zip(frame, find_numerals(frame, sheet.numbers), strict=True)
         columns = map_tasks(lambda pair: _Column.of(*pair), pairs)
-        entries.append((name, _records(sheet, columns)))
-        if any(column.display != "General" for column in columns):
-            formats[name] = [rustpy_xlsxwriter.Format().set_num_format(column.display) for column in columns]
-        frozen[name] = {"row": 1} if not sheet.preamble else {}
-    packed = io.BytesIO()  # written by Python, whose errors say what went wrong with the disk
+        first, *above = [*sheet.preamble, sheet.headings]
+        width = max([len(columns), *(len(row.cells) for row in sheet.aside)])
+        first_row = [_fitting(str(cell or "")) for cell in _filled(first, width)]
+        outline.append((name, first_row, [column.display for column in columns], not above))
+        contents.append(_batches(sheet, columns, above, width))
     try:
-        call_library(
-            lambda: rustpy_xlsxwriter.write_worksheets(
-                entries, packed, freeze_panes=frozen, column_formats=formats
-            )
-        )
-    except BaseException as error:
+        packed = call_apart("workbook_process.py", map(pickle.dumps, chain([outline], *contents)))
+    except ValueError as error:
         if code := re.search(r"Os \{ code: (\d+)", str(error)):  # a panic over the rows' scratch file
             raise OSError(int(code[1]), "the folder for temporary files is full") from None
         raise
     report_progress("Packing the workbook", 1)
-    path.write_bytes(packed.getbuffer())
+    path.write_bytes(packed)  # by Python, whose errors say what went wrong with the disk
 
 
 def _sheet_names(wanted: Sequence[str]) -> list[str]:
@@ -80,29 +68,27 @@ def _sheet_names(wanted: Sequence[str]) -> list[str]:
     return names
 
 
-def _records(sheet: Outgoing, columns: Sequence["_Column"]) -> Iterator[dict[str, Any]]:
-    """The keys are the sheet's first row."""
-    first, *above = [*sheet.preamble, sheet.headings]
-    width = max(len(columns), *(len(row.cells) for row in sheet.aside), 0)
+def _batches(
+    sheet: Outgoing, columns: Sequence["_Column"], above: Sequence[Sequence[str]], width: int
+) -> Iterator[list[list[Any]] | None]:
+    """The rows after the first, as workbook_process.py takes them."""
 
-    def filled(cells: Sequence[Any]) -> list[Any]:
-        return [*cells, *[None] * (width - len(cells))]
+    def one_row(cells: Iterable[Any]) -> list[list[Any]]:
+        return [[cell] for cell in _filled(list(cells), width)]
 
-    keys = [_fitting(cell or "") for cell in filled(first)]
-    if len(set(keys)) < width:  # plain texts are quicker keys
-        keys = list(map(_Heading, keys))
-    for cells in above:
-        yield dict(zip(keys, filled(cells), strict=True))
-    step = max(10, _BATCH_CELLS // len(columns))
-    for rows, aside in sheet.parts(step):
+    yield from (one_row(map(str, cells)) for cells in above)
+    for rows, aside in sheet.parts(max(10, _BATCH_CELLS // len(columns))):
         report_progress("Writing the workbook", _ROWS_SHARE * rows.start / max(1, sheet.frame.height))
-        values = zip(*(column.values(rows) for column in columns), strict=True)
-        yield from map(dict, map(zip, repeat(keys), values))
-        for cells in aside:
-            yield dict(zip(keys, filled(list(map(_typed, cells))), strict=True))
+        yield [column.values(rows) for column in columns]
+        yield from (one_row(map(_typed, cells)) for cells in aside)
     if not sheet.frame.height:
-        yield dict.fromkeys(keys)
+        yield one_row([])
     report_progress("Packing the workbook", _ROWS_SHARE)
+    yield None
+
+
+def _filled(cells: Sequence[Any], width: int) -> list[Any]:
+    return [*cells, *[None] * (width - len(cells))]
 
 
 def _typed(text: str) -> float | str | None:
