@@ -18,6 +18,8 @@ from engine.prepare.tokens import name_text
 from engine.support.arrays import Array, Flags, Floats, Ints, Labels
 from engine.support.documents import quoted
 from engine.support.memory import require_memory
+from engine.support.sorting import rough_order
+from engine.support.threads import take_rows
 from engine.tables.categories import in_order
 from engine.tables.column_names import find_columns
 from engine.tables.frames import column_from
@@ -129,8 +131,8 @@ class _Groups:
 def _key_codes(key: Column) -> tuple[Labels, int]:
     """The column's categories. Among millions of rows, it is quicker to look at each spelling only once."""
     hashes = key.cells.hash().to_numpy()
-    order = np.argsort(hashes)
-    ordered = hashes[order]
+    order = rough_order(hashes.copy())  # a spelling that this parts is only looked at twice
+    ordered = take_rows(hashes, order)
     starts = np.r_[True, ordered[1:] != ordered[:-1]]
     codes, names = _first(key, order[starts]).categories()
     of_row = np.empty(len(order), np.int32)

@@ -36,6 +36,13 @@ class Working:
     """Those that chose rows of the source, before grouping."""
     ungrouped: Table | None = None
     """If it is grouped, the source with the new columns that were worked out before that."""
+    has_default_summaries: bool = False
+
+    def follows(self, preparation: Preparation) -> bool:
+        per = preparation.per
+        if per and not per.summaries and self.steps.per and self.has_default_summaries:
+            preparation = replace(preparation, per=replace(per, summaries=self.steps.per.summaries))
+        return _shaping(self.steps) == _shaping(preparation)
 
     def table_for(self, text: str) -> Table:
         """The one that an expression is worked out on."""
@@ -54,7 +61,7 @@ def working_table(data: Table | Working, preparation: Preparation) -> Working:
 
     An expression is worked out before grouping if the source has its columns, and else after.
     """
-    if isinstance(data, Working) and _shaping(data.steps) == _shaping(preparation):
+    if isinstance(data, Working) and data.follows(preparation):
         return data
     source = data.source if isinstance(data, Working) else data
     if len(preparation.derived) > MOST_DERIVED:
@@ -79,10 +86,11 @@ def working_table(data: Table | Working, preparation: Preparation) -> Working:
     if "duplicates" in preparation.drop:
         kept[duplicate_rows(source)] = False
     key = table.columns[find_columns(table, [per.column])[0]].name
-    per = replace(per, column=key, summaries=per.summaries or default_summaries(table, key))
+    is_default = not per.summaries
+    per = replace(per, column=key, summaries=default_summaries(table, key) if is_default else per.summaries)
     groups, group_of_row = grouped(table, per, kept, [spec.name for spec in preparation.columns])
     steps = replace(preparation, per=per)
-    return Working(source, _with_derived(groups, later), steps, group_of_row, early, table)
+    return Working(source, _with_derived(groups, later), steps, group_of_row, early, table, is_default)
 
 
 def derived_column(table: Table, name: str, text: str) -> Column:

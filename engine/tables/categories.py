@@ -1,6 +1,7 @@
 """The distinct values of a column, with different spellings of one value taken together."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -55,4 +56,4 @@ def in_order(codes: Labels, names: Sequence[str], levels: Sequence[str]) -> tupl
 
 def _as_tuple(names: pl.Series) -> tuple[str, ...]:
     starts = range(0, len(names), CHUNK_CELLS)
-    return tuple(name for start in starts for name in names.slice(start, CHUNK_CELLS).to_list())
+    return tuple(chain.from_iterable(names.slice(start, CHUNK_CELLS).to_list() for start in starts))

@@ -12,9 +12,10 @@ from engine.analysis.pipeline import analyse_table
 from engine.prepare.choices import chips, with_steps
 from engine.prepare.dataset import prepare, transform
 from engine.prepare.forms import count_kept
-from engine.prepare.settings import Grouping, LeftOut, Summary
+from engine.prepare.settings import Grouping, LeftOut, Preparation, Summary
 from engine.prepare.summaries import summarise
-from engine.recipe import load_recipe, recipe_of, save_recipe
+from engine.prepare.working import working_table
+from engine.recipe import Recipe, load_recipe, recipe_of, save_recipe
 from engine.tables.reading import read_pasted
 from tests.engine.prepare.tables import checks_of, mended, opened, table_from
 
@@ -75,6 +76,14 @@ def test_a_filter_on_a_new_column_is_counted_on_the_purchases():
     working = opened(as_table(frame), derived=(("twice", "2 * quantity"),), per=Grouping("customer")).working
     assert count_kept(working, "twice > 4") == ((frame["quantity"] > 2).sum(), len(frame))
     assert count_kept(working, "frequency > 0") == (working.table.row_count,) * 2
+
+
+def test_purchases_are_summed_up_once_for_a_recipe():
+    recipe = Recipe(steps=Preparation(per=Grouping("customer")))
+    usual = recipe.working_for(as_table(purchases()))
+    assert prepare(usual, recipe.preparation_for(usual)).working is recipe.working_for(usual) is usual
+    counted = working_table(usual, Preparation(per=Grouping("customer", (Summary("visits", "count"),))))
+    assert recipe.working_for(counted).steps == usual.steps
 
 
 def test_purchases_without_a_header():
