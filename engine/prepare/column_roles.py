@@ -127,9 +127,9 @@ class _Numbers:
 
     def role(self) -> RoleChoice:
         first = self._values[:_GLANCE]
-        if len(self.numbers) > 1 and (first == first[0]).all() and self._is_constant():
+        if len(self.numbers) > 1 and first[0] == first[-1] and self._is_constant():
             return CONSTANT
-        whole = (first == np.rint(first)).all() and (self._values == np.rint(self._values)).all()
+        whole = first[0].is_integer() and (self._values == np.rint(self._values)).all()
         choice = (self._by_name() or self._by_digits() or self._by_place()) if whole else None
         return choice or (SPARSE if self.column.missing > len(self.numbers) / 2 else FEATURE)
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,10 @@ _MOST_RANGES = 10
 _ARITHMETIC = frozenset("+-*/%")
 _COMPARING = frozenset({"=", "<>", "<", "<=", ">", ">=", "in", "between"})
 _CONSTANTS = frozenset({"null", "true", "false"})
+_LONGEST_CHAIN = 100
+_TESTING = _ARITHMETIC | _COMPARING - {"between"} | _CONSTANTS | {"and", "not", "is", "like", "(", ",", ")"}
+_CHAINED = {"+": _ARITHMETIC, "-": _ARITHMETIC, "and": _TESTING, "or": _TESTING | {"or"}}
+"""The signs that may stand in the left side of each."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +153,7 @@ class _Evaluation:
                     raise self._mistake(token, f"Brackets may go {_DEEPEST} deep.")
                 self._close(parts[-1], token, *self._parts(stream, token, depth + 1))
             else:
+                self._shorten(parts[-1], token)
                 parts[-1].append(token)
         if opening is not None:
             raise self._mistake(opening, "This bracket is never closed.")
@@ -171,6 +176,18 @@ class _Evaluation:
         given = (self._kept(value.cast(pl.Float64) if numeric else value) for value in values)
         self._values[whole.text] = self._worked_out(function.apply(*map(pl.col, given)), [whole])
         before.append(whole)
+
+    def _shorten(self, before: list[Token], sign: Token) -> None:
+        """Work out a long left side at once: the time to parse a chain grows with the cube of its length."""
+        if sign.kind != "sign" or sign.text not in _CHAINED or not (before and _ends_value(before[-1])):
+            return
+        signs = _CHAINED[sign.text]
+        left = list(takewhile(lambda each: each.kind != "sign" or each.text in signs, before[::-1]))[::-1]
+        start = len(before) - len(left)
+        in_range = sign.text in ("and", "or") and start and _is(before[start - 1], "between")
+        if len(left) > _LONGEST_CHAIN and left[0].kind != "sign" and not in_range:
+            del before[start:]
+            self._close(before, left[0], [left], left[-1].span[1])
 
     def _listed(self, parts: list[list[Token]]) -> list[Token]:
         items = []

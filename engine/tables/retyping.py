@@ -75,7 +75,7 @@ def is_yes_no(column: Column) -> bool:
         return False
     if column.numbers is not None and not column.levels:
         first = column.numbers[:200]
-        if ((first != 0) & (first != 1) & ~np.isnan(first)).any():
+        if first[0] % 1 > 0 or ((first != 0) & (first != 1) & ~np.isnan(first)).any():
             return False
     names = [name.lower() for name in column.categories()[1]]
     if len(names) == 1:

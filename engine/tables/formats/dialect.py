@@ -33,6 +33,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=[\r\n])', re.IGNORECAS
 _BACKSLASHED_QUOTE = '\\"'
 _STRAY_SEPARATOR = r"[,;\t|]"
 
+csv.field_size_limit(2**31 - 1)  # or a cell of 131,072 letters would pass for a quote that is not closed
+
 
 @dataclass(frozen=True)
 class Dialect:

@@ -30,7 +30,7 @@ class Blanks:
 def check_extent(archive: ZipFile, part: str) -> None:
     """The library holds every cell up to the last in use, so one stray cell can exhaust the memory."""
     declared = _extent(_DECLARED_CORNER.findall(next(_blocks(archive, part), b"")))
-    if declared[0] * declared[1] < _SURELY_FITS:
+    if 0 < declared[0] * declared[1] < _SURELY_FITS:  # not every program declares it
         return
     rows = columns = 0
     for block in _blocks(archive, part):  # formatting alone can stretch the declared extent

@@ -129,7 +129,7 @@ def _candidates(column: Column) -> list[_Candidate]:
 def _below_a_scale(numbers: Floats) -> _Candidate | None:
     """Panel surveys say why an answer is missing by -1 to -9. Real negative values would pass through 0."""
     first = numbers[:_GLANCE]
-    if (first % 1 > 0).any() or (first == 0).any():
+    if first[0] % 1 > 0 or (first % 1 > 0).any() or (first == 0).any():
         return None
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     codes, rest, count = values[values < 0], values[values >= 0], int(counts[values < 0].sum())

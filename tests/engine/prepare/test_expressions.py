@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from engine import InputError
+from engine.prepare import expressions
 from engine.prepare.expressions import FUNCTIONS, evaluate, matching
 from engine.prepare.forms import condition, count_kept, form_expression, preview
 from engine.prepare.tokens import KEYWORDS, ExpressionError
@@ -70,6 +71,28 @@ def test_values(text, values):
 )
 def test_conditions(text, rows):
     assert np.flatnonzero(matching(TABLE, text)).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "9 - visits - 2 * visits + 8 / -visits * 2 - 1",
+        "visits + 1 > 9 - visits - 1 - 1 or zone = 'south' and spend > 3 and visits < 1 or spend is null",
+        "visits between 1 + 1 and 4 + 1 and spend > 9 or not visits > 0 and visits in (0, -1) or false",
+        "case when visits > 2 and spend > 1 then 1 + 2 else 0 end * 2 - 1 - visits",
+    ],
+)
+def test_a_long_chain_is_worked_out_in_parts_to_the_same_values(text, monkeypatch):
+    whole = evaluate(TABLE, text)
+    monkeypatch.setattr(expressions, "_LONGEST_CHAIN", 1)
+    assert evaluate(TABLE, text).equals(whole)
+
+
+def test_a_long_sum_is_never_parsed_whole(monkeypatch):
+    parse, lengths = pl.sql_expr, []
+    monkeypatch.setattr(pl, "sql_expr", lambda text: lengths.append(text.count("+")) or parse(text))
+    assert evaluate(TABLE, "+".join(["visits"] * 200)).to_list() == [1000, 0, 1600, 400]
+    assert max(lengths) < 100
 
 
 @pytest.mark.parametrize(

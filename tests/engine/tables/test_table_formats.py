@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from engine.errors import InputError
+from engine.support import memory
 from engine.tables import limits
 from engine.tables.formats import workbooks
 from engine.tables.reading import list_sheets, read_table
@@ -200,6 +201,16 @@ def test_a_stray_cell_far_from_the_table_is_named_but_mere_formatting_is_harmles
     assert (roles_of(table), table.columns[1].text(1)[-3:]) == ({"mass": "feature", "id": "name"}, "891")
     book.active["XFD1048576"] = 1
     with pytest.raises(InputError, match="row 1,048,576 and column 16,384"):
+        opened(tmp_path, saved(book.save))
+
+
+def test_a_stray_cell_is_named_in_a_sheet_that_declares_no_extent(tmp_path, monkeypatch):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in ([1], *[[]] * 9_998, [None] * 15_999 + [1]):
+        sheet.append(row)
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
+    with pytest.raises(InputError, match="stray"):
         opened(tmp_path, saved(book.save))
 
 

@@ -202,6 +202,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, text, cause):
         opened(tmp_path, text)
 
 
+def test_a_very_long_cell_is_no_open_quote(tmp_path):
+    rows = [["1", "z" * 140_000], ["2", '5" nail'], ["3", "tack"]]
+    assert cells_of(opened(tmp_path, "\n".join(map(",".join, [["x", "note"], *rows])))) == rows
+
+
 def test_a_file_that_stops_in_the_middle_of_a_row_is_noticed():
     assert "cut off" in read_pasted(CLEAN + "Gus,No").notes[-1]
 
