@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+from shiboken6 import isValid
 
 from engine import jobs
 from engine.errors import Cancelled, InputError
@@ -30,6 +31,7 @@ class Job:
     failed: Callable[[Notice], None]
     stopped: Callable[[], None] | None
     writes: bool
+    owner: QObject
     stop: Event = field(default_factory=Event)
     waiting: list[Callable[[], object]] = field(default_factory=list)
     progress: Activity | None = None
@@ -88,7 +90,7 @@ class Worker(QObject):
         self._jobs: dict[Hashable, Job] = {}
         self.setting: Callable[[], AbstractContextManager[object]] = nullcontext
         """What each job is run within."""
-        self._ticks = 0
+        self._ticks, self._is_shut_down = 0, False
         self._threads: list[Thread] = []
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._frame_timer = QTimer(self, interval=FRAME_INTERVAL_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -109,10 +111,17 @@ class Worker(QObject):
         failed: Callable[[Notice], None] | None = None,
         stopped: Callable[[], None] | None = None,
         writes: bool = False,
+        owner: QObject | None = None,
     ) -> None:
-        """Run `work`. A job with a title shows in the status bar, and the user can stop it."""
+        """Run `work`. A job with a title shows in the status bar, and the user can stop it.
+
+        Its answer is dropped if `owner` has been deleted by then.
+        """
+        if self._is_shut_down:  # timers still fire in a closed window
+            return
         self.cancel(lane)
-        job = self._jobs[lane] = Job(lane, title, done, failed or self._show_notice, stopped, writes)
+        job = Job(lane, title, done, failed or self._show_notice, stopped, writes, owner or self)
+        self._jobs[lane] = job
         thread = Thread(target=self._work, args=(job, work), name=f"job {lane}")
         self._threads = [*(each for each in self._threads if each.is_alive()), thread]
         thread.start()
@@ -147,6 +156,7 @@ class Worker(QObject):
                 self._finish(job, [], None)
 
     def shut_down(self) -> None:
+        self._is_shut_down = True
         self.cancel(*self._jobs)
         for thread in self._threads:
             thread.join()
@@ -167,6 +177,8 @@ class Worker(QObject):
         if self._jobs.get(job.lane) is not job:
             return
         self.cancel(job.lane)
+        if not isValid(job.owner):
+            return
         if notice is not None:
             job.failed(notice)
         elif answer:

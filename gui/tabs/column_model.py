@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
-from shiboken6 import isValid
 
 from engine.prepare.settings import CHOSEN, ROLES, TYPES, ColumnSpec
 from engine.prepare.summaries import ColumnSummary, summarise
@@ -142,11 +141,10 @@ class ColumnModel(QAbstractTableModel):
             lambda job: {key: summarise(*pair) for key, pair in wanted.items()},
             finish,
             failed=lambda notice: finish(dict.fromkeys(wanted)),
+            owner=self,
         )
 
     def _repaint(self) -> None:
-        if not isValid(self):  # a job can end after its window has closed
-            return
         if self.shown:
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.shown) - 1, WEIGHT))
 
