@@ -112,7 +112,7 @@ class RunControl(Editing):
             follows_a_cut = run is state.runs[-1] and run.operation == "cut"
             self.history.change(
                 "cut",
-                "cut" if follows_a_cut or run is state.runs[-1] else None,
+                "cut" if run is state.runs[-1] else None,
                 runs=(*state.runs[: -1 if follows_a_cut else None], cut),
                 run=cut,
                 run_picture=picture,

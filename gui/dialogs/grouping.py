@@ -13,7 +13,7 @@ from gui.control import Controls
 from gui.dialogs.base import Dialog
 from gui.scene.sheet import sheet_of
 from gui.state import Notice
-from gui.widgets.basic import Card, Paragraph, button, label, quiet_button, row, scrolling, stack
+from gui.widgets.basic import Card, Paragraph, button, discard, label, quiet_button, row, scrolling, stack
 from gui.widgets.choice import Choice
 from gui.widgets.sheet_view import SheetView
 
@@ -85,8 +85,7 @@ class GroupingDialog(Dialog):
     def remove(self, line: SummaryLine) -> None:
         if len(self.lines) > 1:
             self.lines.remove(line)
-            line.hide()
-            line.deleteLater()
+            discard(line)
             self.refresh()
 
     def refresh(self) -> None:
@@ -126,9 +125,8 @@ class GroupingDialog(Dialog):
         )
 
     def _list_summaries(self, summaries: tuple[Summary, ...]) -> None:
-        while self.lines:
-            self.lines[-1].hide()
-            self.lines.pop().deleteLater()
+        discard(*self.lines)
+        self.lines = []
         for summary in summaries:
             self._add(summary)
         self.refresh()

@@ -26,6 +26,7 @@ from gui.widgets.basic import (
     OneLine,
     Paragraph,
     button,
+    empty,
     label,
     quiet_button,
     row,
@@ -43,16 +44,14 @@ _LISTED = 200
 class _Lines(QWidget):
     """A name on each line, with what can be done about it."""
 
-    def __init__(self, empty: str) -> None:
+    def __init__(self, invitation: str) -> None:
         super().__init__()
         styled(self, "bare")
-        self._empty, self._box = empty, stack(QVBoxLayout(self))
+        self._invitation, self._box = invitation, stack(QVBoxLayout(self))
         self._box.setSpacing(0)
 
     def show_lines(self, lines: list[tuple[str, QWidget, Callable[[], object]]]) -> None:
-        while (item := self._box.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
+        empty(self._box)
         for name, detail, remove in lines:
             cross = quiet_button("×", f"Remove {name}", remove)
             cross.setAccessibleName(f"Remove {name}")
@@ -62,7 +61,7 @@ class _Lines(QWidget):
             parts.setSpacing(2)
             self._box.addWidget(line)
         if not lines:
-            self._box.addWidget(Paragraph(text=self._empty))
+            self._box.addWidget(Paragraph(text=self._invitation))
 
 
 class PlanPanel(QWidget):

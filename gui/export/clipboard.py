@@ -6,11 +6,19 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from gui.control import Controls
-from gui.export.figures import Figure, png_of
+from gui.export.figures import Figure, png_of, usual_size
+from gui.plots.plot import Plot
 from gui.worker import Job
 
 _WINDOWS_PNG = 'application/x-qt-windows-mime;value="PNG"'
 """Office takes a picture's size in millimetres from this form, and not from the bitmap."""
+
+
+def copy_plot(kind: type[Plot], controls: Controls) -> None:
+    """At its usual size, as the user last dressed it."""
+    copy_figure(
+        Figure(controls.state, kind, usual_size(kind), look=controls.views.look_of(kind.title)), controls
+    )
 
 
 def copy_figure(figure: Figure, controls: Controls) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from engine.support.notes import Remedy
 from gui.state import State
-from gui.widgets.basic import Paragraph, button, menu_text, quiet_button, row, stack, styled
+from gui.widgets.basic import Paragraph, button, discard, menu_text, quiet_button, row, stack, styled
 
 
 class NoticeBar(QFrame):
@@ -28,9 +28,8 @@ class NoticeBar(QFrame):
 
     def _refresh(self) -> None:
         notice = self._state.notice
-        while self.remedies:
-            self.remedies[-1].hide()
-            self.remedies.pop().deleteLater()
+        discard(*self.remedies)
+        self.remedies = []
         if notice is not None:
             styled(self, notice.look)
             self.text.say(notice.text)

@@ -16,7 +16,18 @@ from gui.control import Controls
 from gui.panels.verdict import VerdictBox
 from gui.scene.colours import NOISE_COLOUR, run_colours
 from gui.scene.direction import left_to_right
-from gui.widgets.basic import Card, Paragraph, menu_text, quiet_button, row, scrolling, stack, styled, tooltip
+from gui.widgets.basic import (
+    Card,
+    Paragraph,
+    discard,
+    menu_text,
+    quiet_button,
+    row,
+    scrolling,
+    stack,
+    styled,
+    tooltip,
+)
 from gui.widgets.checks import NoteLine
 from gui.widgets.fold import NoteBox
 from gui.widgets.grid_view import LEFT, dot
@@ -208,9 +219,7 @@ class ResultPanel(Card):
                 entry.show_cluster(run, colours)
 
     def _show_offers(self, notes: list[Note]) -> None:
-        for line in self.offers:
-            line.hide()
-            line.deleteLater()
+        discard(*self.offers)
         remedies = self._controls.remedies
         self.offers = [NoteLine(note, remedies.apply, remedies.show_rows) for note in notes]
         for line in self.offers:

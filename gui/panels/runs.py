@@ -4,9 +4,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from gui.control import Controls
-from gui.scene.comparison_grids import run_name, score_of, settings_text
+from gui.scene.comparison_grids import bracket_note, distance_of, run_name, score_of, settings_text
 from gui.scene.grid import Grid
-from gui.widgets.basic import Card, quiet_button
+from gui.widgets.basic import Card, Paragraph, quiet_button
 from gui.widgets.grid_view import GridView
 
 
@@ -20,7 +20,9 @@ class RunsPanel(Card):
         self.view.setWordWrap(True)
         self.remove_button = quiet_button("Remove", "Remove the run on show from the list", self._remove)
         self.header.addWidget(self.remove_button)
+        self.note = Paragraph()
         self.body.addWidget(self.view, 1)
+        self.body.addWidget(self.note)
         self._state.watch(self, self._refresh, "runs", "run", "preparation", "theme")
 
     def fit(self) -> None:
@@ -40,17 +42,19 @@ class RunsPanel(Card):
         def cell(line: int, column: int) -> str:
             run = runs[line]
             name = run_name(run, runs).replace(" ", " ⚠ " if line in stale else " ", 1)
-            return (name, f"{run.result.cluster_count:,}", score_of(run, "silhouette"))[column]
+            return (name, f"{run.result.cluster_count:,}", score_of(run, "silhouette", state.run))[column]
 
         def explain(line: int) -> str:
             warning = "\n⚠ Made with other data settings than the present ones." * (line in stale)
-            return f"{runs[line].title}\n{settings_text(runs[line])}{warning}"
+            run = runs[line]
+            return f"{run.title}\n{settings_text(run)}\nSilhouette by {distance_of(run)}{warning}"
 
         marked = runs.index(state.run) if state.run in runs else None
         headings = ["Run", "k", "Silhouette"]
         self.view.show_grid(Grid(headings, len(runs), cell, (0,), "", marked, explain, stale), stretched=0)
         if marked is not None:
             QTimer.singleShot(0, self, lambda: self.view.scrollTo(self.view.model().index(marked, 0)))
+        self.note.say(bracket_note(runs, state.run))
         self.remove_button.setVisible(marked is not None)
         self.fit()
 

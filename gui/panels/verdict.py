@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 from engine.analysis.conclusions import HEADLINES, choices_made
 from engine.analysis.run import Run
 from gui.control import Controls
-from gui.widgets.basic import Paragraph, label, row, stack, styled
+from gui.widgets.basic import Paragraph, discard, label, row, stack, styled
 from gui.widgets.link import Disclosure, Link
 
 _RUNNERS_UP = 3
@@ -35,9 +35,7 @@ class VerdictBox(QFrame):
         if run is self._run:
             return
         self._run, self.reasons = run, ()
-        for button in self.choices:
-            button.hide()
-            button.deleteLater()
+        discard(*self.choices)
         self.choices = []
         if run is None:
             self.why.setChecked(False)

@@ -1,6 +1,7 @@
 """An axis with round numbers, or with the names of clusters, features or rows."""
 
 import math
+import re
 from collections.abc import Callable
 
 import pyqtgraph as pg
@@ -11,18 +12,20 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem
 from engine.support.wording import number_text
 from gui.plots.lettering import CENTRE, LEFT, RIGHT, fitted, write_text
 from gui.plots.painting import pen
-from gui.scene.wrapping import two_lines
+from gui.scene.wrapping import in_lines
 from gui.system.guard import reporting_errors
 from gui.system.theme import Theme
 
-_LONGEST_NAME = 18
+_LONGEST_NAME = 30
 """In font sizes."""
 _NARROWEST_NAME = 32
 _SMALLEST_NAME = 4
+_MOST_LINES = 4
 _MEASURED = 100
 _TICK = 4
 _OVERHANG = 10
 _REACH = 100
+_REMARK = re.compile(r" \([^()]*\)$")
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -37,7 +40,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._text_of: Callable[[float, float], str] | None = None
         self.set_font(font)
         super().__init__(side)
-        self.autoSIPrefix = False  # else each new range lays out a label that is never shown
+        self.autoSIPrefix = False
         self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     @property
@@ -50,11 +53,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def shrink_names(self, pitch: float) -> None:
         """Make the names small enough to stand `pitch` pixels apart, if they can still be read."""
-        self._set_name_size(min(max(int(pitch / 1.15), _SMALLEST_NAME), self._font.pixelSize()))
+        self._set_name_size(min(max(int(pitch), _SMALLEST_NAME), self._font.pixelSize()))
 
     def apply_theme(self, theme: Theme) -> None:
         self.setPen(pen(theme.line))
         self.setTextPen(pen(theme.muted))
+        self._small_pen = pen(theme.text)  # small print needs all the contrast there is
 
     def show_numbers(
         self, title: str, whole: bool = False, text_of: Callable[[float, float], str] | None = None
@@ -84,7 +88,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.orientation == "bottom":
             texts = line * (self._name_of is None or self._count > 0)
             if self._name_of is not None and self._count:
-                texts = self._widest if self._upright else line * (1 + (self._widest > self._room_across))
+                texts = self._widest if self._upright else line * self._lines_needed()
             self.setHeight(8 + max(texts + line * bool(self._title), self.least_room))
             return
         texts = self._widest
@@ -133,15 +137,20 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             painter.drawLine(QLineF(at, 0, at, _TICK) if across else QLineF(abs(edge - _TICK), at, edge, at))
         if option is not None and self._is_only_touched(option.exposedRect):
             return
-        painter.setPen(self.textPen())
+        is_small = self._name_of is not None and self._name_font.pixelSize() < self._font.pixelSize()
+        painter.setPen(self._small_pen if is_small else self.textPen())
         painter.setFont(self._font if self._name_of is None else self._name_font)
         for at, text in zip(places, self.tickStrings(values, 1, step), strict=True):
             self._write_tick(painter, at, text)
+        painter.setPen(self.textPen())
         painter.setFont(self._font)
         if not across:
             painter.translate(0, length)
             painter.rotate(-90)
-        title = fitted(self._metrics, self._title, length + 20)
+        title = self._title
+        if self._metrics.horizontalAdvance(title) > length + 20:  # half of "(16%)" would mislead
+            title = _REMARK.sub("", title)
+        title = fitted(self._metrics, title, length + 20)
         line = self._metrics.height()
         is_bare = self._name_of is not None and not self._count
         start = 0 if edge else _TICK if is_bare else depth - line
@@ -154,6 +163,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         path = QPainterPath()
         path.addRect(self.rect())
         return path
+
+    def _updateLabel(self) -> None:
+        """pyqtgraph would lay out HTML for a label that is never shown."""
+        self.update()
 
     def _is_only_touched(self, exposed: QRectF) -> bool:
         """A live frame repaints the plot area and a rim round it, which holds no text."""
@@ -174,17 +187,23 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             write_text(painter, QRectF(-gap - self.height(), at - line / 2, self.height(), line), RIGHT, text)
             painter.rotate(90)
         else:
-            width, room = self._metrics.horizontalAdvance, self._room_across
             if self._name_of is not None:
-                parts = [
-                    fitted(self._metrics, part, room) for part in two_lines(text, lambda t: width(t) <= room)
-                ]
+                parts = [fitted(self._metrics, part, self._room_across) for part in self._lines_of(text)]
             else:
-                parts = [text] if at + width(text) / 2 <= self.width() + _OVERHANG else []
+                fits = at + self._metrics.horizontalAdvance(text) / 2 <= self.width() + _OVERHANG
+                parts = [text] if fits else []
             for below, part in enumerate(filter(None, parts)):
                 write_text(
                     painter, QRectF(at - 2 * _REACH, _TICK + below * line, 4 * _REACH, line), CENTRE, part
                 )
+
+    def _lines_of(self, name: str) -> list[str]:
+        room, most = self._room_across, min(self.most_room / self._metrics.height() - 1, _MOST_LINES)
+        return in_lines(name, lambda text: self._metrics.horizontalAdvance(text) <= room, max(int(most), 2))
+
+    def _lines_needed(self) -> int:
+        some = range(0, self._count, max(1, self._count // _MEASURED))
+        return max(len(self._lines_of(self._name(place))) for place in some)
 
     @property
     def _room_across(self) -> float:
@@ -203,7 +222,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def _set_name_size(self, pixels: int) -> None:
         self._name_font = QFont(self._font)
         self._name_font.setPixelSize(pixels)
-        self._name_metrics, self._name_pitch = QFontMetricsF(self._name_font), 1.1 * pixels
+        self._name_metrics, self._name_pitch = QFontMetricsF(self._name_font), pixels
 
     def _set_title(self, title: str) -> None:
         self.own_title = title

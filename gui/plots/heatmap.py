@@ -36,6 +36,8 @@ class HeatmapPlot(Plot):
     downwards = True
     names_rows = True
     y_side = "right"
+    key_place = "below"
+    name_share = 0.44
     follows_size = True
 
     heat: Heat

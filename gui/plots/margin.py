@@ -35,7 +35,7 @@ class Margin(pg.GraphicsWidget):  # type: ignore[misc]
         self._side, self._strips = side, strips
         room = self._plot.height() if self._on_top else self._plot.width()
         self._strip_depth = round(1.1 * self._plot.text_font.pixelSize())
-        self._tree_depth = round(min(0.1 * room, 70)) * bool(side.trees)
+        self._tree_depth = round(min(0.07 * room, 70)) * bool(side.trees)
         self._tallest = max((float(tree.heights[-1]) for _, tree in side.trees), default=0) or 1
         (self.setFixedHeight if self._on_top else self.setFixedWidth)(self._foot + self._tree_depth)
         self.update()

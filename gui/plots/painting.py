@@ -13,6 +13,7 @@ from gui.scene.colouring import blend
 from gui.scene.markers import POLYGONS, Marker, Shape
 
 Values = TypeVar("Values", float, Floats)
+_DOTS_AT_ONCE = 250
 _PIXELS_A_BAND = 80_000
 _BAND_OVERLAP = 2
 """Without it, viewers show a seam."""
@@ -74,11 +75,8 @@ def paint_curve(painter: QPainter, view: Viewport, x: Floats, y: Floats) -> None
 
 def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float) -> None:
     shape = marker.shape
-    if (
-        shape == Shape.DOT and painter.paintEngine().type() == QPaintEngine.Type.Raster
-    ):  # quicker than circles
-        painter.setPen(QPen(QColor(marker.colour), 2 * radius, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))  # type: ignore[arg-type]
+    if shape == Shape.DOT and painter.paintEngine().type() == QPaintEngine.Type.Raster:
+        _paint_dots(painter, np.ascontiguousarray(x), np.ascontiguousarray(y), marker.colour, radius)
         return
     is_filled = (shape == Shape.DOT or shape in POLYGONS) and not marker.hollow
     painter.setPen(
@@ -99,6 +97,14 @@ def paint_markers(painter: QPainter, x: Floats, y: Floats, marker: Marker, radiu
     else:
         for centre in map(QPointF, x.tolist(), y.tolist()):
             painter.drawEllipse(centre, arm, arm)
+
+
+def _paint_dots(painter: QPainter, x: Floats, y: Floats, colour: str, radius: float) -> None:
+    """As the round ends of a pen, which are quicker than circles."""
+    painter.setPen(QPen(QColor(colour), 2 * radius, c=Qt.PenCapStyle.RoundCap))
+    for start in range(0, len(x), _DOTS_AT_ONCE):  # Qt holds every other thread up during a call
+        part = slice(start, start + _DOTS_AT_ONCE)
+        painter.drawPointsNp(x[part], y[part])  # type: ignore[arg-type]
 
 
 def paint_heat(painter: QPainter, box: QRectF, values: Floats, shades: tuple[str, ...], ratio: float) -> None:

@@ -51,6 +51,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     names_rows: ClassVar[bool] = False
     """It obeys `Look.row_names`."""
     y_side: ClassVar[str] = "left"
+    key_place: ClassVar[str] = "right"
+    """In a file, unless the user chooses another."""
+    name_share: ClassVar[float] = 0.28
+    """How much of its width the names at its side may take."""
     follows_size: ClassVar[bool] = False
     """What it loads depends on its size."""
 
@@ -121,13 +125,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         for part in (self.x_axis, self.y_axis, self.key):
             part.set_font(self.text_font)
         self.x_axis.given_title, self.y_axis.given_title = look.x_name, look.y_name
-        self.key.place = look.key_place
-        if look.key_place != "right":
+        self.key.place = place = look.key_place or self.key_place
+        if place != "right":
             self.grid.removeItem(self.key)
-        if look.key_place == "below":
+        if place == "below":
             self.grid.addItem(self.key, 3, 0, 1, 3)
             self.grid.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignHCenter)
-        elif look.key_place != "right":
+        elif place != "right":
             self.key.setParentItem(self.box)
             self.key.setZValue(1)
 
@@ -143,7 +147,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.x_axis.apply_theme(theme)
             self.y_axis.apply_theme(theme)
         self._loaded, self._had_room = False, self.has_room_for_names
-        self.x_axis.most_room, self.y_axis.most_room = 0.28 * self.height(), 0.28 * self.width()
+        self.x_axis.most_room, self.y_axis.most_room = 0.28 * self.height(), self.name_share * self.width()
         if self.applies(self.state):
             self.hold()
             self.load()
@@ -160,7 +164,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if parts != wanted or self.exporting:
             self.grid.layout.invalidate()  # left to the event loop, a first picture can miss it
             self.grid.layout.activate()
-            self.x_axis.make_room()  # whether its names take two lines is known only now
+            self.x_axis.make_room()  # how many lines its names take is known only now
             self.grid.layout.activate()
         if self.key.parentItem() is self.box:
             spare, place = self.box.size() - self.key.minimumSize(), self.key.place
@@ -245,7 +249,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     @property
     def signed_shades(self) -> tuple[str, ...]:
         """From far below the middle to far above it."""
-        return ("#ffffff", "#a0a0a0", "#111111") if self.look.grey else SIGNED_COLOURS
+        return ("#ffffff", "#bebebe", "#111111") if self.look.grey else SIGNED_COLOURS
 
     @property
     def has_room_for_names(self) -> bool:

@@ -32,6 +32,7 @@ _GREYS = ("#222222", "#e4e4e4")
 
 
 class ProfilePlot(RunPlot):
+    name_share = 0.45
     downwards = follows_size = True
 
     column_chosen = Signal(str)
@@ -120,6 +121,7 @@ class DistributionPlot(RunPlot):
 
     fields = ("run_picture", "feature", "selection")
     downwards = follows_size = True
+    name_share = 0.42
 
     @classmethod
     def suits(cls, run: Run) -> bool:
@@ -134,7 +136,7 @@ class DistributionPlot(RunPlot):
         self.key.show_key(Key(entries=tuple((name, Marker(colour)) for name, colour, _ in self._parts)))
         is_cramped = self._parts and not self.has_room_for_names
         name_of = (lambda label: str(label + 1)) if is_cramped else self.picture.short_name
-        self.y_axis.cuts_in_middle, self.y_axis.most_room = False, 0.42 * self.width()
+        self.y_axis.cuts_in_middle = False
         self.y_axis.show_names("Cluster" * (not any(self.run.names)), name_of, count)
         down = (-0.6 - (0 if self._parts else count * _TOP_ROOM / max(self.height() - 70, 50)), count - 0.4)
         if isinstance(profile, AmountProfile):
@@ -151,8 +153,8 @@ class DistributionPlot(RunPlot):
 
     def paint_data(self, painter: QPainter, view: Viewport) -> None:
         profile, half = self._profile, min(0.36, 20 * self._count / view.height)
+        overall = view.x(float(self._on_axis(profile.figures)[ALL]))
         if not self._parts:
-            overall = view.x(float(self._on_axis(profile.figures)[ALL]))
             self.paint_mark(painter, view, overall, f"All rows {profile.text(profile.figures[ALL])}")
         for cluster in np.flatnonzero(profile.counts[: min(self._count, _MOST_DRAWN)]).tolist():
             span = (cluster - half, cluster + half)
@@ -167,7 +169,8 @@ class DistributionPlot(RunPlot):
                     text, metrics = profile.text(profile.figures[cluster]), painter.fontMetrics()
                     beside = QRectF(box.right() + 4, 0, metrics.horizontalAdvance(text) + 2, metrics.height())
                     beside.moveTop(box.center().y() - beside.height() / 2)
-                    painter.fillRect(beside, self.theme.card)
+                    if box.right() <= overall <= beside.right():  # the dashes would strike it out
+                        beside.moveLeft(overall + 4)
                     self.write(painter, beside, text, LEFT)
         self._paint_selection(painter, view, half)
 

@@ -2,6 +2,7 @@
 
 from engine.analysis.run import Run
 from engine.methods import get_method
+from engine.methods.parameters import distance_name
 from engine.prepare.settings import MISSING_RULES, SCALES
 from engine.support.wording import score_text
 from gui.scene.grid import Grid
@@ -29,9 +30,27 @@ def settings_text(run: Run) -> str:
     return "; ".join([*parts, f"Missing values: {MISSING_RULES[steps.missing]}"])
 
 
-def score_of(run: Run, key: str) -> str:
-    entry = run.scores.entry(key)
-    return "" if entry is None else entry.text
+def distance_of(run: Run) -> str:
+    """The one that its silhouette is measured with."""
+    return distance_name(run.result.settings.get("metric") or run.dataset.space.metric)
+
+
+def score_of(run: Run, key: str, current: Run | None) -> str:
+    """A silhouette that cannot be set against that of `current` is in brackets."""
+    if (entry := run.scores.entry(key)) is None:
+        return ""
+    is_apart = key == "silhouette" and entry.value is not None and _is_apart(run, current)
+    return f"({entry.text})" if is_apart else entry.text
+
+
+def bracket_note(runs: tuple[Run, ...], current: Run | None) -> str:
+    return "In brackets: by another distance, so not comparable." * any(
+        _is_apart(run, current) for run in runs
+    )
+
+
+def _is_apart(run: Run, current: Run | None) -> bool:
+    return current is not None and distance_of(run) != distance_of(current)
 
 
 def all_runs_grid(runs: tuple[Run, ...], current: Run | None) -> Grid:
@@ -43,11 +62,11 @@ def all_runs_grid(runs: tuple[Run, ...], current: Run | None) -> Grid:
             return run_name(run, runs)
         if column < 3:  # the result counts its clusters anew each time, which takes long on a large table
             return f"{(len(run.profiles.sizes), run.profiles.noise)[column - 1]:,}"
-        return score_of(run, keys[column - 3]) if column - 3 < len(keys) else settings_text(run)
+        return score_of(run, keys[column - 3], current) if column - 3 < len(keys) else settings_text(run)
 
     headings = ["Run", "k", "Noise", *(_SCORES[key] for key in keys), "Settings"]
     marked = runs.index(current) if current in runs else None
-    return Grid(headings, len(runs), cell, (0, len(headings) - 1), marked_line=marked)
+    return Grid(headings, len(runs), cell, (0, len(headings) - 1), bracket_note(runs, current), marked)
 
 
 def moves_grid(pairing: Pairing) -> Grid | None:

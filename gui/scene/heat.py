@@ -18,7 +18,7 @@ SCALINGS = {"features": "each feature", "rows": "each row", "none": "none"}
 _FARTHEST = 3.0
 """Standard deviations. One wild value must not take all the colour."""
 _SMALLEST_SIDE = 64
-_READABLE = 60
+READABLE = 60
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Heat:
     @property
     def rows_across(self) -> bool:
         """Features go down the side where their names can be read, or where they are genes."""
-        return len(self.features.order) <= _READABLE or len(self.features.order) > len(self.rows.order)
+        return len(self.features.order) <= READABLE or len(self.features.order) > len(self.rows.order)
 
     def shades_for(self, rows_a_pixel: float, features_a_pixel: float) -> tuple[Array, int, int]:
         """The copy with about a cell to a pixel, and how many rows and features each of its cells holds."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 KEY_PLACES = {
+    "": "Automatic",
     "right": "At the right",
     "below": "Below",
     "top left": "Inside, top left",
@@ -20,7 +21,7 @@ class Look:
     y_name: str = ""
     """An empty name leaves the plot's own."""
     font_points: int = 8
-    key_place: str = "right"
+    key_place: str = ""
     row_names: bool | None = None
     """None names the rows if they are few."""
     grey: bool = False

@@ -1,5 +1,7 @@
 """The table and the numbers of a run's bootstrap stability."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -39,8 +41,7 @@ def stability_grid(run: Run) -> Grid:
         f"Stability is the mean overlap (Jaccard) with its match in {found.resamples} resamples{sample}. "
         f"A firm row stayed with its cluster in at least {_FIRM:.0%} of them."
     )
-    grid = grid_of(_HEADINGS, lines, 2)
-    return Grid(grid.headings, grid.line_count, grid.cell, grid.text_columns, note)
+    return replace(grid_of(_HEADINGS, lines, 2), note=note)
 
 
 def firmness_frame(run: Run) -> pl.DataFrame | None:

@@ -29,7 +29,7 @@ from gui.dialogs.help import show_about, show_method_help
 from gui.dialogs.importing import ImportDialog
 from gui.dialogs.new_column import NewColumnDialog
 from gui.dialogs.report import ReportDialog, chosen_sections
-from gui.export.clipboard import copy_figure
+from gui.export.clipboard import copy_plot
 from gui.export.figures import FIGURE_SUFFIXES, Figure, image_writer
 from gui.export.report import Report
 from gui.export.writers import REPORT_SUFFIXES
@@ -184,9 +184,7 @@ class Commands:
 
     def copy_figure(self) -> None:
         if (kind := self._current_plot()).applies(self._state):
-            copy_figure(
-                Figure(self._state, kind, look=self.controls.views.look_of(kind.title)), self.controls
-            )
+            copy_plot(kind, self.controls)
 
     def export_window(self) -> None:
         image = self._window.grab().toImage()

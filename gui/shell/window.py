@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -114,7 +114,11 @@ class Window(QMainWindow):
             for name in methods.METHOD_NAMES:
                 methods.get_method(name)
 
-        self.worker.start("load", load, lambda _: self.commands.begin(path), title="Starting" * bool(path))
+        def begin(_: None) -> None:
+            self.commands.begin(path)
+            QTimer.singleShot(0, self, lambda: self.workspace)  # while the user looks for a file
+
+        self.worker.start("load", load, begin, title="Starting" * bool(path))
 
     def command(self, name: str) -> None:
         self._finish_typing()

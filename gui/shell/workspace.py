@@ -23,7 +23,7 @@ from gui.tabs.heatmap import heatmap_page
 from gui.tabs.profiles import profiles_page
 from gui.tabs.result_pages import classes_page, ensemble_page, overview_page, quality_page
 from gui.tabs.table import TablePage
-from gui.widgets.basic import GAP, scrolling, stack
+from gui.widgets.basic import GAP, discard, scrolling, stack
 from gui.widgets.splitter import Panes
 
 _NARROW = 1200
@@ -122,9 +122,7 @@ class Workspace(QWidget):
 
     def _start_afresh(self) -> None:
         """Pages out of sight would keep the last table in memory."""
-        for page in self.pages.values():
-            page.hide()
-            page.deleteLater()
+        discard(*self.pages.values())
         self.pages = {}
         self._offer("Consensus", False)
         self._show_tab()
@@ -139,16 +137,23 @@ class Workspace(QWidget):
         if not self.tabs.isTabVisible(index):
             self._controls.messages.go_to(TAB_NAMES[self.tabs.currentIndex()])
             return
-        if name not in self.pages:
-            self.pages[name] = _PAGES[name](self._controls)
-            self.tabs.widget(index).layout().addWidget(self.pages[name])  # type: ignore[union-attr]
-            stops = [each for each in self.pages[name].findChildren(QWidget) if each.focusPolicy() & _BY_TAB]
-            for first, second in pairwise(
-                [self.tabs.tabBar(), *(w for w in stops if w.window() is self.window())]
-            ):
-                self.setTabOrder(first, second)
+        if name not in self.pages and self._state.table is not None:
+            self.pages[name] = self._built_page(name)
         self.tabs.setCurrentIndex(index)
         self._place_results()
+
+    def _built_page(self, name: str) -> QWidget:
+        """Filling it takes as long as building it, so it is shown at the next turn of the event loop."""
+        page = _PAGES[name](self._controls)
+        self.tabs.widget(TAB_NAMES.index(name)).layout().addWidget(page)  # type: ignore[union-attr]
+        page.hide()
+        QTimer.singleShot(0, page, lambda: page.setVisible(self.pages.get(name) is page))
+        stops = [each for each in page.findChildren(QWidget) if each.focusPolicy() & _BY_TAB]
+        for first, second in pairwise(
+            [self.tabs.tabBar(), *(w for w in stops if w.window() is self.window())]
+        ):
+            self.setTabOrder(first, second)
+        return page
 
     def _offer_tabs(self) -> None:
         state = self._state

@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
 
 from gui.control import Controls
-from gui.export.clipboard import copy_figure
+from gui.export.clipboard import copy_plot
 from gui.export.data import data_suffixes, data_writer
-from gui.export.figures import Figure, usual_size
 from gui.plots.plot import Plot, kind_of, worked
 from gui.scene.grid import Grid
 from gui.scene.registry import VIEWS
@@ -19,6 +18,7 @@ from gui.widgets.basic import Card, Paragraph, icon, quiet_button, scrolling, st
 from gui.widgets.grid_view import GridCard
 from gui.widgets.splitter import Panes
 
+NO_RUN = "Press Run to see this."
 _LOWEST_LINE, _USUAL_LINE, _ANY_HEIGHT = 215, 260, 100_000
 _MAIN_LINE, _LOWEST_MAIN_LINE = 400, 320
 """On a small screen, a page that has one main card shows that well, and scrolls to the rest."""
@@ -40,21 +40,17 @@ class PlotCard(Card, Generic[Shown]):
         """Whether there is anything to show."""
         return self.plot.applies(self.plot.state)
 
+    def least_height(self) -> int:
+        return 0
+
     def view_shown(self) -> View:
         """With the numbers of what the user chose to see."""
         return self.plot.view
 
     def add_actions(self, menu: QMenu) -> None:
-        controls, kind, view, run = (
-            self._controls,
-            type(self.plot),
-            self.view_shown(),
-            self._controls.state.run,
-        )
-        figure = Figure(controls.state, kind, usual_size(kind), look=controls.views.look_of(kind.title))
-        menu.addAction("Copy the figure", lambda: copy_figure(figure, controls)).setEnabled(
-            self.plot.is_current
-        )
+        controls, view, run = self._controls, self.view_shown(), self._controls.state.run
+        copy = menu.addAction("Copy the figure", partial(copy_plot, type(self.plot), controls))
+        copy.setEnabled(self.plot.is_current)
         if view.has_numbers and run is not None:
             ending, suffixes = f"-{view.name}", data_suffixes(view)
             menu.addAction(
@@ -97,19 +93,19 @@ class CardPage(QWidget):
         self._lines = [Panes(f"{name}-{at}", *cards) for at, (_, cards) in enumerate(lines)]
         heights = [height for height, _ in lines]
         self._panes = Panes(name, *zip(self._lines, heights, strict=True), vertical=True)
-        self._filled: dict[QWidget, bool] = {}
-        self._alone: QWidget | None = None
+        self._filled: dict[AnyCard, bool] = {}
+        self._alone: AnyCard | None = None
         self._lowest: dict[QWidget, int] = {}
         self.page_layout = stack(QVBoxLayout(self))
         self.page_layout.addWidget(self._message, 1)
         self._area = scrolling(self._panes)
         self.page_layout.addWidget(self._area, 1)
         for line, (height, cards) in zip(self._lines, lines, strict=True):
-            lowest = _LOWEST_MAIN_LINE if height > _MAIN_LINE else _LOWEST_LINE
-            self._lowest[line] = max(min(height, lowest), *(card.minimumHeight() for card, _ in cards))
-        for _, cards in lines:
+            self._lowest[line] = min(height, _LOWEST_MAIN_LINE if height > _MAIN_LINE else _LOWEST_LINE)
             for card, _ in cards:
                 self._add_menu(card)
+                if isinstance(card, GridCard):
+                    card.view.wrapped.connect(self._limit_heights, Qt.ConnectionType.QueuedConnection)
                 self._state.watch_while_shown(self, partial(self._refresh, card), "theme", *card.fields)
 
     def _add_menu(self, card: AnyCard) -> None:
@@ -132,10 +128,10 @@ class CardPage(QWidget):
         before, self._filled[card] = self._filled.get(card), card.refresh()
         if before != self._filled[card] or not any(self._filled.values()):
             self._arrange(self._alone)
-        elif isinstance(card, GridCard) and before:
+        elif before and (isinstance(card, GridCard) or card.least_height()):
             self._limit_heights()
 
-    def _arrange(self, alone: QWidget | None) -> None:
+    def _arrange(self, alone: AnyCard | None) -> None:
         self._alone = alone if alone is not None and self._filled[alone] else None
         shown = [card for card, filled in self._filled.items() if filled and self._alone in (None, card)]
         for card in self._filled:
@@ -147,13 +143,14 @@ class CardPage(QWidget):
         self._limit_heights()
 
     def _limit_heights(self) -> None:
-        """Short tables leave their room to the lines below."""
+        """Short tables leave their room to the lines below, and a card that asks for more gets it."""
         lines = [line for line in self._lines if not line.isHidden()]
         for line in lines:
             cards = [card for card in self._filled if card.parent() is line and not card.isHidden()]
             needs = [(isinstance(card, GridCard) and card.needed_height()) or _ANY_HEIGHT for card in cards]
             most = _ANY_HEIGHT if line is lines[-1] else max(needs, default=_ANY_HEIGHT)
-            line.setMinimumHeight(min(self._lowest[line], most))
+            least = max([self._lowest[line], *(card.least_height() for card in cards)])
+            line.setMinimumHeight(min(least, most))
             for card in cards:  # a splitter takes its own limit from these
                 card.setMaximumHeight(most)
 

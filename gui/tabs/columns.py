@@ -14,7 +14,7 @@ from gui.dialogs.filtering import FilterDialog
 from gui.dialogs.grouping import GroupingDialog
 from gui.dialogs.new_column import NewColumnDialog
 from gui.tabs.column_list import ColumnList
-from gui.widgets.basic import Card, OneLine, button, scrolling, stack
+from gui.widgets.basic import Card, OneLine, button, discard, scrolling, stack
 from gui.widgets.checks import NoteLine
 from gui.widgets.flow import Flow
 from gui.widgets.fold import NoteBox
@@ -41,9 +41,8 @@ class ChecksCard(Card):
         state, remedies = self._state, self._controls.remedies
         if state.dataset is None and not state.data_problem:
             return  # the lines stay until the new ones are known, so that the page does not jump
-        while self.lines:
-            self.lines[-1].hide()
-            self.lines.pop().deleteLater()
+        discard(*self.lines)
+        self.lines = []
         if state.data_problem:
             problem = Note(state.data_problem, remedies=state.data_remedies)
             self.lines.append(NoteLine(problem, remedies.apply, look="error"))

@@ -5,7 +5,7 @@ from functools import partial
 from gui.control import Controls
 from gui.plots.consensus import ConsensusCurvePlot, ConsensusMatrixPlot
 from gui.scene.registry import VIEWS
-from gui.tabs.cards import CardPage, Line, PlotCard, table_card
+from gui.tabs.cards import NO_RUN, CardPage, Line, PlotCard, table_card
 
 
 def consensus_page(controls: Controls) -> CardPage:
@@ -18,7 +18,7 @@ def consensus_page(controls: Controls) -> CardPage:
 
     def why_empty() -> str:
         if controls.state.run is None:
-            return "Press Run to see this."
+            return NO_RUN
         is_done = "consensus" in controls.state.worked
         return "This needs features, and 10 rows or more." if is_done else "Clustering resamples…"
 

@@ -11,22 +11,20 @@ from engine.support.wording import counted
 from gui.control import Controls
 from gui.plots.heatmap import CHOICES, HeatmapPlot, heat_choices
 from gui.plots.plot import worked
-from gui.scene.heat import SCALINGS, Side, heat_frame
+from gui.scene.heat import READABLE, SCALINGS, Side, heat_frame
 from gui.scene.strips import MOST_STRIPS, default_strips, strip_choices
 from gui.scene.view import View
-from gui.tabs.cards import CardPage, Line, PlotCard
+from gui.tabs.cards import NO_RUN, CardPage, Line, PlotCard
 from gui.widgets.basic import menu_text, quiet_button
 from gui.widgets.choice import Choice
 
 _MOST_OFFERED = 200
-_LOWEST = 400
+_LOWEST, _AROUND_CELLS, _NAME_PITCH = 400, 146, 10
 
 
 def heatmap_page(controls: Controls) -> CardPage:
     lines: list[Line] = [(620, [(HeatmapCard(controls), 800)])]
-    return CardPage(
-        "heatmap", controls, lines, lambda: "" if controls.state.run else "Press Run to see this."
-    )
+    return CardPage("heatmap", controls, lines, lambda: "" if controls.state.run else NO_RUN)
 
 
 class HeatmapCard(PlotCard[HeatmapPlot]):
@@ -38,7 +36,6 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
         self.search.setAccessibleName("Find a row or feature")
         self.search.setMinimumWidth(70)
         self.search.setMaximumWidth(130)
-        self.setMinimumHeight(_LOWEST)
         self.search.returnPressed.connect(lambda: self.go_to_name(self.search.text()))
         self.search.textChanged.connect(self._forget_search)
         scalings = {name: f"Scale: {words}" for name, words in SCALINGS.items()}
@@ -57,6 +54,12 @@ class HeatmapCard(PlotCard[HeatmapPlot]):
             self.scaling.show_value(heat.scaling)
             self.strips.setVisible(bool(strip_choices(self._state.run.dataset)))
         return super().refresh()
+
+    def least_height(self) -> int:
+        """On a small screen the page scrolls, so that the names of a few features stay legible."""
+        heat = worked(self._state, "heatmap")
+        count = 0 if heat is None else len(heat.features.order)
+        return max(_LOWEST, _AROUND_CELLS + _NAME_PITCH * count) if count <= READABLE else _LOWEST
 
     def view_shown(self) -> View:
         return replace(self.plot.view, numbers=partial(heat_frame, scaling=self.scaling.value()))

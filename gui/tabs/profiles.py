@@ -14,7 +14,7 @@ from gui.control import Controls
 from gui.plots.profiles import DistributionPlot, ProfilePlot, shown_column
 from gui.scene import profile_grids, run_grids
 from gui.scene.grid import Grid, grid_of
-from gui.tabs.cards import CardPage, Line, PlotCard
+from gui.tabs.cards import NO_RUN, CardPage, Line, PlotCard
 from gui.widgets.basic import styled, tooltip
 from gui.widgets.choice import Choice
 from gui.widgets.grid_view import GridCard
@@ -163,11 +163,11 @@ def profiles_page(controls: Controls) -> CardPage:
     state = controls.state
     lines: list[Line] = [
         (520, [(ProfileCard(controls), 800)]),
-        (215, [(ColumnCard(controls), 360), (RuleCard(controls), 440)]),
+        (215, [(ColumnCard(controls), 330), (RuleCard(controls), 470)]),
     ]
     return CardPage(
         "profiles",
         controls,
         lines,
-        lambda: "There is no cluster to describe." if state.run else "Press Run to see this.",
+        lambda: "There is no cluster to describe." if state.run else NO_RUN,
     )

@@ -11,12 +11,10 @@ from gui.scene import run_grids
 from gui.scene.grid import Grid
 from gui.scene.numbers import loading_grid
 from gui.scene.registry import VIEWS
-from gui.tabs.cards import CardPage, Line, PlotCard, table_card
+from gui.tabs.cards import NO_RUN, CardPage, Line, PlotCard, table_card
 from gui.tabs.scatter_card import ScatterCard
 from gui.widgets.basic import styled
 from gui.widgets.grid_view import GridCard
-
-_NO_RUN = "Press Run to see this."
 
 
 def overview_page(controls: Controls) -> CardPage:
@@ -46,7 +44,7 @@ def overview_page(controls: Controls) -> CardPage:
 
 def classes_page(controls: Controls) -> CardPage:
     fits, answers = (table_card(controls, VIEWS[name]) for name in ("class-fits", "classes"))
-    return CardPage("classes", controls, [(300, [(fits, 800)]), (400, [(answers, 800)])], lambda: _NO_RUN)
+    return CardPage("classes", controls, [(300, [(fits, 800)]), (400, [(answers, 800)])], lambda: NO_RUN)
 
 
 def quality_page(controls: Controls) -> CardPage:
@@ -59,7 +57,7 @@ def quality_page(controls: Controls) -> CardPage:
         (400, [(scores, 800)]),
         (240, [(PlotCard(controls, FirmnessPlot), 250), (stability, 550)]),
     ]
-    return CardPage("quality", controls, lines, lambda: _NO_RUN)
+    return CardPage("quality", controls, lines, lambda: NO_RUN)
 
 
 def ensemble_page(controls: Controls) -> CardPage:
@@ -89,7 +87,7 @@ def ensemble_page(controls: Controls) -> CardPage:
         ),
         (200, [(_candidates(controls), 800)]),
     ]
-    return CardPage("ensemble", controls, lines, lambda: _NO_RUN)
+    return CardPage("ensemble", controls, lines, lambda: NO_RUN)
 
 
 def _candidates(controls: Controls) -> GridCard:

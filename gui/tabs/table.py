@@ -12,7 +12,7 @@ from gui.scene.grid import Grid
 from gui.scene.sheet import Sheet, sheet_of
 from gui.state import Notice
 from gui.widgets.basic import Card, quiet_button
-from gui.widgets.grid_view import copy_grid
+from gui.widgets.copying import copy_grid
 from gui.widgets.sheet_view import SheetView
 
 _MOST_CELLS_COPIED = 100_000
@@ -70,6 +70,7 @@ class TablePage(Card):
                 sheet.order_by(column, falling) if 0 <= column < sheet.width else np.arange(table.row_count)
             ),
             lambda order: self._adopt(sheet, order),
+            owner=self,
         )
 
     def _adopt(self, sheet: Sheet, order: Ints) -> None:

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -96,6 +97,7 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+@cache
 def icon(name: str, theme: Theme) -> QIcon:
     """One of the line drawings in `resources/icons`, in the theme's colours."""
     drawing, made = (RESOURCES / "icons" / f"{name}.svg").read_text(encoding="utf-8"), QIcon()
@@ -133,6 +135,19 @@ def stack(layout: QBoxLayout, *parts: QWidget | QLayout | None, margin: int = 0)
         else:
             layout.addLayout(part)
     return layout
+
+
+def discard(*widgets: QWidget) -> None:
+    """They go out of sight at once, and are deleted once any click on them has been dealt with."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            discard(widget)
 
 
 def row(*parts: QWidget | QBoxLayout | None) -> QBoxLayout:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
+from gui.widgets.basic import empty
+
 _SPACE = 4
 
 
@@ -16,10 +18,7 @@ class Flow(QLayout):
 
     def fill(self, widgets: Iterable[QWidget]) -> None:
         """They take the place of those that are there."""
-        while item := self.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        empty(self)
         for widget in widgets:
             self.addWidget(widget)
 

@@ -1,16 +1,20 @@
-"""Showing a grid of text, and copying it so that it pastes into Word and Excel."""
+"""Showing a grid of text."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-import polars as pl
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QGuiApplication,
     QIcon,
     QKeyEvent,
     QKeySequence,
@@ -20,21 +24,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
-from engine.tables.formats.text_export import disarm_formulas
 from gui.scene.direction import left_to_right
 from gui.scene.grid import Grid, grid_of
 from gui.state import State
 from gui.widgets.basic import Card, Paragraph, quiet_button, tooltip
+from gui.widgets.copying import copy_grid
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_WIDEST_COLUMN = 260
+_WIDEST_COLUMN, _TALLEST_WRAPPED = 260, 440
 _MEASURED = 30
-_EXCEL_TEXT = r"mso-number-format:'\@'"
-"""Without it, Excel makes a date of a name such as 1-2 or MARCH1."""
 
 
 class PlainTable(QTableView):
@@ -73,24 +75,6 @@ def dot(colour: str) -> QIcon:
         painter.setBrush(QColor(colour))
         painter.drawEllipse(6, 6, 52, 52)
     return QIcon(picture)
-
-
-def copy_grid(grid: Grid) -> None:
-    columns = range(len(grid.headings))
-    texts, _ = disarm_formulas(
-        pl.Series([" ".join(text.split()) for line in grid.lines(columns) for text in line])
-    )
-    headings, *lines = texts.reshape((-1, len(columns))).to_list()
-    content = QMimeData()
-    content.setText("\n".join("\t".join(map(_quoted, line)) for line in (headings, *lines)))
-    safe = replace(grid, headings=headings, cell=lambda line, column: lines[line][column])
-    content.setHtml(f'<meta charset="utf-8">{safe.as_html(columns, text_style=_EXCEL_TEXT)}')
-    QGuiApplication.clipboard().setMimeData(content)
-
-
-def _quoted(text: str) -> str:
-    """A spreadsheet takes an opening quote to start a field that runs on through tabs."""
-    return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
 
 
 class _GridModel(QAbstractTableModel):
@@ -136,6 +120,9 @@ class _GridModel(QAbstractTableModel):
 
 
 class GridView(PlainTable):
+    wrapped = Signal()
+    """Its lines have been given new heights."""
+
     def __init__(self, name: str, state: State, chosen: Callable[[int], object] | None = None) -> None:
         """`chosen` is called with a line that the user clicks, or presses Enter on."""
         self._model = _GridModel(state)
@@ -178,7 +165,8 @@ class GridView(PlainTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        if event.size().width() != event.oldSize().width():
+            self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
@@ -195,6 +183,7 @@ class GridView(PlainTable):
                 self.setColumnHidden(column, column >= self.spare_from and edge > self.viewport().width())
         if self.wordWrap():
             self.resizeRowsToContents()
+            self.wrapped.emit()
 
 
 class GridCard(Card):
@@ -208,9 +197,8 @@ class GridCard(Card):
         *fields: str,
         chosen: Callable[[int], object] | None = None,
         stretched: int | None = None,
-        hint: str = "",
     ) -> None:
-        super().__init__(title, hint)
+        super().__init__(title)
         self._make, self._stretched, self.fields = make, stretched, fields
         self.view, self._note = GridView(title, state, chosen), Paragraph()
         self.copy_button = quiet_button("Copy", "Copy this table, for Word or Excel", self.copy)
@@ -230,6 +218,12 @@ class GridCard(Card):
     def needed_height(self) -> int | None:
         """None if it could use any."""
         return None if self.view.wordWrap() else self._height_around(self.view)
+
+    def least_height(self) -> int:
+        """A table that wraps asks for room for all its lines."""
+        if not (self.view.wordWrap() and self.view.isVisible()):
+            return 0
+        return min(self.height() - self.view.height() + self.view.needed_height(), _TALLEST_WRAPPED)
 
     def _height_around(self, table: PlainTable) -> int:
         line = self.fontMetrics().height()

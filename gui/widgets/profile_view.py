@@ -22,10 +22,11 @@ from gui.scene.profile_grids import (
     profile_grid,
     sections,
 )
-from gui.scene.wrapping import two_lines
+from gui.scene.wrapping import in_lines
 from gui.state import State
 from gui.widgets.basic import tooltip
-from gui.widgets.grid_view import LEFT, RIGHT, ROOT, Index, PlainTable, Role, copy_grid
+from gui.widgets.copying import copy_grid
+from gui.widgets.grid_view import LEFT, RIGHT, ROOT, Index, PlainTable, Role
 
 LOOKS = {"bars": "bars", "categories": "every category", "spreads": "spreads"}
 _FIRST_CLUSTER = 3
@@ -125,8 +126,8 @@ class _Header(QHeaderView):
             painter.setBrush(QColor(self._model.colours[cluster]))
             painter.drawEllipse(QPointF(box.x() + 4.5, box.center().y() + 1), 4.5, 4.5)
             box.adjust(13, 0, 0, 0)
-        parts = two_lines(title, lambda text: self.fontMetrics().horizontalAdvance(text) <= box.width())
-        for at, part in enumerate(parts if self.name_lines > 1 else [title]):
+        width = self.fontMetrics().horizontalAdvance
+        for at, part in enumerate(in_lines(title, lambda text: width(text) <= box.width(), self.name_lines)):
             _write(painter, box.translated(0, at * line), part, theme.text if cluster >= 0 else theme.muted)
         painter.setFont(_smaller(self.font()))
         _write(painter, below, size, theme.muted)
@@ -268,14 +269,15 @@ class ProfileView(PlainTable):
             self._share_width()
 
     def _share_width(self) -> None:
-        """The charts shrink before any cluster goes out of sight."""
+        """The charts shrink, and then go, if that keeps every cluster in sight."""
         model = self._model
         groups = range(_FIRST_CLUSTER + ALL, model.columnCount())
         room = (self.viewport().width() - self.columnWidth(0) - self.columnWidth(1)) // len(groups)
         bare = _PAD + self._text_width + _ARROW
-        chart = min(max(room - bare - 6, _NARROWEST_CHART), _CHART) * (model.look != "spreads")
+        has_charts = model.look != "spreads" and not bare <= room < bare + 6 + _NARROWEST_CHART
+        chart = min(max(room - bare - 6, _NARROWEST_CHART), _CHART) * has_charts
         self._delegate.chart_width = chart
-        width = max(min(room, 220), bare + chart + 6)
+        width = max(min(room, 220), bare + (chart + 6) * has_charts)
         for column in groups[:500]:
             self.setColumnWidth(column, width)
         longest = max(
