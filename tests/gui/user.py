@@ -83,7 +83,7 @@ class User:
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline, f"the window never got there: {self.state.notice}"
-            pause(2)
+            pause(5)
 
     def settle(self):
         """Each thing that the user does ends here, and is a step."""

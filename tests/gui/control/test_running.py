@@ -35,11 +35,11 @@ def test_each_method_gives_the_engines_result_on_the_first_click(user, method):
     assert all(plot.is_current for plot in user.visible(Plot))
 
 
-def test_the_form_refuses_a_value_past_its_limit_inline(customers):
-    customers.choose("fuzzy", m="0.5")
-    assert "above 1" in customers.workspace.method.form.problem.text()
-    customers.press("Ctrl+R")
-    assert "above 1" in customers.window.notice.text.text() and customers.state.runs == ()
+def test_the_form_refuses_a_value_past_its_limit_inline(iris):
+    iris.choose("fuzzy", m="0.5")
+    assert "above 1" in iris.workspace.method.form.problem.text()
+    iris.press("Ctrl+R")
+    assert "above 1" in iris.window.notice.text.text() and iris.state.runs == ()
 
 
 def test_too_many_clusters_is_explained(user):
@@ -55,10 +55,10 @@ def test_a_cut_height_takes_the_place_of_k(customers):
     assert customers.run("hierarchical", height=20).given == {"height": 20}
 
 
-def test_emptying_k_makes_it_automatic_again(customers):
-    customers.choose("kmeans", k=7)
-    customers.type(customers.workspace.method.form.editors["k"], "")
-    assert customers.state.settings == {}
+def test_emptying_k_makes_it_automatic_again(iris):
+    iris.choose("kmeans", k=7)
+    iris.type(iris.workspace.method.form.editors["k"], "")
+    assert iris.state.settings == {}
 
 
 @pytest.fixture
@@ -172,23 +172,23 @@ def test_a_runner_up_of_auto_is_one_click_away(customers):
     assert customers.state.settings == {}
 
 
-def test_a_click_on_a_member_shows_it(customers):
-    ensemble = customers.run("selective").result.ensemble
-    customers.go_to("Ensemble")
-    [plot] = customers.visible(MemberPlot)
+def test_a_click_on_a_member_shows_it(iris):
+    ensemble = iris.run("selective").result.ensemble
+    iris.go_to("Ensemble")
+    [plot] = iris.visible(MemberPlot)
     member = int(ensemble.diversity.argmax())
-    customers.click_plot(plot, ensemble.diversity[member], ensemble.quality[member])
-    assert np.array_equal(customers.state.picture.labels, ensemble.members[member])
+    iris.click_plot(plot, ensemble.diversity[member], ensemble.quality[member])
+    assert np.array_equal(iris.state.picture.labels, ensemble.members[member])
 
 
-def test_a_plot_painted_before_it_hears_of_a_change_draws_what_it_had(customers):
-    customers.run("selective", size=12)
-    smaller = customers.state.picture
-    customers.run("selective", size=20)
-    customers.go_to("Ensemble")
-    [plot] = customers.visible(MemberPlot)
+def test_a_plot_painted_before_it_hears_of_a_change_draws_what_it_had(iris):
+    iris.run("selective", size=12)
+    smaller = iris.state.picture
+    iris.run("selective", size=20)
+    iris.go_to("Ensemble")
+    [plot] = iris.visible(MemberPlot)
     before = plot.grab().toImage()
-    customers.state.picture = smaller
+    iris.state.picture = smaller
     assert plot.grab().toImage() == before
 
 
@@ -205,31 +205,31 @@ def test_the_users_own_partitions_are_picked_from_the_columns(user):
     assert user.state.run.result.labels.tolist() == [0, 1] * 6
 
 
-def test_an_unexpected_error_keeps_the_work_and_offers_details(customers, monkeypatch):
-    run = customers.run("kmeans", k=4)
+def test_an_unexpected_error_keeps_the_work_and_offers_details(iris, monkeypatch):
+    run = iris.run("kmeans", k=4)
     monkeypatch.setattr("engine.analysis.pipeline.make_run", lambda *_: 1 / 0)
-    QTest.mouseClick(customers.workspace.method.run_button, LEFT)
-    customers.wait_until(lambda: not customers.state.running)
-    QTest.mouseClick(customers.window.notice.button, LEFT)
-    assert "ZeroDivisionError" in QApplication.clipboard().text() and customers.state.runs == (run,)
+    QTest.mouseClick(iris.workspace.method.run_button, LEFT)
+    iris.wait_until(lambda: not iris.state.running)
+    QTest.mouseClick(iris.window.notice.button, LEFT)
+    assert "ZeroDivisionError" in QApplication.clipboard().text() and iris.state.runs == (run,)
 
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    show_errors_in(customers.window)
-    monkeypatch.setattr(customers.window.commands, "about", lambda: {}["about"])
-    customers.window.entries["about"][1].trigger()
+    show_errors_in(iris.window)
+    monkeypatch.setattr(iris.window.commands, "about", lambda: {}["about"])
+    iris.window.entries["about"][1].trigger()
     pause(5)
-    assert "KeyError" in customers.window.notice.text.text() and customers.window.isVisible()
+    assert "KeyError" in iris.window.notice.text.text() and iris.window.isVisible()
 
 
 @pytest.mark.parametrize("step", ["load", "paint_data"])
-def test_an_error_in_a_plot_keeps_the_window_alive(customers, monkeypatch, step):
-    customers.run("kmeans", k=4)
+def test_an_error_in_a_plot_keeps_the_window_alive(iris, monkeypatch, step):
+    iris.run("kmeans", k=4)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    show_errors_in(customers.window)
+    show_errors_in(iris.window)
     monkeypatch.setattr(f"gui.plots.silhouette.SilhouettePlot.{step}", lambda *_: 1 / 0)
-    customers.state.update(tab="Quality")
-    customers.wait_until(lambda: customers.state.notice)
-    assert "ZeroDivisionError" in customers.state.notice.text
+    iris.state.update(tab="Quality")
+    iris.wait_until(lambda: iris.state.notice)
+    assert "ZeroDivisionError" in iris.state.notice.text
 
 
 def test_names_are_unique_and_outlive_a_cut_that_leaves_their_clusters(customers):
@@ -247,17 +247,17 @@ def test_names_are_unique_and_outlive_a_cut_that_leaves_their_clusters(customers
         assert cut.names[cut.result.labels[rows][0]] == (name if is_whole else "")
 
 
-def test_the_sweep_goes_when_a_setting_other_than_k_changes(customers):
-    customers.choose("hierarchical")
-    customers.press("Ctrl+K")
-    customers.choose("hierarchical", k=6)
-    assert customers.state.tab == "Choose"
-    customers.choose("hierarchical", linkage="Single")
-    assert customers.state.sweep is None and customers.state.tab == "Overview"
+def test_the_sweep_goes_when_a_setting_other_than_k_changes(iris):
+    iris.choose("hierarchical")
+    iris.press("Ctrl+K")
+    iris.choose("hierarchical", k=6)
+    assert iris.state.tab == "Choose"
+    iris.choose("hierarchical", linkage="Single")
+    assert iris.state.sweep is None and iris.state.tab == "Overview"
 
 
-def test_bringing_back_a_mixture_keeps_the_users_k_when_the_data_settings_change(customers):
-    customers.run("mixture", k=3)
-    customers.click_line(customers.workspace.runs.view, 0)
-    customers.pick(customers.workspace.data.scale, "Robust")
-    assert customers.state.settings == {"k": 3}
+def test_bringing_back_a_mixture_keeps_the_users_k_when_the_data_settings_change(iris):
+    iris.run("mixture", k=3)
+    iris.click_line(iris.workspace.runs.view, 0)
+    iris.pick(iris.workspace.data.scale, "Robust")
+    assert iris.state.settings == {"k": 3}

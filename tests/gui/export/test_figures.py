@@ -35,25 +35,25 @@ def numbers_table(values):
     return names + "\n" + "\n".join(",".join(f"{value:.4f}" for value in row) for row in values)
 
 
-def test_a_figure_is_white_and_300_dpi_whatever_the_theme(customers):
-    customers.window.submenus[actions.THEMES].actions()[2].trigger()
-    customers.run("kmeans", k=4)
-    customers.press("Ctrl+Shift+E", path := customers.folder / "figure.png")
-    [dialog] = customers.dialogs()
-    customers.type(dialog.width_mm, 127)
-    customers.click(dialog.accept_button)
+def test_a_figure_is_white_and_300_dpi_whatever_the_theme(iris):
+    iris.window.submenus[actions.THEMES].actions()[2].trigger()
+    iris.run("kmeans", k=4)
+    iris.press("Ctrl+Shift+E", path := iris.folder / "figure.png")
+    [dialog] = iris.dialogs()
+    iris.type(dialog.width_mm, 127)
+    iris.click(dialog.accept_button)
     image = QImage(str(path))
     assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (1500, 300)
     assert image.pixelColor(2, 2).name() == "#ffffff" and colour_count(image) > 50
 
 
-def test_a_figure_and_the_window_are_copied_or_saved(customers):
-    customers.press("Ctrl+Shift+C")
+def test_a_figure_and_the_window_are_copied_or_saved(iris):
+    iris.press("Ctrl+Shift+C")
     assert QApplication.clipboard().image().width() == 1890
-    customers.menu("copy_window")
-    assert QApplication.clipboard().image().size() == customers.window.size()
-    customers.menu("export_window", path := customers.folder / "window.png")
-    assert QImage(str(path)).size() == customers.window.size()
+    iris.menu("copy_window")
+    assert QApplication.clipboard().image().size() == iris.window.size()
+    iris.menu("export_window", path := iris.folder / "window.png")
+    assert QImage(str(path)).size() == iris.window.size()
 
 
 def test_column_names_stay_text_in_figures_and_the_report(user):
@@ -81,9 +81,9 @@ def test_markers_keep_their_places_far_from_zero(user):
     assert np.allclose(places[0], places[1], atol=0.01)
 
 
-def test_the_names_on_an_axis_stand_beside_what_they_name(customers):
-    profiles = customers.run("kmeans", k=4).profiles
-    drawing = ElementTree.fromstring(Figure(customers.state, ProfilePlot).svg())
+def test_the_names_on_an_axis_stand_beside_what_they_name(iris):
+    profiles = iris.run("kmeans", k=4).profiles
+    drawing = ElementTree.fromstring(Figure(iris.state, ProfilePlot).svg())
     heights = {text.text: float(text.get("y")) for text in drawing.iter(f"{SVG}text")}
     ranked = [each.name for each in profiles.features]
     assert sorted(ranked, key=heights.get) == ranked
@@ -112,15 +112,16 @@ def test_the_silhouette_has_one_value_everywhere(user):
 @pytest.mark.parametrize(
     ("shape", "method", "settings"),
     [
-        ((600, 3), "dependability", {"k": 200}),
-        ((50, 1), "stability", {"k": 3}),
+        ((260, 3), "dependability", {"k": 200, "size": 4}),
+        ((50, 1), "stability", {"k": 3, "size": 4}),
         ((50, 3), "dbscan", {"epsilon": "1e-9"}),
-        ((25_000, 2), "fuzzy", {"k": 3}),
+        ((2600, 2), "fuzzy", {"k": 3}),
         ((2, 5), "hierarchical", {"k": 2}),
     ],
     ids=["200 clusters", "one feature", "all noise", "many rows", "two rows"],
 )
-def test_every_view_and_export_works_on_awkward_results(user, shape, method, settings):
+def test_every_view_and_export_works_on_awkward_results(user, monkeypatch, shape, method, settings):
+    monkeypatch.setattr("gui.plots.cloud._SHAPES_IN_FILES", 2500)
     user.open_text(numbers_table(np.random.default_rng(0).normal(size=shape)))
     user.run("kmeans", k=1)
     user.run(method, **settings)
@@ -128,8 +129,8 @@ def test_every_view_and_export_works_on_awkward_results(user, shape, method, set
     for tab in ("Profiles", "Quality", "Table", "Compare"):
         user.go_to(tab).grab()
     for kind in map(kind_of, plots_of(user.state)):
-        figure = Figure(user.state, kind, dpi=96)
-        assert colour_count(figure.image()) > 5 and texts_of(figure.svg()) and figure.pdf()[:4] == b"%PDF"
+        drawing = Figure(user.state, kind, dpi=96).laid_out()
+        assert colour_count(drawing.image()) > 5 and texts_of(drawing.svg()) and drawing.pdf()[:4] == b"%PDF"
     user.press("Ctrl+P", path := user.folder / "report.pdf")
     assert len(re.findall(rb"/Type /Page\b", path.read_bytes())) >= 2
 
@@ -145,34 +146,39 @@ def test_the_command_line_draws_figures_and_a_report_without_a_display(tmp_path,
     assert (tmp_path / "report.pdf").stat().st_size > 50_000
 
 
-def test_the_dialog_dresses_a_figure_and_remembers_it(customers):
-    customers.run("kmeans", k=4)
-    customers.controls.runs.rename(1, name := "خوشهٔ ۲: مرکز")
-    customers.press("Ctrl+Shift+E", path := customers.folder / "figure.svg")
-    [dialog] = customers.dialogs()
+def test_the_dialog_dresses_a_figure_and_remembers_it(iris):
+    iris.run("kmeans", k=4)
+    iris.controls.runs.rename(1, name := "خوشهٔ ۲: مرکز")
+    iris.press("Ctrl+Shift+E", path := iris.folder / "figure.svg")
+    [dialog] = iris.dialogs()
     for editor, text in ((dialog.title, "Four <segments>"), (dialog.y_name, "Up"), (dialog.font_size, 12)):
-        customers.type(editor, text)
-    customers.pick(dialog.key_place, "Below")
+        iris.type(editor, text)
+    iris.pick(dialog.key_place, "Below")
     assert not dialog.preview.pixmap().isNull() and "component 1" in dialog.x_name.placeholderText()
-    customers.click(dialog.accept_button)
+    iris.click(dialog.accept_button)
     texts = {text.text: text for text in ElementTree.parse(path).iter(f"{SVG}text")}
     assert {"Four <segments>", "Up"} <= set(texts) and texts["Up"].get("font-size") == "16"
     assert any(name in text for text in texts)
     assert texts["1"].get("y") == texts["3"].get("y")  # the legend is written last, in one line
-    customers.press("Ctrl+Shift+C")
+    iris.press("Ctrl+Shift+C")
     copied = QApplication.clipboard().mimeData()
     assert "Four <segments>" in texts_of(copied.data("image/svg+xml").data()) and copied.hasImage()
 
 
-def test_a_closed_dialog_draws_no_more_previews(customers):
-    customers.press("Ctrl+Shift+E")
-    [dialog] = customers.dialogs()
+def test_a_closed_dialog_draws_no_more_previews(iris):
+    iris.press("Ctrl+Shift+E")
+    [dialog] = iris.dialogs()
     dialog.reject()
     dialog.title.textEdited.emit("Late")
-    assert not customers.window.worker.is_busy("preview")
+    assert not iris.window.worker.is_busy("preview")
 
 
-def test_a_run_has_the_same_colours_whatever_came_before(customers):
+def test_a_run_has_the_same_colours_whatever_came_before(iris):
     for k in (6, 2, 4):
-        customers.run("kmeans", k=k)
-        assert customers.state.picture.colours[0] == PALETTE[0]
+        iris.run("kmeans", k=k)
+        assert iris.state.picture.colours[0] == PALETTE[0]
+
+
+def test_an_axis_title_that_is_too_long_loses_its_remark_whole(iris):
+    texts = texts_of(Figure(iris.state, ScatterPlot, (160, 46)).svg())
+    assert "Principal component 2" in texts

@@ -34,13 +34,20 @@ def test_every_view_of_a_run_is_drawn_and_written(user):
         user.state.update(worked={v.name: Worked(run, None, v.work(run, None)) for v in new if v.work})
         for view in new:
             if view.plot and view in plots_of(user.state):
-                look = Look("<T> & t", "Across", "Up", 11, list(KEY_PLACES)[len(met) % 7], True, grey=True)
-                assert {"<T> & t", "Across", "Up"} <= set(
-                    texts_of(Figure(user.state, kind_of(view), look=look).svg())
+                look = Look(
+                    "<T> & t",
+                    "Across",
+                    "Up",
+                    11,
+                    list(KEY_PLACES)[len(met) % len(KEY_PLACES)],
+                    True,
+                    grey=True,
                 )
-                assert is_grey(Figure(user.state, kind_of(view), dpi=72, look=look).image()), view.name
-                figure = Figure(user.state, kind_of(view), dpi=72)
-                assert colour_count(figure.image()) > 5 and b"/Font" in figure.pdf(), view.name
+                grey = Figure(user.state, kind_of(view), dpi=72, look=look).laid_out()
+                assert {"<T> & t", "Across", "Up"} <= set(texts_of(grey.svg())), view.name
+                assert is_grey(grey.image()), view.name
+                plain = Figure(user.state, kind_of(view), dpi=72).laid_out()
+                assert colour_count(plain.image()) > 5 and b"/Font" in plain.pdf(), view.name
                 met.add(view.name)
             if view.has_numbers and (frame := numbers_of(run, view)) is not None:
                 write_data(run, [(view.name, path := user.folder / "numbers.csv")])

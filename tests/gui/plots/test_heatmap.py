@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QApplication, QToolButton
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.stats import zscore
 
@@ -14,7 +14,7 @@ from gui.plots.heatmap import HeatmapPlot
 from gui.scene.heat import heat_of
 from gui.tabs.heatmap import HeatmapCard
 from tests.gui.export.test_figures import texts_of
-from tests.gui.user import LEFT
+from tests.gui.user import LEFT, pause
 
 
 def genes(rows=24, columns=14):
@@ -83,7 +83,7 @@ def test_strips_are_chosen_and_the_figure_names_all(user, card):
     user.click(card.turn)
     assert not card.plot.rows_across
     texts = set(texts_of(Figure(user.state, HeatmapPlot, (170, 150)).svg()))
-    assert {"class", "ill", "Cluster", "SD from mean", "gene 13", "S23x"} <= texts
+    assert {"class", "ill", "Cluster", "SD from mean:", "gene 13", "S23x"} <= texts
 
 
 def test_the_card_exports_its_numbers(user, card):
@@ -104,3 +104,18 @@ def test_a_large_table_is_sampled_and_its_small_copies_keep_the_colour(user, mon
     assert heat.shades[0, 0].shape == (601, 130) and heat.shades_for(9, 3)[1:] == (8, 2)
     block = heat.shades[0, 0][:600].reshape(75, 8, 65, 2).mean(axis=(1, 3))
     assert np.abs(heat.shades[3, 1][:75] - block).max() <= 2
+
+
+def test_forty_names_are_all_shown_at_ten_pixels_on_a_small_screen(user):
+    user.window.resize(911, 470)
+    open_genes(user, genes(60, 40))
+    user.run("kmeans", k=2)
+    axis = user.go_to("Heatmap").findChild(HeatmapPlot).y_axis
+    pause(10)
+    [(_, places)] = axis.tickValues(*axis.range, axis.height())
+    assert len(places) == 40 and axis._name_font.pixelSize() >= 10
+
+
+def test_the_copied_figure_is_as_tall_as_the_exported_one(user, card):
+    user.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().image().height() == round(180 / 25.4 * 300)

@@ -1,5 +1,7 @@
 """The Profiles page, the Result card and the report, by real clicks on a small table of customers."""
 
+from xml.etree import ElementTree
+
 import docx
 import numpy as np
 import polars as pl
@@ -8,7 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from gui.export.figures import Figure
+from gui.plots.profiles import DistributionPlot, ProfilePlot
 from gui.tabs.profiles import ColumnCard, ProfileCard, RuleCard
+from tests.gui.export.test_figures import SVG, texts_of
+from tests.gui.tables import subscribers
+from tests.gui.user import pause
 
 
 @pytest.fixture
@@ -110,3 +117,54 @@ def test_the_word_report_leads_with_findings_and_has_the_sections_that_were_tick
     text = "\n".join(each.text for each in paragraphs)
     assert "from 10% in Cluster 1 to 60% in Cluster 2" in text and "merged by hand" in text
     assert text.count(segments.state.run.structure.sentence) == 2
+
+
+def test_the_rules_card_grows_to_show_its_last_rule(user):
+    user.open_text(subscribers().rename(lambda name: f"{name} as the billing system last had it").write_csv())
+    user.run("kmeans", k=6)
+    view = user.go_to("Profiles").findChild(RuleCard).view
+    pause(20)
+    assert view.verticalHeader().length() > 215 - 60  # more than a card of the usual height holds
+    assert view.verticalHeader().length() <= view.viewport().height()
+
+
+def test_long_names_are_whole_in_the_figure_of_profiles(user):
+    name = "Payment by electronic cheque each month"
+    user.open_text(subscribers().rename({"monthly": name}).write_csv())
+    user.run("kmeans", k=4)
+    user.controls.runs.rename(3, "Homes without any phone line")
+    texts = texts_of(Figure(user.state, ProfilePlot).svg())
+    assert name in texts and "Homes without any phone line" in " ".join(texts)
+
+
+def test_a_bars_figure_steps_aside_for_the_line_of_all_rows(user):
+    cells = (
+        f"{at // 50 * 9 + at % 5 / 10},{'Yes' if at % 50 < 24 + at // 50 else 'No'}" for at in range(100)
+    )
+    user.open_text("\n".join(["x,Churn", *cells]))
+    user.run("kmeans", k=2)
+    user.controls.views.show_feature("Churn")
+    drawing = ElementTree.fromstring(Figure(user.state, DistributionPlot).svg())
+    [dashes] = [group for group in drawing.iter(f"{SVG}g") if group.get("stroke-dasharray") and len(group)][
+        :1
+    ]
+    line = float(dashes[0].get("points").split(",")[0])
+    figures = [float(text.get("x")) for text in drawing.iter(f"{SVG}text") if text.text in ("48%", "50%")]
+    assert len(figures) == 2 and min(figures) > line
+
+
+def test_a_silhouette_by_another_distance_is_in_brackets(segments):
+    runs = segments.workspace.runs
+    assert not runs.note.isVisible()
+    segments.run("medoids", k=3, metric="Manhattan")
+    assert [runs.view.grid.cell(line, 2)[0] for line in (0, 1)] == ["(", "0"] and runs.note.isVisible()
+    segments.click_line(runs.view, 0)
+    assert [runs.view.grid.cell(line, 2)[0] for line in (0, 1)] == ["0", "("]
+
+
+def test_the_charts_give_way_before_a_cluster_goes_out_of_sight(user):
+    user.window.resize(911, 470)
+    user.open_text(subscribers().write_csv())
+    user.run("kmeans", k=5)
+    table = user.go_to("Profiles").findChild(ProfileCard).table
+    assert table.horizontalHeader().length() <= table.viewport().width()

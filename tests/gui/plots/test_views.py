@@ -42,12 +42,12 @@ def test_any_two_columns_can_be_the_axes_and_hovering_names_the_row(customers):
     assert plot.plane.cut.place(run.result.centers)[:, 0] == pytest.approx(means)
 
 
-def test_dragging_pans_and_fit_brings_all_back(customers):
-    [card] = customers.visible(ScatterCard)
+def test_dragging_pans_and_fit_brings_all_back(iris):
+    [card] = iris.visible(ScatterCard)
     before = card.plot.viewport_now().left
-    customers.drag(card.plot, (0, 0), (0.5, 0), (1, 0))
+    iris.drag(card.plot, (0, 0), (0.5, 0), (1, 0))
     assert card.plot.viewport_now().left == pytest.approx(before - 1, abs=0.05)
-    customers.click(card.fit)
+    iris.click(card.fit)
     assert card.plot.viewport_now().left == before
 
 
@@ -162,43 +162,43 @@ def test_a_table_is_copied_for_word_and_excel_with_formulas_disarmed(user):
     QApplication.clipboard().clear()
 
 
-def test_the_theme_and_panes_are_remembered(customers):
-    customers.window.submenus[actions.THEMES].actions()[2].trigger()
-    panes = customers.workspace.tabs.parentWidget()
+def test_the_theme_and_panes_are_remembered(iris):
+    iris.window.submenus[actions.THEMES].actions()[2].trigger()
+    panes = iris.workspace.tabs.parentWidget()
     panes.moveSplitter(400, 1)
     width = panes.sizes()[0]
-    customers.leave()
-    customers.launch()
-    customers.open_sample("iris")
-    assert customers.state.theme is DARK
-    assert customers.workspace.tabs.parentWidget().sizes()[0] == pytest.approx(width, abs=40)
+    iris.leave()
+    iris.launch()
+    iris.open_sample("iris")
+    assert iris.state.theme is DARK
+    assert iris.workspace.tabs.parentWidget().sizes()[0] == pytest.approx(width, abs=40)
 
 
-def test_every_page_fits_a_small_screen_and_every_control_has_a_name(customers):
-    customers.run("kmeans", k=3)
-    customers.press("Ctrl+K")
+def test_every_page_fits_a_small_screen_and_every_control_has_a_name(iris):
+    iris.run("kmeans", k=3)
+    iris.press("Ctrl+K")
     for tab in ("Choose", "Ensemble", *actions.USUAL_TABS):
         if tab == "Ensemble":
-            customers.run("validated", size=10)
-        customers.go_to(tab)
-        smallest = customers.window.minimumSizeHint()
+            iris.run("validated", size=10)
+        iris.go_to(tab)
+        smallest = iris.window.minimumSizeHint()
         assert smallest.width() <= 1280 and smallest.height() <= 690, tab
         for kind in (QAbstractButton, QComboBox, QLineEdit, Plot, QAbstractItemView):
-            for widget in customers.visible(kind):
+            for widget in iris.visible(kind):
                 is_part = widget.objectName().startswith("qt_") or widget.inherits("QHeaderView")
                 is_part |= widget.inherits("QTableCornerButton")
                 assert is_part or widget.accessibleName() or widget.text(), widget
 
 
-def test_the_side_panels_give_way_to_the_page_and_come_back(customers):
-    tabs, width = customers.workspace.tabs, customers.workspace.tabs.width()
-    customers.press("Ctrl+B")
-    assert tabs.width() > customers.window.width() - 30
-    customers.press("Ctrl+B")
-    assert tabs.width() == width and customers.workspace.result.isVisible()
+def test_the_side_panels_give_way_to_the_page_and_come_back(iris):
+    tabs, width = iris.workspace.tabs, iris.workspace.tabs.width()
+    iris.press("Ctrl+B")
+    assert tabs.width() > iris.window.width() - 30
+    iris.press("Ctrl+B")
+    assert tabs.width() == width and iris.workspace.result.isVisible()
 
 
-def test_f1_explains_the_current_method(customers):
-    customers.choose("dbscan")
-    customers.press("F1")
-    assert "MinPts" in customers.dialogs()[0].text.toPlainText()
+def test_f1_explains_the_current_method(iris):
+    iris.choose("dbscan")
+    iris.press("F1")
+    assert "MinPts" in iris.dialogs()[0].text.toPlainText()

@@ -219,7 +219,7 @@ def test_a_random_walk_finds_no_crash_hang_or_stale_result(user):
 
 
 def test_what_is_removed_or_replaced_is_let_go(customers):
-    customers.run("dependability")
+    customers.run("dependability", k=3, size=4)
     for tab in ("Profiles", "Quality", "Ensemble", "Table", "Compare", "Overview"):
         customers.go_to(tab)
     table = weakref.ref(customers.state.table)

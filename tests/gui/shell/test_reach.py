@@ -1,6 +1,5 @@
 """Small screens, and no mouse."""
 
-import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QScrollArea
@@ -9,21 +8,23 @@ from gui.shell.actions import USUAL_TABS
 from tests.gui.tables import subscribers
 
 
-@pytest.mark.parametrize(
-    "size", [(1366, 705), (1280, 660), (911, 470)], ids=["laptop", "150%", "laptop at 150%"]
-)
-def test_nothing_is_clipped_and_run_is_in_sight(user, size):
-    window = user.window
-    window.resize(*size)
+def test_nothing_is_clipped_and_run_is_in_sight(user):
+    window, sizes = user.window, {"laptop at 150%": (911, 470), "150%": (1280, 660), "laptop": (1366, 705)}
+    window.resize(*sizes["laptop at 150%"])
     user.open_text(subscribers().write_csv())
     user.run("kmeans", k=3)
-    for number, tab in enumerate(USUAL_TABS, start=1):
-        user.press(f"Ctrl+{number}")
-        run = user.workspace.method.run_button
-        assert user.state.tab == tab and window.size().toTuple() == size
-        assert run.isVisible() and window.rect().contains(QRect(run.mapTo(window, QPoint()), run.size()))
-        assert [area for area in user.visible(QScrollArea) if area.horizontalScrollBar().maximum()] == [], tab
-    assert user.workspace.result.isVisible()
+    for screen, size in sizes.items():
+        window.resize(*size)
+        for number, tab in enumerate(USUAL_TABS, start=1):
+            user.press(f"Ctrl+{number}")
+            run = user.workspace.method.run_button
+            assert user.state.tab == tab and window.size().toTuple() == size
+            assert run.isVisible() and window.rect().contains(QRect(run.mapTo(window, QPoint()), run.size()))
+            assert not any(area.horizontalScrollBar().maximum() for area in user.visible(QScrollArea)), (
+                screen,
+                tab,
+            )
+        assert user.workspace.result.isVisible()
 
 
 def test_the_tab_key_reaches_every_control_of_the_columns_page(user):

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from gui.tabs.column_model import TYPE, WEIGHT, WORDS
 from tests.gui.tables import purchases, subscribers
@@ -141,3 +142,11 @@ def test_the_encoding_is_one_click_from_changing(user):
     assert user.state.table.columns[0].name == "й"
     user.press("Ctrl+Z")
     assert user.state.table.columns[0].name == "é"
+
+
+def test_copying_an_empty_preview_leaves_the_clipboard_alone(user):
+    user.open_sample("iris")
+    user.press("Ctrl+N")
+    QApplication.clipboard().setText("Kept")
+    QTest.keyClick(user.dialogs()[0].view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text() == "Kept"
