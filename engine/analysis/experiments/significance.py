@@ -13,6 +13,8 @@ from engine.support.wording import counted
 LEVEL = 0.05
 _FEW_SETS = 10
 """Up to here Friedman's test is weak, and its chi-square is only a rough guide."""
+_PERMUTED_SETS = 13
+"""Up to here SciPy's Wilcoxon test is exact even with ties."""
 
 
 @dataclass(frozen=True)
@@ -82,17 +84,31 @@ def ranking(merits: Floats) -> Ranking | None:
 
 
 def pairs(merits: Floats) -> list[Pair]:
-    from scipy import stats
-
     both = list(combinations(range(merits.shape[1]), 2)) if len(merits) else []
     gaps = [merits[:, first] - merits[:, second] for first, second in both]
-    raw = np.array([stats.wilcoxon(gap).pvalue if np.count_nonzero(gap) > 1 else 1.0 for gap in gaps])
+    raw = np.array([_wilcoxon_p(gap) for gap in gaps])
     order, holm = np.argsort(raw), np.empty(len(raw))
     holm[order] = np.minimum(1, np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)))
     return [
         Pair(*pair, int((gap > 0).sum()), int((gap == 0).sum()), int((gap < 0).sum()), float(p), float(held))
         for pair, gap, p, held in zip(both, gaps, raw, holm, strict=True)
     ]
+
+
+def _wilcoxon_p(gaps: Floats) -> float:
+    """On few gaps with ties SciPy ranks every choice of signs anew, which takes seconds for each pair."""
+    from scipy import stats
+
+    if len(untied := gaps[gaps != 0]) < 2:
+        return 1.0
+    if len(gaps) > _PERMUTED_SETS:
+        return float(stats.wilcoxon(gaps).pvalue)
+    if len(np.unique(np.abs(untied))) == len(untied):
+        return float(stats.wilcoxon(untied).pvalue)
+    signed_ranks = np.sign(untied) * stats.rankdata(np.abs(untied))
+    return float(
+        stats.permutation_test((signed_ranks,), np.sum, permutation_type="samples", vectorized=True).pvalue
+    )
 
 
 def pairs_sentence(sets: int, pair_count: int) -> str:

@@ -31,7 +31,7 @@ def test_a_bar_joins_exactly_those_within_the_critical_difference(seed):
 
 
 def test_holm_and_the_wins():
-    table = merits(12, 3)
+    table = merits(8, 3)
     table[0, 1] = table[0, 0]
     found = pairs(table)
     raw = [stats.wilcoxon(table[:, pair.first], table[:, pair.second]).pvalue for pair in found]
@@ -39,7 +39,15 @@ def test_holm_and_the_wins():
     expected = np.minimum(1, [3 * low, max(3 * low, 2 * middle), max(3 * low, 2 * middle, high)])
     np.testing.assert_allclose(sorted(pair.holm_p for pair in found), expected)
     wins = int((table[:, 0] > table[:, 1]).sum())
-    assert (found[0].wins, found[0].ties, found[0].losses) == (wins, 1, 11 - wins)
+    assert (found[0].wins, found[0].ties, found[0].losses) == (wins, 1, 7 - wins)
+
+
+@pytest.mark.parametrize(
+    "gaps", [[1, 2, -3, 4, 5, 6], [0, 0, 1, -2, 3, 4], [0, 1, 1, -1, 2, 2], [1, -1], [0, *range(-3, 12)]]
+)
+def test_wilcoxons_p_is_scipys_with_any_ties(gaps):
+    table = np.column_stack([gaps, np.zeros(len(gaps))])
+    assert pairs(table)[0].p == pytest.approx(stats.wilcoxon(gaps).pvalue)
 
 
 def test_too_few_data_sets_and_all_ties():
