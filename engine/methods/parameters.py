@@ -25,7 +25,7 @@ _REASONS = {
 
 
 def _suggested_cluster_count(rows: Floats | Space, settings: Settings) -> int:
-    from engine.algorithms.kmeans.quick_k import quick_k  # it runs k-means, which imports this module
+    from engine.algorithms.kmeans.quick_k import quick_k  # importing the engine should not load the compiler
 
     return quick_k(rows.vectors if isinstance(rows, Space) else rows, settings.get("seed", 0))
 

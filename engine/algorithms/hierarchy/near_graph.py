@@ -7,10 +7,9 @@ import numpy as np
 from engine.algorithms.hierarchy.leaves import Leaves
 from engine.algorithms.hierarchy.linkage_matrix import Merges
 from engine.algorithms.hierarchy.spanning import whole_tree
-from engine.compiling.compiler import kernel
 from engine.distances.cell_search import approximate_neighbours
-from engine.distances.union_find import new_sets, number_sets, union
-from engine.support.arrays import Flags, Floats, Ints
+from engine.distances.components import link_in_turn
+from engine.support.arrays import Floats, Ints
 from engine.support.sorting import rising_order
 
 _FEWEST_POINTS = 20_000
@@ -51,19 +50,6 @@ def near_graph_tree(leaves: Leaves, min_points: int) -> tuple[Floats, Merges]:
 
 def _forest(links: Merges, count: int) -> tuple[Merges, Ints]:
     """Kruskal's minimum spanning forest, and each point's piece of it."""
-    links, sets, pieces = (
-        links.reordered(rising_order(links.heights)),
-        new_sets(count),
-        np.empty(count, np.int64),
-    )
-    joins = np.flatnonzero(_joins(links, sets))
-    number_sets(sets, pieces)
-    return links.reordered(joins), pieces
-
-
-@kernel
-def _joins(links: Merges, sets: Ints) -> Flags:
-    joins = np.empty(len(links.heights), np.bool_)
-    for link in range(len(joins)):
-        joins[link] = union(sets, int(np.int64(links.first[link])), int(np.int64(links.second[link])))
-    return joins
+    links = links.reordered(rising_order(links.heights))
+    pieces, joins = link_in_turn(count, links.first, links.second)
+    return links.reordered(np.flatnonzero(joins)), pieces

@@ -1,6 +1,6 @@
 """The best of several starts, for any method that moves centres step by step."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Protocol, TypeAlias, TypeVar
@@ -36,6 +36,7 @@ class Descent(Protocol):
 
 Run = TypeVar("Run", bound=Descent)
 Answer = TypeVar("Answer")
+Told = TypeVar("Told")
 
 
 @dataclass(frozen=True)
@@ -136,16 +137,23 @@ class Search(Generic[Run]):
         return is_better
 
 
+def retold(steps: Steps[Answer], tell: Callable[[Position], Iterable[Told]]) -> Generator[Told, None, Answer]:
+    """The same search, which yields what `tell` makes of each of its positions."""
+    while True:
+        try:
+            position = next(steps)
+        except StopIteration as end:
+            answer: Answer = end.value
+            return answer
+        yield from tell(position)
+
+
 def as_frames(
     steps: Steps[Answer], picture: Callable[[Position], Snapshot]
 ) -> Generator[Frame, None, Answer]:
-    try:
-        while True:
-            step = next(steps)
-            yield Frame(f"{step.stage}, step {step.iteration}", step.progress, partial(picture, step))
-    except StopIteration as end:
-        answer: Answer = end.value
-        return answer
+    return retold(
+        steps, lambda at: [Frame(f"{at.stage}, step {at.iteration}", at.progress, partial(picture, at))]
+    )
 
 
 def _in_order_of(start: Floats, previous: Floats) -> Floats:

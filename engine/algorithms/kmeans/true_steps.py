@@ -1,11 +1,11 @@
 """K-means on a small table as a teacher would show it: assigning and moving as two steps, a sentence each."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from functools import partial
 
 import numpy as np
 
-from engine.algorithms.kmeans.restarts import Answer, Position, Steps
+from engine.algorithms.kmeans.restarts import Answer, Position, Steps, retold
 from engine.algorithms.kmeans.search import ROW_MOVES, SWAP
 from engine.distances.centres import nearest_centre
 from engine.results import PENDING, Frame, Snapshot, Step
@@ -27,14 +27,11 @@ def shows_true_steps(matrix: Floats, k: int) -> bool:
 def true_steps(matrix: Floats, positions: Steps[Answer]) -> Generator[Frame, None, Answer]:
     """Two frames for each position that the centres take."""
     centers, labels = np.empty((0, 0)), np.full(len(matrix), PENDING, np.int32)
-    while True:
-        try:
-            position = next(positions)
-        except StopIteration as end:
-            answer: Answer = end.value
-            return answer
+
+    def frames_at(position: Position) -> Iterator[Frame]:
+        nonlocal centers, labels
         if position.centers is centers:
-            continue
+            return
         frame = partial(_frame, position)
         if not position.iteration and position.stage not in _JUMPS:
             labels = np.full(len(matrix), PENDING, np.int32)
@@ -46,6 +43,8 @@ def true_steps(matrix: Floats, positions: Steps[Answer]) -> Generator[Frame, Non
             yield frame(sentence, labels, Step(moved_from=centers))
         centers, before, labels = position.centers, labels, nearest_centre(matrix, position.centers)[0]
         yield frame(_assigning_in_words(before, labels), labels, Step(assigned=True))
+
+    return retold(positions, frames_at)
 
 
 def _frame(position: Position, sentence: str, labels: Labels, step: Step) -> Frame:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.algorithms.kmeans.hamerly import LloydRun
-from engine.algorithms.kmeans.restarts import Position, Steps
+from engine.algorithms.kmeans.restarts import Position, Steps, retold
 from engine.algorithms.kmeans.search import KMeansFit, search_kmeans
 from engine.distances.centres import as_floats, cluster_means
 from engine.distances.tiles import typical_row
@@ -86,13 +86,7 @@ def _search_long(
 
 def _lifted(steps: Steps[KMeansFit], reduced: _Reduced, share: float) -> Steps[KMeansFit]:
     """The steps, as that `share` of the progress."""
-    while True:
-        try:
-            position = next(steps)
-        except StopIteration as end:
-            fit: KMeansFit = end.value
-            return fit
-        yield replace(position, progress=share * position.progress, lift=reduced.lift)
+    return retold(steps, lambda at: [replace(at, progress=share * at.progress, lift=reduced.lift)])
 
 
 def _spanned(matrix: Floats, centers: Floats) -> _Reduced | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from engine.analysis.experiments.plan import Plan, Trial, value_text
+from engine.analysis.experiments.plan import Cell, Plan, Trial, value_text
 from engine.analysis.experiments.significance import p_text, pairs, pairs_sentence, ranking
 from engine.analysis.experiments.summary import Summary
 from engine.analysis.experiments.trials import SCORES, Outcome
@@ -125,8 +125,6 @@ def at_value(plan: Plan, value: int) -> str:
 
 
 def run_records(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> list[dict[str, object]]:
-    """One for each finished cell, by data set, method, varied value and seed."""
-    cells = sorted(plan.cells, key=lambda cell: (cell.source, cell.entrant, cell.value))
     return [
         {
             "data": cell.trial.data,
@@ -137,14 +135,12 @@ def run_records(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> list[dict[str,
             **vars(outcome),
             "error": outcome.error or None,
         }
-        for cell in cells
-        if (outcome := outcomes.get(cell.trial)) is not None
+        for cell, outcome in _finished(plan, outcomes)
     ]
 
 
 def runs_frame(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> pl.DataFrame:
-    cells = sorted(plan.cells, key=lambda cell: (cell.source, cell.entrant, cell.value))
-    done = [(cell, outcomes[cell.trial]) for cell in cells if cell.trial in outcomes]
+    done = _finished(plan, outcomes)
     labels = [entrant.label for entrant in plan.entrants]
     columns = [
         pl.Series("data", [cell.trial.data for cell, _ in done], pl.String),
@@ -160,6 +156,12 @@ def runs_frame(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> pl.DataFrame:
         columns += [pl.Series(f"{part}_{key}", [getattr(o, part).get(key) for _, o in done]) for key in keys]
     frame = pl.DataFrame([*columns, pl.Series("error", [o.error or None for _, o in done], pl.String)])
     return frame if plan.varied else frame.drop("varied_")
+
+
+def _finished(plan: Plan, outcomes: Mapping[Trial, Outcome]) -> list[tuple[Cell, Outcome]]:
+    """By data set, method, varied value and seed."""
+    cells = sorted(plan.cells, key=lambda cell: (cell.source, cell.entrant, cell.value))
+    return [(cell, outcomes[cell.trial]) for cell in cells if cell.trial in outcomes]
 
 
 def _cell(summary: Summary, place: tuple[int, int, int]) -> str:
