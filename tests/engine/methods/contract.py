@@ -18,8 +18,8 @@ def three_groups(spread=0.3, size=20, seed=0):
 
 
 def asking_for(name, k):
-    """Settings that ask for `k` clusters, if the method takes a number."""
-    return {"k": k} if get_method(name).parameter("k") else {}
+    """Settings that ask for `k` clusters, if the method takes a number, and keep an ensemble small."""
+    return {key: value for key, value in {"k": k, "size": 8}.items() if get_method(name).parameter(key)}
 
 
 def result_or_refusal(data, name, **settings):

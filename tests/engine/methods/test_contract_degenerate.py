@@ -19,21 +19,21 @@ DATA, GROUPS = three_groups()
 @every_method
 @pytest.mark.parametrize("rows", [1, 2, 3])
 def test_a_table_of_very_few_rows(name, rows):
-    for settings in ({}, asking_for(name, rows)):
+    for settings in (asking_for(name, None), asking_for(name, rows)):
         result = result_or_refusal(DATA[:rows], name, **settings)
         assert result is None or result.cluster_count <= rows
 
 
 @every_method
 def test_identical_rows_are_never_split(name):
-    result = result_or_refusal(np.full((30, 2), 7.5), name)
+    result = result_or_refusal(np.full((30, 2), 7.5), name, **asking_for(name, None))
     assert result is None or len(set(result.labels)) == 1
 
 
 @every_method
 def test_equal_rows_stay_together_under_heavy_ties(name):
     data = np.random.default_rng(1).integers(0, 3, (90, 2)).astype(float)
-    for settings in ({}, asking_for(name, 3)):
+    for settings in (asking_for(name, None), asking_for(name, 3)):
         result = result_or_refusal(data, name, **settings)
         assert len(np.unique(np.column_stack([data, result.labels]), axis=0)) == 9
 

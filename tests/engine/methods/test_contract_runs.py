@@ -1,6 +1,7 @@
 """What every method's run can be used for afterwards."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,8 +27,14 @@ def columns_of(kind):
     return columns
 
 
-def run_on(columns, name):
-    dataset, settings = dataset_of(columns, scale="zscore"), asking_for(name, 3)
+@cache
+def dataset_for(kind):
+    return dataset_of(columns_of(kind), scale="zscore")
+
+
+@cache
+def run_on(kind, name):
+    dataset, settings = dataset_for(kind), asking_for(name, 3)
     return make_run(dataset, run_method(dataset.space, name, settings), settings)
 
 
@@ -35,7 +42,7 @@ def run_on(columns, name):
 @pytest.mark.parametrize("kind", ["numbers", "mixed"])
 def test_a_file_assigned_to_its_own_run_gets_its_own_labels(name, kind):
     columns = columns_of(kind)
-    run = run_on(columns, name)
+    run = run_on(kind, name)
     order = np.random.default_rng(2).permutation(len(run.result.labels))[:90]
     assigned = assign_rows(run, table_of({key: values[order] for key, values in columns.items()})).result
     np.testing.assert_array_equal(assigned.labels, run.result.labels[order])
@@ -51,7 +58,7 @@ def test_a_file_assigned_to_its_own_run_gets_its_own_labels(name, kind):
 @pytest.mark.parametrize("kind", ["numbers", "mixed"])
 def test_a_saved_run_reopens_whole_and_takes_new_rows(name, kind, tmp_path):
     columns = columns_of(kind)
-    run, path = run_on(columns, name), tmp_path / "saved.cstudio"
+    run, path = run_on(kind, name), tmp_path / "saved.cstudio"
     save_project(path, Project(run.dataset.table, run.dataset.preparation, name, {}, (run,), 0))
     reopened = load_project(path).runs[0]
     np.testing.assert_array_equal(reopened.result.labels, run.result.labels)

@@ -222,8 +222,8 @@ def test_a_new_cut_equals_a_run_with_that_k(method):
     expected = engine.cluster(points, method, k=6, **settings)
     for cut in (engine.recut(result, points, 6), engine.recut(reopened, None, 6)):
         assert (cut.labels == expected.labels).all()
-        assert cut.memberships == pytest.approx(expected.memberships)
-        assert cut.ensemble.coassociation == pytest.approx(expected.ensemble.coassociation)
+        np.testing.assert_allclose(cut.memberships, expected.memberships, atol=1e-12)
+        np.testing.assert_allclose(cut.ensemble.coassociation, expected.ensemble.coassociation, atol=1e-12)
         assert not any(note.startswith("Clusters (k)") for note in cut.notes)
 
 

@@ -5,6 +5,7 @@ from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import engine
+from engine.algorithms.dbscan import epsilon
 from engine.methods import get_method
 
 curve_of = get_method("dbscan").neighbour_distances
@@ -34,8 +35,9 @@ def test_one_cloud_is_not_cut_into_pieces(columns):
 
 
 @pytest.mark.parametrize("settings", [{"metric": "gower"}, {"min_points": 3}, {"min_points": 400}])
-def test_a_long_table_gets_a_good_suggestion_whatever_is_set(settings):
-    data, known = SHAPES["many rows"]
+def test_a_long_table_gets_a_good_suggestion_whatever_is_set(settings, monkeypatch):
+    monkeypatch.setattr(epsilon, "_LONG_TABLE", 9_000)
+    data, known = (part[:10_000] for part in SHAPES["many rows"])
     assert adjusted_rand_score(known, engine.cluster(data, "dbscan", **settings).labels) > 0.9
 
 

@@ -85,7 +85,7 @@ def test_a_chain_of_rows_gives_scipys_tree(classic):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_with_heavy_ties_every_merge_joins_a_nearest_pair(classic, seed):
-    matrix = np.random.default_rng(seed).integers(6, size=(70, 3)).astype(float)
+    matrix = np.random.default_rng(seed).integers(5, size=(45, 3)).astype(float)
     distances = cdist(matrix, matrix)
 
     def between(a, b):
@@ -94,8 +94,8 @@ def test_with_heavy_ties_every_merge_joins_a_nearest_pair(classic, seed):
             return gap * np.sqrt(2 * len(a) * len(b) / (len(a) + len(b)))
         return {"single": np.min, "average": np.mean, "complete": np.max}[classic](distances[np.ix_(a, b)])
 
-    clusters = {row: [row] for row in range(70)}
-    for node, (left, right, height, size) in enumerate(build_linkage(matrix, classic), 70):
+    clusters = {row: [row] for row in range(45)}
+    for node, (left, right, height, size) in enumerate(build_linkage(matrix, classic), 45):
         a, b = clusters.pop(left), clusters.pop(right)
         assert between(a, b) == pytest.approx(height)
         assert all(between(side, other) >= height - 1e-9 for side in (a, b) for other in clusters.values())

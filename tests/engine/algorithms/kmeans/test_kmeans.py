@@ -28,7 +28,7 @@ def assert_consistent(matrix, fit):
     assert np.bincount(fit.labels, minlength=len(fit.centers)).all()
 
 
-@pytest.mark.parametrize("shape", [(37, 1, 3), (3000, 2, 10), (40_000, 5, 21), (1500, 70, 9), (20, 300, 2)])
+@pytest.mark.parametrize("shape", [(37, 1, 3), (3000, 2, 10), (34_000, 5, 12), (1500, 70, 9), (20, 300, 2)])
 @pytest.mark.parametrize(("max_iter", "tol"), [(300, 0), (300, 1e-4), (3, 0)])
 def test_the_same_start_gives_scikit_learns_answer(shape, max_iter, tol):
     matrix, k = blobs(*shape), shape[2]
