@@ -24,7 +24,8 @@ _POLL_SECONDS = 0.05
 class Crew(Generic[Task, Answer]):
     """The calling thread, and any helpers that it hires. Each takes a whole batch at a time.
 
-    A helper that does not start, or that dies, only leaves its tasks to the others.
+    The caller rests once all the helpers are at work, which leaves its interpreter to the window. A helper
+    that does not start, or that dies, only leaves its tasks to the others.
     """
 
     def __init__(self, work: Callable[[Task], Answer], batches: Iterable[Iterable[Task]]) -> None:
@@ -33,13 +34,17 @@ class Crew(Generic[Task, Answer]):
         self._left = sum(map(len, self._waiting))
         self._answers: SimpleQueue[tuple[Task, Answer]] = SimpleQueue()
         self._helpers: list[tuple[subprocess.Popen[bytes], Thread]] = []
+        self._ready: set[int] = set()
+        self._wanted = 1
 
     @property
     def size(self) -> int:
-        return 1 + sum(thread.is_alive() for _, thread in self._helpers)
+        """How many work at once."""
+        return min(self._wanted, 1 + sum(thread.is_alive() for _, thread in self._helpers))
 
     def hire(self, count: int, work: Callable[[Task], Answer]) -> None:
         """Each helper gets a pickled copy of `work`."""
+        self._wanted = count
         with suppress(OSError):
             for _ in range(min(count, len(self._waiting))):
                 process = _started()
@@ -53,7 +58,8 @@ class Crew(Generic[Task, Answer]):
         try:
             while self._left:
                 check_cancelled()
-                own = own or self._next_batch()
+                if not own and len(self._ready) < self._wanted:
+                    own = self._next_batch()
                 try:
                     answered = self._answers.get(block=not own, timeout=_POLL_SECONDS)
                 except Empty:
@@ -80,11 +86,13 @@ class Crew(Generic[Task, Answer]):
             with suppress(OSError, EOFError, pickle.UnpicklingError), process:
                 _send(work, process.stdin)
                 pickle.load(process.stdout)  # no task waits for a helper that is still starting
+                self._ready.add(process.pid)
                 while batch := batch or self._next_batch():
                     _send(batch[0], process.stdin)
                     answer = pickle.load(process.stdout)
                     self._answers.put((batch.popleft(), answer))
         finally:
+            self._ready.discard(process.pid)
             if batch:
                 self._waiting.appendleft(batch)
 

@@ -51,7 +51,7 @@ _LOADED_LATE = ("scipy.sparse", "scipy.special")
 """Methods load these when they first need them, which must not count in a run's seconds."""
 _WORTH_HELP_SECONDS = 10
 """A helper takes a few seconds to start."""
-_MOST_HELPERS, _BYTES_PER_HELPER = 7, 10**9
+_MOST_HELPERS, _BYTES_PER_HELPER = 8, 10**9
 _MOST_SHARED_ROWS, _MOST_SHARED_CELLS = 5_000, 2_000_000
 
 
@@ -143,7 +143,7 @@ class Bench:
             for finished, (trial, (outcome, seconds)) in enumerate(answers, 1):
                 yield trial, outcome
                 clock.record(trial, seconds)
-                if may_hire and clock.seconds_left() > _WORTH_HELP_SECONDS:
+                if may_hire > 1 and clock.seconds_left() > _WORTH_HELP_SECONDS:
                     # A copy of the plan leaves its cells behind.
                     crew.hire(may_hire, Bench(replace(self._plan)).timed_outcome)
                     may_hire = 0
@@ -232,7 +232,7 @@ def _most_helpers(plan: Plan) -> int:
     cells = sum(table.row_count * len(table.columns) for table in tables)
     if cells > _MOST_SHARED_CELLS or any(table.row_count > _MOST_SHARED_ROWS for table in tables):
         return 0
-    return min(core_count() - 1, _MOST_HELPERS, available_memory() // _BYTES_PER_HELPER)
+    return min(core_count(), _MOST_HELPERS, available_memory() // _BYTES_PER_HELPER)
 
 
 def _member_scores(run: Run, scored: dict[bytes, list[float]]) -> dict[str, tuple[float, ...]]:

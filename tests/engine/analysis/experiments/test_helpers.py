@@ -29,13 +29,13 @@ def test_a_helper_gives_the_outcomes_of_the_caller_and_ends_with_the_experiment(
 
     crews, own = [], []
     monkeypatch.setattr(trials, "_WORTH_HELP_SECONDS", 0)
-    monkeypatch.setattr(trials, "_most_helpers", lambda plan: 1)
+    monkeypatch.setattr(trials, "_most_helpers", lambda plan: 2)
     monkeypatch.setattr(trials, "Crew", lambda *given: crews.append(Crew(*given)) or crews[0])
     run = trials.Bench.run
 
     def run_after_the_helper(bench, trial):
         if own:
-            wait_for(lambda: not crews[0]._waiting or crews[0].size == 1)
+            wait_for(lambda: not crews[0]._waiting or crews[0].size < 2)
         own.append(trial)
         return run(bench, trial)
 
@@ -49,5 +49,5 @@ def test_a_helper_gives_the_outcomes_of_the_caller_and_ends_with_the_experiment(
 def test_the_tasks_of_a_helper_that_dies_are_done_by_the_caller():
     crew = Crew(partial(pow, 2), [[1, 2], [3]])
     crew.hire(1, os._exit)
-    wait_for(lambda: crew.size == 1)
+    wait_for(lambda: not crew._helpers[0][1].is_alive())
     assert sorted(crew.answers()) == [(1, 2), (2, 4), (3, 8)]
