@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.algorithms.ensemble.graph_cuts import graph_consensus, similarity_cut
 from engine.algorithms.ensemble.member_set import assemble_panel
-from engine.algorithms.ensemble.overlaps import diversity_of
 from engine.algorithms.ensemble.own_partitions import MOST_MEMBERS
 from engine.algorithms.ensemble.selection import best, best_first
 from engine.declaration import Parameter, Settings
@@ -28,8 +27,7 @@ _SCORED_ROWS = 100_000
 def run(space: Space, *, keep: int | None, balance: float, **settings: Any) -> Frames:
     panel = yield from assemble_panel(space, settings)
     matrix = space.vectors
-    agreement = panel.overlaps.member_nmi()
-    diversity = diversity_of(agreement)
+    diversity = panel.diversity
     if matrix.shape[1]:
         rows = sample_rows(len(matrix), _SCORED_ROWS)
         scored = matrix[rows]
@@ -38,7 +36,7 @@ def run(space: Space, *, keep: int | None, balance: float, **settings: Any) -> F
     else:
         reference = int(best_first(-diversity)[0])
         reason = "it agrees most with the others, and there are no features to judge by"
-    quality = agreement[reference]
+    quality = panel.overlaps.member_nmi()[reference]
     fitness = np.maximum(balance * quality + (1 - balance) * diversity, 1e-12)
     kept = best(fitness, keep or math.ceil(len(fitness) / 2))
     ensemble = panel.ensemble(kept)

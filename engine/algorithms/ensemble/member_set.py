@@ -20,7 +20,7 @@ from engine.declaration import Settings
 from engine.distances.space import Space
 from engine.jobs import check_cancelled
 from engine.results import Ensemble, Frame
-from engine.support.arrays import Array, Flags, Ints
+from engine.support.arrays import Array, Flags, Floats, Ints
 from engine.support.notes import Note
 
 _MOST_ROWS_SHOWN_AGAIN = 5000
@@ -42,6 +42,10 @@ class Panel:
         return measure_overlaps(self.votes)
 
     @cached_property
+    def diversity(self) -> Floats:
+        return diversity_of(self.overlaps.member_nmi())
+
+    @cached_property
     def labelled(self) -> Flags:
         """For each cluster, whether it is a real one and not a blank."""
         return ~np.isin(np.arange(len(self.votes.member_of_cluster)), self.blanks)
@@ -60,7 +64,7 @@ class Panel:
         return Ensemble(
             members=self.votes.members,
             member_names=self.names,
-            diversity=diversity_of(self.overlaps.member_nmi()),
+            diversity=self.diversity,
             kept=kept,
             cluster_kept=cluster_kept,
         )
