@@ -45,9 +45,10 @@ def read_numbers(texts: pl.Series, decimal: str) -> Floats:
         plain = _plain(chunk, decimal)
         part[:] = plain.to_numpy()
         if plain.null_count() > chunk.null_count():
-            rest = (plain.is_null() & chunk.is_not_null()).arg_true()
-            rest = rest.filter(chunk.gather(rest).str.contains(r"\d"))
-            part[rest.to_numpy()] = _dressed(chunk.gather(rest).str.strip_chars(), decimal).to_numpy()
+            rest = np.flatnonzero(np.isnan(part))
+            rest = rest[_flags(chunk[rest].str.contains(r"\d"), False)]
+            if len(rest):
+                part[rest] = _dressed(chunk[rest].str.strip_chars(), decimal).to_numpy()
         part[np.isinf(part)] = np.nan
     return numbers
 
@@ -56,18 +57,18 @@ def is_number(texts: pl.Series) -> Flags:
     """With either decimal mark."""
     found = ~np.isnan(read_numbers(texts, "."))
     rest = np.flatnonzero(~found)
-    found[rest] = ~np.isnan(read_numbers(texts.gather(rest), ","))
+    found[rest] = ~np.isnan(read_numbers(texts[rest], ","))
     return found
 
 
 def is_missing_mark(texts: pl.Series) -> Flags:
     """Whether each cell is one of the usual ways to say that a number is missing."""
-    return texts.str.contains(_MISSING_MARK).fill_null(True).to_numpy()
+    return _flags(texts.str.contains(_MISSING_MARK), True)
 
 
 def is_error(texts: pl.Series) -> Flags:
     """Whether each cell is a spreadsheet's error, in any language."""
-    return texts.str.contains(_ERROR).fill_null(False).to_numpy()
+    return _flags(texts.str.contains(_ERROR), False)
 
 
 def plain_digits(texts: pl.Series) -> pl.Series:
@@ -78,6 +79,11 @@ def find_decimal(texts: pl.Series) -> str | None:
     """The mark that reads more of the cells, if either does."""
     counts = {decimal: np.count_nonzero(~np.isnan(read_numbers(texts, decimal))) for decimal in DECIMALS}
     return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
+
+
+def _flags(truths: pl.Series, if_empty: bool) -> Flags:
+    """Each call of polars has a fixed cost, which is most of the time that a small table takes."""
+    return (truths.fill_null(if_empty) if truths.has_nulls() else truths).to_numpy()
 
 
 def _plain(texts: pl.Series, decimal: str) -> pl.Series:
