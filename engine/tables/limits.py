@@ -6,6 +6,7 @@ from engine.support.memory import available_memory, require_memory, size_in_word
 LARGEST_FILE = 4_000_000_000
 MOST_COLUMNS = 100_000
 _BYTES_PER_CELL = 28  # the text and the number
+_BYTES_PER_ROW = 56  # the lists of rows, and the working copies of one column
 
 
 def check_size(size: int, what: str) -> None:
@@ -21,7 +22,7 @@ def check_shape(rows: int, columns: int, most_columns: int = MOST_COLUMNS) -> No
             f"It has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Save fewer columns."
         )
     require_memory(
-        rows * columns * _BYTES_PER_CELL,
+        rows * (columns * _BYTES_PER_CELL + _BYTES_PER_ROW),
         f"A table of about {rows:,} rows and {columns:,} columns",
         "Save fewer rows or columns, or close other programs.",
     )

@@ -214,6 +214,13 @@ def test_a_stray_cell_is_named_in_a_sheet_that_declares_no_extent(tmp_path, monk
         opened(tmp_path, saved(book.save))
 
 
+def test_a_narrow_table_needs_memory_for_its_rows_too(monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
+    limits.check_shape(10**6, 25)
+    with pytest.raises(InputError, match="25,000,000 rows"):
+        limits.check_shape(25 * 10**6, 1)
+
+
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv.*does not exist"):
         read_table(tmp_path / "gone.csv")
