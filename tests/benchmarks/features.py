@@ -126,6 +126,14 @@ def _method(name, **settings):
     return Feature(title, lambda i: (run_method, i.dataset.matrix, name, settings), command)
 
 
+def _distance(metric, suited):
+    """For a distance that takes only some values."""
+    settings = {"k": GROUPS, "metric": metric}
+    return Feature(
+        f"K-medoids, {metric}", lambda i: (run_method, suited(i.dataset.matrix), "medoids", settings)
+    )
+
+
 def _mixed(name):
     def call(inputs):
         table = read_table(inputs.file("mixed.csv"))
@@ -184,7 +192,10 @@ def all_features():
         Feature("Rules", lambda i: (find_rules, i.run.profiles), f"data.csv {KMEANS} --data rules=out.csv"),
         Feature("Stability", lambda i: (stability_of, make_run(i.dataset, i.run.result, i.run.given))),
         *(_mixed(name) for name in ("auto", "latent", "medoids", "hierarchical")),
-        *(_method("medoids", metric=metric) for metric in ("manhattan", "gower")),
+        *(_method("medoids", metric=metric) for metric in ("manhattan", "cosine", "correlation", "gower")),
+        _distance("jaccard", lambda values: (values > 0) * 1.0),
+        _distance("braycurtis", np.abs),
+        _distance("haversine", lambda values: 5 * values[:, :2]),
         _step("Filter rows", "--where x1>0", filters=("x1 > 0",)),
         _step("New column", "--derive r=x1/x2", derived=(("r", "x1 / x2"),)),
         _step("One row per customer", "--per customer", per=Grouping("customer")),
