@@ -21,7 +21,7 @@ RESULT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".tex")
 def open_source(path: Path, taken: Collection[str], known: str | None = None, name: str = "") -> Source:
     """A project brings its own roles and preparation. A table gets the suggested ones."""
     if path.suffix.lower() == SUFFIX:
-        project = load_project(path)
+        project = load_project(path, lazily=True)
         return source_of(name or path.name, project.table, project.preparation, taken)
     table = read_table(path)
     find_columns(table, [known] if known else [])  # a recipe would go without it

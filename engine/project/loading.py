@@ -18,9 +18,13 @@ from engine.tables.storing import table_from_bytes
 from engine.tables.table import Table
 
 
-def load_project(path: Path | str) -> Project:
+def load_project(path: Path | str, *, lazily: bool = False) -> Project:
+    """Scores, profiles and rules take most of the time. `lazily` leaves each until it is wanted."""
     with opened_archive(path) as archive:
-        return _read_project(archive)
+        project = _read_project(archive)
+        for run in () if lazily else project.runs:
+            run.worked_out()
+        return project
 
 
 @contextmanager

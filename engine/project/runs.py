@@ -41,8 +41,9 @@ def read_run(section: Section, archive: ArchiveReader, datasets: list[Dataset]) 
     parent = section.text("parent") if section.has("parent") else None
     if section.has("structure"):  # testing it again would take longer than all the rest
         run.findings.structure = _structure(section.section("structure"))
-    run = replace(run, clusters=clusters, id=section.text("id"), parent=parent, operation=_operation(section))
-    return run.worked_out()
+    return replace(
+        run, clusters=clusters, id=section.text("id"), parent=parent, operation=_operation(section)
+    )
 
 
 def _structure(section: Section) -> Structure:

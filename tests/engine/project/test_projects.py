@@ -61,6 +61,13 @@ def test_everything_comes_back(path, project):
     assert loaded.runs[0].dataset is loaded.runs[2].dataset
 
 
+def test_findings_can_wait_until_they_are_wanted(path, project):
+    assert "scores" in vars(reopened(path, project).runs[0].findings)
+    run = load_project(path, lazily=True).runs[0]
+    assert "scores" not in vars(run.findings)
+    assert_same_run(run, project.runs[0])
+
+
 @every_method
 def test_the_result_of_any_method_comes_back(name, path):
     table = small_table()

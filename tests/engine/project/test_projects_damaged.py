@@ -126,7 +126,7 @@ def test_damage_on_the_disk_never_changes_a_result(path, project):
     for _ in range(150):
         path.write_bytes(damaged_bytes(whole, dice))
         try:
-            loaded = load_project(path)
+            loaded = load_project(path, lazily=True)
         except InputError as error:
             assert_plain_line(str(error))
             refusals += 1

@@ -48,7 +48,7 @@ def test_every_run_takes_new_rows_and_new_cuts(released):
 def test_it_is_saved_in_todays_form_and_keeps_its_ids(released, tmp_path):
     save_project(path := tmp_path / "again.cstudio", released)
     assert parts_of(path)[0]["version"] == 2
-    for run, original in zip(load_project(path).runs, released.runs, strict=True):
+    for run, original in zip(load_project(path, lazily=True).runs, released.runs, strict=True):
         assert_same_run(run, original)
         assert (run.id, run.operation, run.clusters) == (original.id, original.operation, original.clusters)
 
@@ -79,7 +79,7 @@ def test_a_run_that_lacks_its_distance_gets_the_default(tmp_path):
     for run in index["runs"]:
         del run["result"]["settings"]["metric"]
     write_parts(path := tmp_path / "edited.cstudio", index, parts)
-    runs = load_project(path).runs
+    runs = load_project(path, lazily=True).runs
     assert [run.result.settings["metric"] for run in runs] == ["euclidean", "euclidean", "precomputed"]
     assert all(map(methods_paragraph, runs))
 
