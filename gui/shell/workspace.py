@@ -126,7 +126,8 @@ class Workspace(QWidget):
         self.pages = {}
         self._offer("Consensus", False)
         self._show_tab()
-        QTimer.singleShot(0, self, self.method.run_button.setFocus)
+        if self._state.table is not None:
+            QTimer.singleShot(0, self, self.method.run_button.setFocus)
 
     def _show_tab(self) -> None:
         """A page is built when it is first looked at."""

@@ -52,3 +52,14 @@ def test_a_role_is_changed_by_keyboard(user):
         QTest.keyClick(QApplication.activePopupWidget(), key)
     user.settle()
     assert user.state.preparation.roles[1] == "ignored"
+
+
+def test_the_workspace_is_built_ahead_and_leaves_the_focus_on_open(user, monkeypatch):
+    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    user.window.load_the_rest(None)
+    user.wait_until(lambda: "workspace" in vars(user.window))
+    user.settle()
+    assert user.window.welcome.isVisible() and user.window.welcome.open_button.hasFocus()
+    user.open_sample("iris")
+    assert user.workspace.pages["Overview"].isVisible() and user.workspace.method.run_button.hasFocus()
