@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
@@ -50,6 +51,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def set_font(self, font: QFont) -> None:
         self._font, self._metrics = font, QFontMetricsF(font)
         self._set_name_size(font.pixelSize())
+        self._forget_ticks()
 
     def shrink_names(self, pitch: float) -> None:
         """Make the names small enough to stand `pitch` pixels apart, if they can still be read."""
@@ -66,6 +68,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         """`text_of` is given a value and the step between ticks."""
         if (self._name_of, self._whole, self.own_title, self._text_of) != (None, whole, title, text_of):
             self._name_of, self._whole, self._text_of = None, whole, text_of
+            self._forget_ticks()
             self._set_title(title)
 
     def show_names(
@@ -94,14 +97,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         texts = self._widest
         if self._name_of is None:
             low, high = self.range
-            [(step, values)] = self.tickValues(low, high, 500)
-            texts = max(map(self._metrics.horizontalAdvance, ["000", *self.tickStrings(values, 1, step)]))
+            texts = self._widest_number(low, high)
         self.setWidth(12 + max(texts + (line + 2) * bool(self._title), self.least_room))
 
     def tickValues(self, first: float, last: float, length: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((first, last))
         across = self.orientation == "bottom"
-        line = self._metrics.height()
         if self._name_of is not None:
             room = (
                 min(self._widest + 10, _NARROWEST_NAME) if across and not self._upright else self._name_pitch
@@ -109,6 +110,19 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             step = max(1, math.ceil((high - low) * room / max(length, 1)))
             start, end = self._places_in_view(low, high)
             return [(step, list(range(start, end + 1, step)))]
+        return self._round_ticks(low, high, length)
+
+    def _forget_ticks(self) -> None:
+        """Live frames keep their range, and would work out the same ticks each time."""
+        self._round_ticks = lru_cache(4)(self._find_round_ticks)
+        self._widest_number = lru_cache(1)(self._measure_numbers)
+
+    def _measure_numbers(self, low: float, high: float) -> float:
+        [(step, values)] = self.tickValues(low, high, 500)
+        return max(map(self._metrics.horizontalAdvance, ["000", *self.tickStrings(values, 1, step)]))
+
+    def _find_round_ticks(self, low: float, high: float, length: float) -> list[tuple[float, list[float]]]:
+        line, across = self._metrics.height(), self.orientation == "bottom"
         longest = max(self.tickStrings([low, high], 1, (high - low) / 10), key=len)
         room = self._metrics.horizontalAdvance(longest) + 1.5 * line if across else 2.2 * line
         least = max((high - low) * room / max(length, 1), self._whole, 1e-300)
