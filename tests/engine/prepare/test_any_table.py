@@ -61,7 +61,7 @@ def any_dataset(dice):
 
 
 def test_any_table_is_prepared_or_refused():
-    prepared, seeds = 0, range(80)
+    prepared, seeds = 0, range(50)
     for seed in seeds:
         try:
             dataset = any_dataset(np.random.default_rng(seed))

@@ -34,9 +34,8 @@ def roles_of(table):
 
 
 def prepared(table, roles=None, **settings):
-    return prepare(
-        table, Preparation(column_specs(table, {**roles_of(table), **(roles or {})}.values()), **settings)
-    )
+    chosen = {**roles_of(table), **roles}.values() if roles else None
+    return prepare(table, Preparation(column_specs(table, chosen), **settings))
 
 
 def cells_of(table):

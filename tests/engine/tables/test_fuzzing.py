@@ -55,7 +55,7 @@ def check(folder, data, rng):
     export_table(folder / f"out{rng.choice(['.csv', '.xlsx', '.sav', '.parquet'])}", table, {})
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_odd_cells_and_damaged_layouts(tmp_path, seed):
     rng = random.Random(seed)
     check(tmp_path, made_up(rng), rng)

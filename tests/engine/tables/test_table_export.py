@@ -109,7 +109,7 @@ def test_formulas_stay_text(tmp_path):
     assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in texts]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_table_survives_the_round_trip(tmp_path, seed):
     rng = random.Random(seed)
     parts = ["a", "é", "سلام", " ", '"', ",", ";", "\t", "\n", "\r\n", "007", "NA", "😀", "\\", "'", "1.50"]

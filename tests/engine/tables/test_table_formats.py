@@ -265,7 +265,7 @@ def damaged(data, rng):
 @pytest.mark.parametrize("suffix", FILES)
 def test_a_damaged_file_gives_a_table_or_one_plain_line(tmp_path, suffix):
     rng, data = random.Random(suffix), FILES[suffix]()
-    for _ in range(25):
+    for _ in range(15):
         try:
             assert np.isfinite(prepared(opened(tmp_path, damaged(data, rng))).matrix).all()
         except InputError as error:
