@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.algorithms.auto.candidates import Proposal
+from engine.algorithms.auto.layout import BINS, binned, value_counts
 from engine.algorithms.auto.partitions import indicators, rand_indexes
 from engine.algorithms.auto.spaces import Sample
 from engine.algorithms.mixture.em import gaussians_of
@@ -15,7 +16,6 @@ from engine.support.arrays import Floats, Ints, Labels
 from engine.support.sampling import sample_rows, starts_of
 
 _COMPARED_ROWS = 1_000
-_BINS = 5
 _RESTATED = 0.95
 
 
@@ -29,7 +29,7 @@ class Judged:
     shared: float
     """What the columns tell of the clusters, beyond the most that one column alone could tell."""
     is_restated: bool
-    """Whether the clusters only repeat one category, or all but one are each a level of some category."""
+    """Whether the clusters only repeat one category or rating, or all but one are each a category's level."""
     agreement: float
     """The mean adjusted Rand index with the other partitions of the same k."""
     sizes: Ints
@@ -51,8 +51,9 @@ class Judge:
         self._clouds, self._view_weights = clouds, view_weights / view_weights.sum()
         self._columns = numbers.shape[1] + codes.shape[1]
         self._category_share = codes.shape[1] / self._columns
-        answers, self._numbers = np.vstack([_bins(numbers).T, codes.T]), numbers.shape[1]
+        answers, self._numbers = np.vstack([binned(numbers).T, codes.T]), numbers.shape[1]
         self._answers, self._starts = indicators(answers), starts_of(answers.max(axis=1) + 1)
+        self._has_levels = np.append(value_counts(numbers)[0] <= BINS, np.ones(codes.shape[1], bool))
         self._compared = sample_rows(len(numbers), _COMPARED_ROWS)
 
     def judge(self, proposals: list[Proposal]) -> list[Judged]:
@@ -104,18 +105,6 @@ class Judge:
         charge = (len(sizes) - 1) * (cells.shape[1] - self._columns) * math.log(count) / 2
         levels = cells[:, np.append(self._starts, cells.shape[1])[self._numbers] :]
         is_level = (levels > _RESTATED * (sizes[:, None] + levels.sum(axis=0) - levels)).any(axis=1)
-        is_restated = (~is_level).sum() <= 1 or (information[self._numbers :] > _RESTATED * entropy).any()
-        return float(information.sum() - entropy - charge) / count / math.sqrt(self._columns), bool(
-            is_restated
-        )
-
-
-def _bins(numbers: Floats) -> Ints:
-    """Each number's fifth; a column with few values keeps them."""
-    codes = np.empty(numbers.shape, np.int64)
-    for column, values in enumerate(numbers.T):
-        levels, codes[:, column] = np.unique(values, return_inverse=True)
-        if len(levels) > _BINS:
-            edges = np.sort(values)[np.arange(1, _BINS) * len(values) // _BINS]
-            codes[:, column] = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
-    return codes
+        is_restated = (~is_level).sum() <= 1 or (information[self._has_levels] > _RESTATED * entropy).any()
+        shared = float(information.sum() - entropy - charge) / count / math.sqrt(self._columns)
+        return shared, bool(is_restated)

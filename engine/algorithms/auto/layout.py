@@ -9,6 +9,7 @@ from engine.support.arrays import Flags, Floats, Ints
 
 _FEW_VALUES = 10
 """A column with no more values than this is a rating or a count. The gaps between them mean nothing."""
+BINS = 5
 _SKEWED = 1.0
 _MOST_FLAGS = 500
 _SURELY_MET = 8
@@ -99,6 +100,17 @@ def level_codes(coding: Floats, blocks: Ints) -> Ints:
         own = coding[:, blocks == block]
         mixed = (own * np.sqrt(np.arange(2, own.shape[1] + 2) + np.pi)).sum(axis=1)
         codes[:, block] = np.unique(mixed, return_inverse=True)[1]
+    return codes
+
+
+def binned(numbers: Floats) -> Ints:
+    """Each number's fifth; a column with few values keeps them."""
+    codes = np.empty(numbers.shape, np.int64)
+    for column, values in enumerate(numbers.T):
+        levels, codes[:, column] = np.unique(values, return_inverse=True)
+        if len(levels) > BINS:
+            edges = np.sort(values)[np.arange(1, BINS) * len(values) // BINS]
+            codes[:, column] = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
     return codes
 
 

@@ -50,7 +50,7 @@ def _merits(judged: list[Judged], is_given: bool) -> Floats:
         [
             7 * each.fit
             - each.view_weights @ np.log(each.leaks + luck).sum(axis=1)
-            - 10 * each.category_share * math.sqrt(most_shared - each.shared)
+            - 28 * max(each.category_share, each.is_restated) * (most_shared - each.shared)
             + 2 * _breadth(each) * each.agreement
             - 0.5 * gapless * (each.proposal.grouping in CUT_SEEKERS)
             - 3 * _has_sliver(each, is_given)
@@ -65,7 +65,7 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     k = best.proposal.k
     own, following = (np.min([*map(_thickness, levels.get(count, [best]))], axis=0) for count in (k, k + 1))
     jump = float(best.view_weights @ (following - (own + _thickness(best)) / 2))
-    if best.is_restated:  # the gaps between the levels of a category are no finding
+    if best.is_restated:  # the gaps between the levels of a category or a rating are no finding
         jump = min(jump, 0)
     pool = [each for judged in levels.values() for each in judged]
     near = max(each.fit for each in pool if each.proposal.k <= k + 2)
@@ -74,7 +74,9 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     unshared = math.sqrt(peak.shared - best.shared)
     # A curve always fits better in pieces, so these count less given clean gaps in few columns.
     doubt = min(1.0, best.columns / 20 + 10 * _thickness(best).mean())
-    shortfall = doubt * (1.2 * unfitted + 2 * _breadth(best) * unshared)
+    # Finer slices of correlated numbers always account for more, so each doubling of k pays for that.
+    slicing = 0.4 * (1 - best.category_share) * math.log(k)
+    shortfall = doubt * (1.2 * unfitted + _breadth(best) * (2 * unshared + slicing))
     # Where a few clusters account for all that the columns share, fewer would hide real segments.
     too_few = 0.8 * _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
     # Any mix of categories has a gap round it, so their gaps are no reason for many clusters.

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from numpy.random import Generator, default_rng
 
+from engine.algorithms.auto.classes import classes_beyond_chance
 from engine.algorithms.auto.layout import value_counts
 from engine.algorithms.auto.lenses import WIDE, View, plain_view, views_of
 from engine.algorithms.auto.sampling import FEWEST_ROWS, Drawn, draw
@@ -111,7 +112,8 @@ class Evidence:
     @cached_property
     def has_groups(self) -> bool:
         """Among the rows that are not in a rare group."""
-        return any(probe.is_clumped() for probe in self._fair)
+        probes = self._fair
+        return any(probe.is_clumped() for probe in probes) or any(probe.has_classes() for probe in probes)
 
     def shows_nothing(self, labels: Labels) -> bool:
         """Whether there are no groups, and not even a hint of gaps between these clusters of the sample."""
@@ -236,6 +238,11 @@ class _Probe:
             if not BEYOND_CHANCE / 2 < excess < 2 * BEYOND_CHANCE:
                 break
         return excess > BEYOND_CHANCE and _comes_back(points, ks, partitions)
+
+    def has_classes(self) -> bool:
+        if not len(self._blocks):
+            return False
+        return classes_beyond_chance(self._surrogates(_PROBED_ROWS), self._numbers, self._blocks, _COMES_BACK)
 
     def _signs(
         self, table: Floats, ks: tuple[int, ...], random: Generator

@@ -10,7 +10,7 @@ from engine.algorithms.medoids.search import fit_medoids
 from engine.algorithms.mixture.latent import fit_latent
 from engine.algorithms.mixture.latent_coding import coded
 from engine.distances.space import Space, TypedColumns
-from engine.support.arrays import Labels
+from engine.support.arrays import Floats, Ints, Labels
 from engine.support.sampling import sample_rows
 
 _MEDOID_ROWS = 400
@@ -50,8 +50,11 @@ class CommunityProposer:
 
 def _typed_columns(drawn: Drawn) -> TypedColumns:
     """Made from the sample, so that the table's order and units make no difference."""
-    count, codes = drawn.layout.numbers, drawn.codes
-    values = np.hstack([tamed_lens(drawn, np.arange(count)).bend(drawn.numbers), codes])
+    return columns_of(tamed_lens(drawn, np.arange(drawn.layout.numbers)).bend(drawn.numbers), drawn.codes)
+
+
+def columns_of(numbers: Floats, codes: Ints) -> TypedColumns:
+    count, values = numbers.shape[1], np.hstack([numbers, codes])
     levels = ((),) * count + tuple(("",) * (most + 1) for most in codes.max(axis=0))
     types = ("number",) * count + ("category",) * codes.shape[1]
     return TypedColumns(values, ("",) * len(types), types, levels, np.ones(len(types)))

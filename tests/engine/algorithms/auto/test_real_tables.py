@@ -189,3 +189,24 @@ def test_clusters_that_were_found_on_logs_are_also_scored_on_logs():
     assert run.scores.values["own_silhouette"] > run.scores.values["silhouette"]
     assert "in the view that was chosen" in methods_paragraph(run)
     assert "own_silhouette" not in scored["numbers"].scores.values
+
+
+def test_answers_that_go_together_in_classes_are_real_groups_though_the_rows_do_not_clump():
+    random = np.random.default_rng(4)
+    kind = random.integers(3, size=500)
+    chances = random.dirichlet([0.9] * 3, (8, 3)).cumsum(axis=2)
+    answers = np.array(["ash", "birch", "cedar"])[(random.random((8, 500, 1)) > chances[:, kind]).sum(axis=2)]
+    verdicts = [
+        engine.cluster(pl.DataFrame(dict(zip("abcdefgh", columns, strict=True))), k=3).verdict.values["kind"]
+        for columns in (answers, random.permuted(answers, axis=1))
+    ]
+    assert verdicts == ["overlapping", "none"]
+
+
+def test_the_gap_between_two_values_of_one_rating_does_not_make_the_clusters():
+    random = np.random.default_rng(0)
+    kind = random.integers(2, size=500)
+    numbers = 1.3 * kind[:, None] + random.normal(size=(500, 4))
+    matrix = np.column_stack([numbers, random.choice([1, 4, 5], 500, p=[0.1, 0.85, 0.05])])
+    labels = engine.cluster((matrix - matrix.mean(axis=0)) / matrix.std(axis=0), k=2).labels
+    assert adjusted_rand_score(kind, labels) > 0.4
