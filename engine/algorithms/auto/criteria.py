@@ -39,6 +39,8 @@ class Judged:
     """Of the Gaussian clouds."""
     features: int
     category_share: float
+    level_share: float
+    """Of the features: the categories, and the ratings and counts that have few values."""
     view_weights: Floats
 
 
@@ -53,7 +55,9 @@ class Judge:
         self._category_share = codes.shape[1] / self._columns
         answers, self._numbers = np.vstack([binned(numbers).T, codes.T]), numbers.shape[1]
         self._answers, self._starts = indicators(answers), starts_of(answers.max(axis=1) + 1)
-        self._has_levels = np.append(value_counts(numbers)[0] <= BINS, np.ones(codes.shape[1], bool))
+        counts, smooth = value_counts(numbers)
+        self._has_levels = np.append(counts <= BINS, np.ones(codes.shape[1], bool))
+        self._level_share = 1 - float(smooth.sum()) / self._columns
         self._compared = sample_rows(len(numbers), _COMPARED_ROWS)
 
     def judge(self, proposals: list[Proposal]) -> list[Judged]:
@@ -87,6 +91,7 @@ class Judge:
             columns,
             self._columns,
             self._category_share,
+            self._level_share,
             self._view_weights,
         )
 

@@ -8,6 +8,7 @@ from engine.algorithms.auto.layout import Layout, log_shifts
 from engine.algorithms.auto.small_kmeans import small_kmeans
 from engine.algorithms.spectral.graph import NEIGHBOURS
 from engine.distances.centres import nearest_centre
+from engine.distances.components import connected_pieces
 from engine.distances.neighbours import nearest_neighbours, neighbour_distance
 from engine.support.arrays import Flags, Floats, Ints, Labels
 from engine.support.sampling import sample_rows
@@ -117,16 +118,12 @@ def _ball_round(members: Floats, spacing: float) -> tuple[Floats, float, float]:
 
 def _linked_groups(points: Floats) -> list[Floats]:
     """The largest sets of points that are joined by links, each short for both of its ends."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     if len(points) < 4:
         return []
     nearest, distances = nearest_neighbours(points, min(NEIGHBOURS, len(points)))
     reach = distances[:, 3]
     first, place = np.nonzero(distances <= 2 * np.minimum(reach[:, None], reach[nearest]))
-    links = csr_array((np.ones(len(first)), (first, nearest[first, place])), shape=(len(points),) * 2)
-    group = connected_components(links, directed=False)[1]
+    group = connected_pieces(len(points), first, nearest[first, place])
     sizes = np.bincount(group)
     largest = np.argsort(-sizes, kind="stable")[:_MOST_TRIED]
     return [points[group == each] for each in largest if sizes[each] >= 4]

@@ -46,11 +46,15 @@ def _merits(judged: list[Judged], is_given: bool) -> Floats:
     most_shared = max(each.shared for each in judged)
     luck = 1e-4 + 20 / judged[0].sizes.sum() ** 2  # among a few dozen rows, thin places come by chance
     gapless = min(1.0, 10 * np.min([*map(_thickness, judged)], axis=0).mean())
+    shape = {
+        each: 7 * each.fit - each.view_weights @ np.log(each.leaks + luck).sum(axis=1) for each in judged
+    }
+    # A cut between two levels of one column is always clean, which earns nothing beyond the best of the rest.
+    fairly_best = max((shape[each] for each in judged if not each.is_restated), default=math.inf)
     return np.array(
         [
-            7 * each.fit
-            - each.view_weights @ np.log(each.leaks + luck).sum(axis=1)
-            - 28 * max(each.category_share, each.is_restated) * (most_shared - each.shared)
+            min(shape[each], fairly_best)
+            - 28 * each.category_share * (most_shared - each.shared)
             + 2 * _breadth(each) * each.agreement
             - 0.5 * gapless * (each.proposal.grouping in CUT_SEEKERS)
             - 3 * _has_sliver(each, is_given)
@@ -75,7 +79,7 @@ def _score_of_k(best: Judged, levels: Levels) -> float:
     # A curve always fits better in pieces, so these count less given clean gaps in few columns.
     doubt = min(1.0, best.columns / 20 + 10 * _thickness(best).mean())
     # Finer slices of correlated numbers always account for more, so each doubling of k pays for that.
-    slicing = 0.4 * (1 - best.category_share) * math.log(k)
+    slicing = 0.3 * (1 - best.category_share) * math.log(k)
     shortfall = doubt * (1.2 * unfitted + _breadth(best) * (2 * unshared + slicing))
     # Where a few clusters account for all that the columns share, fewer would hide real segments.
     too_few = 0.8 * _breadth(best) * (k < peak.proposal.k <= _EARLY_PEAK)
@@ -101,7 +105,7 @@ def _thickness(judged: Judged) -> Floats:
 def _has_sliver(judged: Judged, is_given: bool) -> bool:
     """Whether a cluster is too small to use, where there are no gaps to show that it is real."""
     has_gaps = judged.own_leaks.max() <= _GAP
-    if has_gaps and judged.category_share <= 0.5:  # a few rows with rare levels always have a gap round them
+    if has_gaps and judged.level_share <= 0.5:  # a few rows with rare levels always have a gap round them
         return False
     share = min(SMALL_SHARE, (0.05 if is_given or has_gaps else 0.25) / judged.proposal.k)
     return bool(judged.sizes.min() < max(share * judged.sizes.sum(), 2))

@@ -169,8 +169,8 @@ def test_a_few_rows_with_a_rare_level_throughout_do_not_hide_the_segments():
 
 def test_a_row_is_not_called_unusual_for_a_number_that_was_filled_in():
     matrix = segments()[0]
-    matrix[[0, 1], [0, 1]] = [30, -40]
-    matrix[1, 2] = np.nan
+    matrix[:2, :3] = [[9, -9, 9], [-9, 9, -9]]
+    matrix[1, 4] = np.nan
     assert np.flatnonzero(engine.cluster(pl.DataFrame(matrix), k=4).unusual).tolist() == [0]
 
 
@@ -192,9 +192,9 @@ def test_clusters_that_were_found_on_logs_are_also_scored_on_logs():
 
 
 def test_answers_that_go_together_in_classes_are_real_groups_though_the_rows_do_not_clump():
-    random = np.random.default_rng(4)
+    random = np.random.default_rng(0)
     kind = random.integers(3, size=500)
-    chances = random.dirichlet([0.9] * 3, (8, 3)).cumsum(axis=2)
+    chances = random.dirichlet([1.3] * 3, (8, 3)).cumsum(axis=2)
     answers = np.array(["ash", "birch", "cedar"])[(random.random((8, 500, 1)) > chances[:, kind]).sum(axis=2)]
     verdicts = [
         engine.cluster(pl.DataFrame(dict(zip("abcdefgh", columns, strict=True))), k=3).verdict.values["kind"]
@@ -206,7 +206,14 @@ def test_answers_that_go_together_in_classes_are_real_groups_though_the_rows_do_
 def test_the_gap_between_two_values_of_one_rating_does_not_make_the_clusters():
     random = np.random.default_rng(0)
     kind = random.integers(2, size=500)
-    numbers = 1.3 * kind[:, None] + random.normal(size=(500, 4))
-    matrix = np.column_stack([numbers, random.choice([1, 4, 5], 500, p=[0.1, 0.85, 0.05])])
+    numbers = 1.6 * kind[:, None] + random.normal(size=(500, 6))
+    matrix = np.column_stack([numbers, random.choice([1, 4, 5], 500, p=[0.08, 0.9, 0.02])])
     labels = engine.cluster((matrix - matrix.mean(axis=0)) / matrix.std(axis=0), k=2).labels
-    assert adjusted_rand_score(kind, labels) > 0.4
+    assert adjusted_rand_score(kind, labels) > 0.7
+
+
+def test_a_few_copies_of_one_odd_respondent_do_not_become_the_finding():
+    random = np.random.default_rng(0)
+    ratings = (3 + random.normal(size=(400, 1)) + random.normal(size=(400, 10))).round().clip(1, 6)
+    ratings[:8] = [1, 9] * 5
+    assert np.bincount(engine.cluster(ratings).labels).min() > 8
