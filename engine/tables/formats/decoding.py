@@ -1,12 +1,12 @@
 """Bytes to text, in pieces that end with a row, so that they can be parsed side by side."""
 
 import codecs
-import io
+import re
 from collections.abc import Iterator
-from itertools import filterfalse, islice
 from typing import Any
 
 import chardet
+import numpy as np
 
 from engine.errors import InputError
 from engine.jobs import report_progress
@@ -33,23 +33,44 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (Windows-949)",
 }
-NOT_A_TABLE = "It is not a kind of table that can be read. Save it as CSV or xlsx."
 PIECE_BYTES = 2**21
-_SHOWN_LINES = 1000
+_SIFTED_BYTES = 2**19
+_SHOWN_BYTES = 2**16
+_ONES = 0x0101010101010101
 _NUMBERS_TO_BLANKS = bytes.maketrans(b"0123456789.,;-\t\r\n", b" " * 17)
+_UNIT_SIGN = re.compile(
+    rb"(?<![\x80-\xff])([\xb0\xba](?=[CF]\b)|\xb5(?=[gmlsLMS])|[\x80\xa3](?![\0\x80-\xff]|\w\w))"
+)
+"""As in °C, µg and £, which tell nothing of the language."""
 PLAIN = "ascii"
 _DETECTED = [PLAIN, "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949"]
 _DETECTED += [f"cp125{page}" for page in range(7)]
 
 
 def find_encoding(data: bytes) -> str:
-    """chardet's models are of prose, so it is shown no numbers, and no line of plain ASCII."""
-    lines = islice(filterfalse(bytes.isascii, io.BytesIO(data)), _SHOWN_LINES)
-    text = b"".join(lines).translate(_NUMBERS_TO_BLANKS) + b"  "
-    found = chardet.detect(text, include_encodings=_DETECTED)["encoding"]
+    text = _telling_part(data)
+    found = chardet.detect(
+        text + b"  ", max_bytes=_SHOWN_BYTES, include_encodings=_DETECTED, prefer_superset=bool(text)
+    )["encoding"]
     if found is None:
-        raise InputError(NOT_A_TABLE)
+        raise InputError("It is not a kind of table that can be read. Save it as CSV or xlsx.")
     return codecs.lookup(found).name.removesuffix("-sig")
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The words whose letters differ between encodings, which a table's numbers and English would drown.
+
+    Bytes go eight at a time, which keeps UTF-16 in step.
+    """
+    kept = b""
+    for start in range(0, len(data), _SIFTED_BYTES):
+        piece = data[start : start + _SIFTED_BYTES]
+        eights = np.frombuffer(piece + b" " * (-len(piece) % 8), np.uint64)
+        is_kept = ((eights - _ONES) | eights) & (_ONES << 7) != 0  # a byte is 0, or above 127
+        is_kept[1:] |= is_kept[:-1]
+        is_kept[:-1] |= is_kept[1:]
+        kept += np.compress(is_kept, eights)[: (2 * _SHOWN_BYTES - len(kept)) // 8].tobytes()
+    return _UNIT_SIGN.sub(b" ", kept).translate(_NUMBERS_TO_BLANKS)
 
 
 def decode(data: bytes, encoding: str) -> list[str]:

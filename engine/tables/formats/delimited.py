@@ -14,7 +14,6 @@ from engine.support.notes import Note
 from engine.support.threads import map_tasks
 from engine.support.wording import counted
 from engine.tables.cells import frame_of_rows, is_blank
-from engine.tables.formats.decoding import NOT_A_TABLE
 from engine.tables.formats.dialect import (
     NO_SEPARATOR,
     SEPARATORS,
@@ -38,8 +37,6 @@ _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table|meta)|\[\s*[{\[]|\{\s*")'
 def read_delimited(pieces: list[str], options: ReadOptions) -> Source:
     if options.separator is None and _MARKUP.match(pieces[0]):
         raise InputError("It is a web page, XML or JSON, not a table. Save it as CSV or xlsx.")
-    if "\0" in pieces[0][:100]:
-        raise InputError(NOT_A_TABLE)
     if _ARABIC_COMMAS.match(pieces[0]):
         pieces = [piece.replace("،", ",") for piece in pieces]
     if "\r\r\n" in pieces[0][:10_000]:  # a Windows file that was given Windows line ends once more

@@ -333,7 +333,9 @@ def test_a_block_of_statistics_is_known_by_its_values_in_any_language():
     assert read_pasted("\n".join([*lines[:41], lines[-1]])).row_count == 41  # a real row may be the lowest
 
 
-@pytest.mark.parametrize("header", ["site,Temp °C,Pb", "Año,Tamaño,Ventas", "shop,Price €,Cost £"])
+@pytest.mark.parametrize(
+    "header", ["site,Temp °C,Pb µg/L", "Año,Tamaño,Ventas", "shop,Price €,Cost £", "id,£,T(ºC)"]
+)
 def test_a_few_signs_and_accents_stay_western(tmp_path, header):
     assert names_of(opened(tmp_path, f"{header}\nA,1,2\nB,3,4\n".encode("cp1252"))) == header.split(",")
 

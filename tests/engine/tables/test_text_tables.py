@@ -194,7 +194,6 @@ def test_the_user_can_choose_the_encoding(tmp_path):
         ('[{"x": 1}, {"x": 2}]', "JSON"),
         (gzip.compress(CLEAN.encode())[:-20], "cut off"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "Save it as CSV"),
-        (CLEAN.encode("utf-16-le"), "Save it as CSV"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, text, cause):
