@@ -211,6 +211,8 @@ class Worker(QObject):
             self._state.update(activity=activity)
 
     def _collect_garbage(self) -> None:
+        if "load" in self._jobs:  # what it makes is frozen when it ends
+            return
         young, middle, old = gc.get_count()
         if old > 10 and not self._jobs:
             gc.collect()

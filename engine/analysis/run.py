@@ -18,6 +18,7 @@ from engine.declaration import Settings
 from engine.errors import InputError
 from engine.measures.geometry import Geometry
 from engine.methods import get_method
+from engine.methods.parameters import distance_name
 from engine.prepare.dataset import Dataset
 from engine.results import Result
 from engine.running import measured_for
@@ -143,6 +144,11 @@ class Run:
     @property
     def method_label(self) -> str:
         return get_method(self.result.method).label
+
+    @property
+    def distance(self) -> str:
+        """The name of the one that its silhouette is measured with."""
+        return distance_name(self.result.settings.get("metric") or self.dataset.space.metric)
 
     @property
     def title(self) -> str:

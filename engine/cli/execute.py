@@ -37,7 +37,7 @@ def analyse(request: Request) -> Outcome:
     else:
         if request.reading and not request.assign:
             raise InputError("A project's table is already read. Leave out the options for reading a file.")
-        project = load_project(request.source)
+        project = load_project(request.source, lazily=True)
         table, earlier = project.table, list(project.runs)
         run = None if project.current is None else project.runs[project.current]
         recipe = with_options(recipe or _recipe_in(project, run), request)

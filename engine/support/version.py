@@ -1,3 +1,3 @@
 """The release of the program, as `--version` and saved projects give it."""
 
-VERSION = "2.0.0"
+VERSION = "2.1.0"

@@ -14,7 +14,7 @@ from gui.control.base import Control
 from gui.scene.colouring import ColourBy, Colouring, column_colouring, scale_colouring
 from gui.scene.look import Look
 from gui.scene.pairing import pairing_of
-from gui.scene.plane import Axes, Plane, metric_of, plane_of
+from gui.scene.plane import Axes, Plane, metric_of, plane_of, seen_by
 from gui.scene.registry import VIEWS, answered
 from gui.scene.view import View, Worked
 from gui.state import Notice, State
@@ -38,7 +38,7 @@ class ViewControl(Control):
     def select(self, rows: Flags | None) -> None:
         self.state.update(selection=rows)
 
-    def set_axes(self, axes: Axes) -> None:
+    def set_axes(self, axes: Axes | None) -> None:
         self.state.update(axes=axes)
 
     def colour_by(self, source: ColourBy) -> None:
@@ -73,7 +73,9 @@ class ViewControl(Control):
         state, axes = self.state, self.state.axes
         dataset = state.picture.dataset if state.picture else None
         metric = "" if dataset is None else self._metric(dataset)
-        if not self._is_new("plane", dataset, axes, metric) or dataset is None:
+        run = None if state.running or axes else state.run
+        seer = seen_by(run) if run and run.dataset is dataset else None
+        if not self._is_new("plane", dataset, axes, metric, seer) or dataset is None:
             return
 
         def work(job: Job) -> Plane:
@@ -84,13 +86,13 @@ class ViewControl(Control):
                 if job.latest is None and perf_counter() - shown_at > _SETTLING_INTERVAL:
                     job.latest, shown_at = partial(state.update, plane=so_far()), perf_counter()
 
-            return plane_of(dataset, axes, metric, watch)
+            return plane_of(dataset, axes, metric, watch, seer)
 
         def give_up(notice: Notice | None = None) -> None:
             state.update(axes=None, notice=notice)
 
         def finish(plane: Plane) -> None:
-            self._wanted["plane"] = (dataset, axes, metric or plane.metric)
+            self._wanted["plane"] = (dataset, axes, metric or plane.metric, seer)
             state.update(plane=plane)
 
         self.worker.start(

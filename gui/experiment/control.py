@@ -20,7 +20,7 @@ from gui.experiment.state import ExperimentState
 from gui.state import Notice
 from gui.worker import Job, Worker
 
-_REFRESH_MS = 400
+_REFRESH_MS = 700
 
 
 class ExperimentControl(QObject):

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from engine.analysis.run import Run
 from engine.prepare.settings import ROLES, TYPES
-from engine.support.wording import listed
+from engine.support.wording import listed, some_of
 from gui.scene.grid import Grid, grid_of
 
 _MOST_NAMED = 40
@@ -25,7 +25,6 @@ def role_grid(run: Run) -> Grid:
     lines = []
     for (kind, role, reason, _), members in alike.items():
         names, gaps = zip(*members, strict=True)
-        if len(names) > _MOST_NAMED:
-            names = (*names[:5], f"{len(names) - 5:,} more")
-        lines.append([listed(names), kind, role, f"{sum(gaps):,}", reason])
+        named = some_of(names) if len(names) > _MOST_NAMED else listed(names)
+        lines.append([named, kind, role, f"{sum(gaps):,}", reason])
     return grid_of(["Columns", "Type", "Role", "Missing", "Reason for each"], lines, 1, 2, 4)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from gui.control import Controls
-from gui.scene.comparison_grids import bracket_note, distance_of, run_name, score_of, settings_text
+from gui.scene.comparison_grids import bracket_note, run_name, score_of, settings_text
 from gui.scene.grid import Grid
 from gui.widgets.basic import Card, Paragraph, quiet_button
 from gui.widgets.grid_view import GridView
@@ -47,7 +47,7 @@ class RunsPanel(Card):
         def explain(line: int) -> str:
             warning = "\n⚠ Made with other data settings than the present ones." * (line in stale)
             run = runs[line]
-            return f"{run.title}\n{settings_text(run)}\nSilhouette by {distance_of(run)}{warning}"
+            return f"{run.title}\n{settings_text(run)}\nSilhouette by {run.distance}{warning}"
 
         marked = runs.index(state.run) if state.run in runs else None
         headings = ["Run", "k", "Silhouette"]

@@ -2,7 +2,6 @@
 
 from engine.analysis.run import Run
 from engine.methods import get_method
-from engine.methods.parameters import distance_name
 from engine.prepare.settings import MISSING_RULES, SCALES
 from engine.support.wording import score_text
 from gui.scene.grid import Grid
@@ -30,11 +29,6 @@ def settings_text(run: Run) -> str:
     return "; ".join([*parts, f"Missing values: {MISSING_RULES[steps.missing]}"])
 
 
-def distance_of(run: Run) -> str:
-    """The one that its silhouette is measured with."""
-    return distance_name(run.result.settings.get("metric") or run.dataset.space.metric)
-
-
 def score_of(run: Run, key: str, current: Run | None) -> str:
     """A silhouette that cannot be set against that of `current` is in brackets."""
     if (entry := run.scores.entry(key)) is None:
@@ -50,7 +44,7 @@ def bracket_note(runs: tuple[Run, ...], current: Run | None) -> str:
 
 
 def _is_apart(run: Run, current: Run | None) -> bool:
-    return current is not None and distance_of(run) != distance_of(current)
+    return current is not None and run.distance != current.distance
 
 
 def all_runs_grid(runs: tuple[Run, ...], current: Run | None) -> Grid:

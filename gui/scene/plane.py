@@ -6,18 +6,21 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from engine.analysis.own_values import own_view
 from engine.analysis.projections import Projection, principal_plane, umap_plane
 from engine.analysis.run import Run
 from engine.distances.pca import Components
 from engine.distances.space import Space
+from engine.methods import get_method
 from engine.prepare.dataset import Dataset
 from engine.prepare.specs import typed
+from engine.results import Result
 from engine.support.arrays import Floats
 from engine.support.sampling import sample_rows
 from gui.scene.globe import narrowing, ring, unbroken
 
-Axes: TypeAlias = Literal["components", "biplot", "umap", "map"] | tuple[int, int]
-"""A projection, or two columns of the table."""
+Axes: TypeAlias = Literal["components", "own", "biplot", "umap", "map"] | tuple[int, int]
+"""A projection, or two columns of the table. "own" is of the rows as the run's method saw them."""
 
 ROW_NUMBER = -1
 """Stands for a column where the table has no second one."""
@@ -25,6 +28,7 @@ RASTER_FROM = 2500
 """More points than this are drawn by a compiled loop."""
 LEVELLED = ("category", "order", "yesno")
 """The types whose values are named, and shared by many rows."""
+_TRIED_ROWS = 200
 _PILED = 0.8
 """Points are spread a little if fewer than this share of them have a place of their own."""
 
@@ -85,7 +89,14 @@ def metric_of(run: Run) -> str:
 
 
 def run_plane(run: Run, axes: Axes | None = None) -> Plane:
-    return plane_of(run.dataset, axes, metric_of(run))
+    return plane_of(run.dataset, axes, metric_of(run), seen_by=seen_by(run))
+
+
+def seen_by(run: Run) -> Result | None:
+    """The result in whose own view the clusters are best shown, as when Auto took logs."""
+    dataset, result = run.dataset, run.base.result
+    some = dataset.space.take(sample_rows(len(dataset.rows), _TRIED_ROWS))
+    return result if default_axes(dataset) == "components" and own_view(some, result) else None
 
 
 def offered_axes(dataset: Dataset) -> list[Axes]:
@@ -119,6 +130,7 @@ def plane_of(
     axes: Axes | None = None,
     metric: str = "euclidean",
     watch: Callable[[Callable[[], Plane]], object] = lambda _: None,
+    seen_by: Result | None = None,
 ) -> Plane:
     """An empty `metric` is the one that suits the columns.
 
@@ -137,6 +149,10 @@ def plane_of(
         else axes in offered_axes(dataset)
     ):
         axes = None
+    if axes is None and seen_by and (seen := own_view(space, seen_by)):
+        note = f"These are the main axes of the view that {get_method(seen_by.method).label} chose."
+        flat = replace(principal_plane(seen), components=None, note=note)
+        return replace(_unpiled(_projected(dataset, "own", space.metric, flat)), proportion=None)
     axes = axes or ("map" if space.metric == "haversine" else default_axes(dataset))
     if isinstance(axes, tuple):
         return _column_plane(dataset, axes, space.metric)

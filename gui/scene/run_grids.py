@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analysis.profiles import WIDE
 from engine.analysis.run import Run
 from engine.measures.cross_table import CrossTable
-from engine.prepare.settings import ROLES, TYPES
 from engine.results import NOISE, Candidate
 from engine.support.wording import percent_text, score_text
 from gui.scene.grid import Grid, grid_of
@@ -43,28 +41,6 @@ def member_grid(run: Run) -> Grid | None:
         for label in sorted(set(labels.tolist()), key=lambda label: (label == NOISE, label))
     ]
     return grid_of(["Cluster", "Members"], lines, 1)
-
-
-def column_grid(run: Run) -> Grid:
-    """In a wide table, the few columns that are not features come first."""
-    pairs = list(zip(run.dataset.table.columns, run.dataset.preparation.columns, strict=True))
-    if len(pairs) > WIDE:
-        pairs.sort(key=lambda pair: pair[1].role == "feature")
-    if run.dataset.preparation.most_variable:
-        kept = set(run.dataset.feature_names)
-        dropped = [pair for pair in pairs if pair[1].role == "feature" and pair[0].name not in kept]
-        pairs = [pair for pair in pairs if pair[1].role != "feature" or pair[0].name in kept] + [
-            (column, replace(spec, role="ignored", reason="It is not among the most variable."))
-            for column, spec in dropped
-        ]
-
-    def cell(line: int, at: int) -> str:
-        column, spec = pairs[line]
-        name = f"{column.name}: {column.label}" if column.label not in ("", column.name) else column.name
-        role = ROLES[spec.role] + f", weight {spec.weight:g}" * (spec.role == "feature" and spec.weight != 1)
-        return (name, TYPES[spec.type], role, f"{column.missing:,}", spec.reason)[at]
-
-    return Grid(["Column", "Type", "Role", "Missing", "Reason"], len(pairs), cell, (0, 1, 2, 4))
 
 
 def score_grid(run: Run) -> Grid:

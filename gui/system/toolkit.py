@@ -1,5 +1,6 @@
 """Setting up Qt, for the window and for figures without one."""
 
+import builtins
 import ctypes
 import os
 import sys
@@ -25,6 +26,8 @@ def application() -> QApplication:
     if sys.platform == "win32":  # or the taskbar shows Python's icon
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("ClusterStudio")
     app.setStyle("Fusion")
+    # For `from __feature__`, which is not used, PySide reads the source of every module that is imported.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     sys.setswitchinterval(0.0005)  # the main thread gets the interpreter back quickly from a busy job
     if sys.platform == "linux" and app.font().pointSize() > 11:  # what Qt falls back on without a desktop
         font = app.font()

@@ -8,7 +8,7 @@ from weakref import ref
 from gui.control import Controls
 from gui.plots.scatter import ScatterPlot
 from gui.scene.numbers import plane_frame
-from gui.scene.plane import ROW_NUMBER, Plane, can_be_axis, default_columns, offered_axes
+from gui.scene.plane import ROW_NUMBER, Plane, can_be_axis, default_columns, offered_axes, seen_by
 from gui.scene.view import View
 from gui.tabs.cards import PlotCard
 from gui.tabs.replay_bar import ReplayBar
@@ -52,7 +52,8 @@ class ScatterCard(PlotCard[ScatterPlot]):
     def _show_choices(self, plane: Plane) -> None:
         dataset, run = plane.dataset, self._state.run
         has_confidence = run is not None and run.result.confidence is not None
-        if self._offered_for == (wanted := (ref(dataset), plane.metric, has_confidence)):
+        own = {"own": f"as {run.method_label} saw it"} if run and seen_by(run) else {}
+        if self._offered_for == (wanted := (ref(dataset), plane.metric, has_confidence, own)):
             return
         self._offered_for = wanted
         names = _PROJECTIONS | (
@@ -63,7 +64,7 @@ class ScatterCard(PlotCard[ScatterPlot]):
             for axes in dict.fromkeys([*offered_axes(dataset), *["map"] * (plane.metric == "haversine")])
         }
         self.projection.offer(
-            {axes: f"Axes: {name}" for axes, name in (offered | {"columns": "columns"}).items()}
+            {axes: f"Axes: {name}" for axes, name in (own | offered | {"columns": "columns"}).items()}
         )
         columns = {at: column.name for at, column in enumerate(dataset.table.columns)}
         axes = {at: name for at, name in columns.items() if can_be_axis(dataset, at)}
@@ -98,7 +99,7 @@ class ScatterCard(PlotCard[ScatterPlot]):
 
     def _choose_projection(self, name: Any) -> None:
         if (picture := self._state.picture) is not None:
-            self._views.set_axes(default_columns(picture.dataset) if name == "columns" else name)
+            self._views.set_axes({"columns": default_columns(picture.dataset), "own": None}.get(name, name))
 
     def _choose_columns(self, _: int) -> None:
         self._views.set_axes((self.across.value(), self.up.value()))

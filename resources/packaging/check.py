@@ -140,8 +140,8 @@ def check() -> None:
         command = (windows_path(home / "cluster-studio.cmd"), "run")
         wine.run("cmd", "/c", *command, "work.cstudio", "--out", "a.sav", "--report", "a.pdf", folder=work)
         wait_until(
-            lambda: "1,200" in wine.run("cmd", "/c", *command, "a.sav", folder=work),
-            "the command line reads SPSS",
+            lambda: "1,200" in wine.run("cmd", "/c", *command, "a.sav", "--out", "a.xlsx", folder=work),
+            "the command line reads SPSS, and writes a workbook",
         )
         wait_until(lambda: set(home.rglob("*")) == installed, "it wrote nothing among its own files")
         wine.start(home / "Uninstall.exe", "/S").wait()

@@ -4,9 +4,10 @@ import docx
 import numpy as np
 import polars as pl
 import pyreadstat
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from gui.scene.run_grids import column_grid
+from gui.export.roles import role_grid
+from gui.tabs.scatter_card import ScatterCard
 from gui.widgets.profile_view import ProfileView
 from tests.gui.tables import genes, purchases, subscribers, survey
 
@@ -125,4 +126,18 @@ def test_genes_go_from_open_to_a_heatmap_in_eight_steps(user):
     assert adjusted_rand_score(user.state.run.result.labels, np.arange(24) % 2) == 1
     assert len(user.state.dataset.feature_names) == 40 and user.state.worked["heatmap"] and user.steps <= 8
     assert user.workspace.data.features.text().count("<b>40 features</b> of") == 1
-    assert [line[2] for line in column_grid(user.state.run).lines(range(3))].count("Feature") == 40
+    features = next(line[0] for line in role_grid(user.state.run).lines(range(3)) if line[2] == "Feature")
+    assert features.count(",") == 38
+
+
+def test_skewed_amounts_are_drawn_as_auto_saw_them(user):
+    random = np.random.default_rng(0)
+    logs = np.array([[0, 0, 0], [3, 0, 3], [3, 5, 0]])[np.arange(150) % 3] + random.normal(0, 0.5, (150, 3))
+    user.open_text(pl.DataFrame(np.exp(logs).round(3), ["food", "drink", "fuel"]).write_csv())
+    user.run("auto", k=3, view="long tails")
+    own, (card,) = user.state.plane, user.visible(ScatterCard)
+    user.pick(card.projection, "Axes: principal components")
+    silhouettes = [silhouette_score(np.c_[p.x, p.y], np.arange(150) % 3) for p in (own, user.state.plane)]
+    assert own.axes == "own" and silhouettes[0] > silhouettes[1]
+    user.pick(card.projection, "Axes: as Auto saw it")
+    assert (user.state.plane.x == own.x).all()
