@@ -23,7 +23,7 @@ def nearest_centre(matrix: Floats, centers: Floats) -> tuple[Labels, Floats]:
     def assign(_: int, start: int, stop: int) -> None:
         block = as_floats(matrix[start:stop])
         labels[start:stop] = nearest_with_margin(block, np.arange(len(block)), centers, origin)[0, :-SPARE]
-        _own_squared(block, centers, labels[start:stop], squared[start:stop])
+        own_squared(block, centers, labels[start:stop], squared[start:stop])
 
     shares_for(matrix, len(centers)).run(assign)
     return labels, squared
@@ -40,7 +40,7 @@ def centre_distances(matrix: Floats, centers: Floats, labels: Labels) -> tuple[F
         two_nearest(block, np.arange(len(block)), centers, found)
         nearest, best, second = found[:, :-SPARE]
         np.sqrt(np.where(nearest == labels[part], second, best), out=other[part])
-        _own_squared(block, centers, labels[part], own[part])
+        own_squared(block, centers, labels[part], own[part])
         np.sqrt(own[part], out=own[part])
 
     shares_for(matrix, len(centers)).run(measure)
@@ -109,7 +109,7 @@ def _tally(matrix: Floats, centers: Floats, labels: Labels, tally: Floats) -> No
 
 
 @vector_kernel
-def _own_squared(matrix: Floats, centers: Floats, labels: Labels, squared: Floats) -> None:
+def own_squared(matrix: Floats, centers: Floats, labels: Labels, squared: Floats) -> None:
     for row in range(len(matrix)):
         cluster, total = max(labels[row], 0), 0.0
         for column in range(matrix.shape[1]):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.compiling.compiler import kernel, vector_kernel
+from engine.compiling.compiler import kernel
+from engine.distances.centres import own_squared
 from engine.support.arrays import Floats, Ints, Labels
 from engine.support.threads import map_chunks
 
@@ -13,7 +14,7 @@ def squares_to_centre(matrix: Floats, centers: Floats, labels: Labels) -> Floats
     """Each row's squared distance to its own centre, at a cost that does not grow with the clusters."""
     squares = np.empty(len(matrix))
     map_chunks(
-        lambda start, stop: _squares_to_centre(matrix, centers, labels, start, stop, squares),
+        lambda start, stop: own_squared(matrix[start:stop], centers, labels[start:stop], squares[start:stop]),
         len(matrix),
         _CELLS_PER_CHUNK // max(1, matrix.shape[1]),
     )
@@ -25,17 +26,6 @@ def lowest_rows(keys: Floats, labels: Labels, count: int, wanted: int) -> Ints:
     rows = np.full((count, wanted), -1, np.int64)
     _lowest_rows(keys, labels, np.full((count, wanted), np.inf), rows)
     return rows
-
-
-@vector_kernel
-def _squares_to_centre(
-    matrix: Floats, centers: Floats, labels: Labels, start: int, stop: int, squares: Floats
-) -> None:
-    for row in range(start, stop):
-        point, centre, total = matrix[row], centers[labels[row]], 0.0
-        for feature in range(len(point)):
-            total += (point[feature] - centre[feature]) ** 2
-        squares[row] = total
 
 
 @kernel

@@ -1,48 +1,42 @@
 """Gaussian mixtures: clusters as overlapping bell-shaped clouds, with k and shape chosen by BIC."""
 
-import math
-from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from engine.algorithms.kmeans.notes import fewer_clusters, unsettled
-from engine.algorithms.kmeans.search import fit_kmeans
 from engine.algorithms.mixture.em import (
     COVARIANCES,
     MixtureFit,
     gaussians_behind,
-    gaussians_of,
     improve_mixture,
     least_spreads,
 )
 from engine.algorithms.mixture.gaussians import Gaussians, memberships_in
+from engine.algorithms.mixture.selection import (
+    LARGEST_AUTOMATIC_K,
+    MOST_TILTED_COLUMNS,
+    TILTED,
+    ranking_of,
+    search_fits,
+    snapshot_of,
+)
 from engine.declaration import Method, Parameter, Settings
 from engine.distances.space import Space
 from engine.errors import InputError
 from engine.methods import citations
 from engine.methods.parameters import CLUSTER_COUNT, SEED
-from engine.results import Candidate, Frame, Frames, Result, Snapshot
-from engine.support.arrays import Floats, Labels
+from engine.results import Candidate, Frame, Frames, Result
+from engine.support.arrays import Floats
 from engine.support.checks import distinct_rows
 from engine.support.chosen import chosen_k, k_at_limit
 from engine.support.labels import by_falling_size
 from engine.support.notes import Note
-from engine.support.threads import map_tasks
 
 SEARCH_ROWS = 5_000
 """On a table over twice as long, models are compared on this many rows, or on 100 for each cluster."""
-LARGEST_AUTOMATIC_K = 100
 _USUAL_K = 30
-PATIENCE = 3
-"""The search for k ends after this many values in a row that do not lower BIC."""
-MOST_TILTED_COLUMNS = 500
-_TILTED = ("full", "tied")
-_LISTED = 12
-_ALWAYS_FINISHED = 12
-"""With more features than this, tilted shapes cost so much that hopeless fits are given up."""
-_HOPED_ROUNDS = 30
 
 MAX_ITER = Parameter(
     name="max_iter",
@@ -69,7 +63,7 @@ TOLERANCE = Parameter(
 def _run(
     matrix: Floats, k: int | None, covariance: str | None, restarts: int, max_iter: int, tol: float, seed: int
 ) -> Frames:
-    if covariance in _TILTED and matrix.shape[1] > MOST_TILTED_COLUMNS:
+    if covariance in TILTED and matrix.shape[1] > MOST_TILTED_COLUMNS:
         raise InputError(
             f"Tilted clusters can be fitted to at most {MOST_TILTED_COLUMNS} features, not "
             f"{matrix.shape[1]:,}. Choose another cluster shape, or reduce the features."
@@ -80,107 +74,13 @@ def _run(
         if k and distinct_rows(sample, k) < k:
             sample = matrix
     floor = least_spreads(matrix)
-    fits = yield from _search(matrix, sample, k, covariance, floor, restarts, max_iter, tol, seed)
-    ranking, fit = _ranking(fits), fits[0]
+    fits = yield from search_fits(matrix, sample, k, covariance, floor, restarts, max_iter, tol, seed)
+    ranking, fit = ranking_of(fits), fits[0]
     if sample is not matrix:
         for fit in improve_mixture(matrix, fits[0].model, fits[0].covariance, floor, 0.0, max_iter, tol):
             message = f"Refining on all rows, round {fit.iterations}"
-            yield Frame(message, 1 - 0.5 / fit.iterations, partial(_snapshot, matrix, fit, ranking))
+            yield Frame(message, 1 - 0.5 / fit.iterations, partial(snapshot_of, matrix, fit, ranking))
     return _result(matrix, fit, ranking, k, covariance, len(sample))
-
-
-def _search(
-    matrix: Floats,
-    sample: Floats,
-    k: int | None,
-    covariance: str | None,
-    floor: Floats,
-    restarts: int,
-    max_iter: int,
-    tol: float,
-    seed: int,
-) -> Generator[Frame, None, list[MixtureFit]]:
-    """A fit to the sample for each k and shape worth trying, lowest BIC first."""
-    fits: list[MixtureFit] = []
-    counts = (
-        [k] if k else range(1, distinct_rows(sample, min(LARGEST_AUTOMATIC_K, len(sample) // 3 or 1)) + 1)
-    )
-    for count in counts:
-        start = fit_kmeans(sample, count, seed=seed, restarts=restarts if count > 1 else 1).labels
-        kinds = [covariance] if covariance else _affordable_shapes(start, sample.shape[1])
-        if k:
-            fits = yield from _watched_fits(matrix, sample, start, kinds, floor, max_iter, tol)
-            break
-        cheap = [kind for kind in kinds if kind not in _TILTED or sample.shape[1] <= _ALWAYS_FINISHED]
-        fit = partial(_fit_unless_beaten, sample, start, floor, max_iter, tol)
-        fits += filter(None, map_tasks(partial(fit, math.inf), cheap))
-        lowest = min((each.bic for each in fits), default=math.inf)
-        fits += filter(None, map_tasks(partial(fit, lowest), [kind for kind in kinds if kind not in cheap]))
-        fits.sort(key=lambda fit: fit.bic)
-        picture = partial(_snapshot, matrix, fits[0], _ranking(fits))
-        yield Frame(f"Trying k = {count}", 0.5 * count / (count + PATIENCE), picture)
-        if count >= len(fits[0].model.weights) + PATIENCE:
-            break
-    return fits
-
-
-def _fit_unless_beaten(
-    sample: Floats, start: Labels, floor: Floats, max_iter: int, tol: float, lowest: float, kind: str
-) -> MixtureFit | None:
-    """None if many more rounds like the last would still not bring its BIC down to `lowest`."""
-    previous = math.inf
-    for fit in improve_mixture(
-        sample, gaussians_of(sample, start, kind, floor), kind, floor, 0.0, max_iter, tol
-    ):
-        if not fit.converged and fit.bic - _HOPED_ROUNDS * (previous - fit.bic) > lowest:
-            return None
-        previous = fit.bic
-    return fit
-
-
-def _watched_fits(
-    matrix: Floats, sample: Floats, start: Labels, kinds: list[str], floor: Floats, max_iter: int, tol: float
-) -> Generator[Frame, None, list[MixtureFit]]:
-    fits = []
-    for done, kind in enumerate(kinds):
-        model = gaussians_of(sample, start, kind, floor)
-        for fit in improve_mixture(sample, model, kind, floor, 0.0, max_iter, tol):
-            progress = 0.5 * (done + 1 - 1 / fit.iterations) / len(kinds)
-            message = f"{COVARIANCES[kind]}: round {fit.iterations}"
-            yield Frame(message, progress, partial(_snapshot, matrix, fit, ()))
-        fits.append(fit)
-    return sorted(fits, key=lambda fit: fit.bic)
-
-
-def _affordable_shapes(start: Labels, columns: int) -> list[str]:
-    """A covariance from too few rows is flat in some direction, and its likelihood means nothing."""
-    sizes = np.bincount(start)
-    enough = {"full": np.median(sizes) > 2 * columns, "tied": len(start) - len(sizes) > 2 * columns}
-    return [
-        kind
-        for kind in COVARIANCES
-        if kind not in _TILTED or (enough[kind] and columns <= MOST_TILTED_COLUMNS)
-    ]
-
-
-def _ranking(fits: list[MixtureFit]) -> tuple[Candidate, ...]:
-    if len(fits) == 1:
-        return ()
-    return tuple(
-        Candidate(
-            name=COVARIANCES[fit.covariance],
-            clusters=len(fit.model.weights),
-            criteria={"BIC": fit.bic, "Log likelihood": fit.log_likelihood},
-            settings={"k": len(fit.model.weights), "covariance": fit.covariance},
-            chosen=fit is fits[0],
-        )
-        for fit in fits[:_LISTED]
-    )
-
-
-def _snapshot(matrix: Floats, fit: MixtureFit, ranking: tuple[Candidate, ...]) -> Snapshot:
-    memberships, labels = fit.share_out(matrix)
-    return Snapshot(labels=labels, centers=fit.model.means, memberships=memberships, candidates=ranking)
 
 
 def _result(
@@ -265,7 +165,7 @@ def _account(result: Result) -> str:
 
 def _memory(rows: int, columns: int, settings: Settings) -> int:
     k = settings["k"] or _USUAL_K
-    tilted = settings["covariance"] in (None, *_TILTED) and columns <= MOST_TILTED_COLUMNS
+    tilted = settings["covariance"] in (None, *TILTED) and columns <= MOST_TILTED_COLUMNS
     return int(8 * (2 * rows * (k + 2) + 16 * k * columns * (columns if tilted else 1)))
 
 
