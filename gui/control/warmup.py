@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QProcess
+from PySide6.QtCore import QProcess, QTimer
 
 from engine.compiling.cache import warmed_marker
 from engine.support.threads import core_count
@@ -14,13 +14,15 @@ from gui.control.base import Control
 from gui.system.theme import RESOURCES
 
 _MOST_PROCESSES = 4
+_OPENING_MS = 2000
+"""A file that was named at launch, and a run that follows at once, go before the rehearsal."""
 
 
 class WarmUp(Control):
-    def start(self) -> None:
+    def start(self, is_opening: bool) -> None:
         marker = warmed_marker()
         if marker is not None and marker.exists():
-            self.worker.start("rehearsal", _load_default_method, lambda _: None)
+            QTimer.singleShot(_OPENING_MS * is_opening, self, self._rehearse)
         elif marker is not None:
             parts = min(max(core_count() - 1, 1), _MOST_PROCESSES)  # a core is left for the user's run
             self._shares = {QProcess(self): 0.0 for _ in range(parts)}
@@ -38,6 +40,10 @@ class WarmUp(Control):
             process.blockSignals(True)
             process.kill()
             process.waitForFinished()
+
+    def _rehearse(self) -> None:
+        if not (self.state.running or self.state.runs):
+            self.worker.start("rehearsal", _load_default_method, lambda _: None)
 
     def _read(self, process: QProcess) -> None:
         while process.canReadLine():

@@ -61,7 +61,7 @@ class Commands:
 
     def begin(self, path: Path | None) -> None:
         gc.freeze()  # what is loaded by now lives to the end, and would only slow each collection
-        self._warm_up.start()
+        self._warm_up.start(path is not None)
         if path is not None:
             self.open_path(path)
         if (copy := self.recovery.abandoned_copy()) is not None:
