@@ -84,7 +84,7 @@ def test_work_is_offered_back_after_a_crash_and_only_then(customers, monkeypatch
     monkeypatch.setattr(recovery, "discard", lambda: None)  # what a crash skips
     customers.leave()
 
-    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda *_: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
     customers.launch()
     customers.answer = "recover"

@@ -117,7 +117,7 @@ def test_a_table_with_thousands_of_columns_can_be_searched(user):
 
 
 def test_the_file_named_at_launch_opens(user, monkeypatch):
-    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda *_: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
     user.window.load_the_rest(sample_path("wine"))
     user.settle()

@@ -55,7 +55,7 @@ def test_a_role_is_changed_by_keyboard(user):
 
 
 def test_the_workspace_is_built_ahead_and_leaves_the_focus_on_open(user, monkeypatch):
-    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("gui.control.warmup.WarmUp.start", lambda *_: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
     user.window.load_the_rest(None)
     user.wait_until(lambda: "workspace" in vars(user.window))
