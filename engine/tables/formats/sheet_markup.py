@@ -1,4 +1,4 @@
-"""What the workbook library does not tell about an xlsx sheet: its true extent, and its error cells."""
+"""What the workbook library does not tell about a sheet: its true extent, and its error cells."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ _DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _USED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?:v|f|is)')
 _ERROR_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]+)')
 _UNSAVED_FORMULA = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_ROW_REPEATS = re.compile(rb'number-rows-repeated="(\d{1,18})"')
+_CELL_REPEATS = re.compile(rb'number-columns-repeated="(\d{1,18})"')
 _BLOCK_BYTES = 2**20
 _SURELY_FITS = 2 * 10**7
 _BYTES_PER_CELL = 64
@@ -36,6 +38,24 @@ def check_extent(archive: ZipFile, part: str) -> None:
     for block in _blocks(archive, part):  # formatting alone can stretch the declared extent
         found = _extent(_USED_CELL.findall(block))
         rows, columns = max(rows, found[0]), max(columns, found[1])
+    _require_room(rows, columns)
+
+
+def check_open_document_extent(archive: ZipFile) -> None:
+    """An ods file says how often a row or a cell repeats, and the library spells each one out."""
+    rows = columns = reached = 0
+    for row in archive.read("content.xml").split(b"<table:table-row")[1:]:
+        reached += 1 + sum(int(times) - 1 for times in _ROW_REPEATS.findall(row[: row.find(b">")]))
+        if (last := row.rfind(b"office:value-type")) >= 0:
+            used = row[: row.find(b">", last)]
+            width = used.count(b"table-cell ") + sum(int(times) - 1 for times in _CELL_REPEATS.findall(used))
+            rows, columns = max(rows, reached), max(columns, width)
+        if b"</table:table>" in row:
+            reached = 0
+    _require_room(rows, columns)
+
+
+def _require_room(rows: int, columns: int) -> None:
     require_memory(
         _BYTES_PER_CELL * rows * columns,
         f"A sheet that reaches row {rows:,} and column {columns:,}",

@@ -17,7 +17,7 @@ from engine.support.threads import map_tasks
 from engine.support.wording import counted, excerpt
 from engine.tables.cells import as_text, frame_of
 from engine.tables.formats.library_calls import call_library, read_apart
-from engine.tables.formats.sheet_markup import Blanks, check_extent, find_blanks
+from engine.tables.formats.sheet_markup import Blanks, check_extent, check_open_document_extent, find_blanks
 from engine.tables.inference.header import TOP_ROWS
 from engine.tables.inference.layout import lay_out
 from engine.tables.limits import check_shape, check_size
@@ -40,6 +40,8 @@ def read_workbook(data: bytes, options: ReadOptions, row_limit: int | None) -> S
             for name in archive.namelist():
                 if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                     check_extent(archive, name)
+                elif name == "content.xml":
+                    check_open_document_extent(archive)
     book = call_library(lambda: fastexcel.read_excel(data))
     sheets = tuple(book.sheet_names)
     sheet = chosen_sheet(options, sheets) or (sheets[0] if len(sheets) == 1 else _fullest_sheet(book))

@@ -59,7 +59,7 @@ def workbook():
     return saved(book.save)
 
 
-def opendocument():
+def opendocument(last_row=""):
     def cell(value):
         if isinstance(value, str):
             return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
@@ -68,6 +68,7 @@ def opendocument():
     rows = "".join(
         f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [[*"abc"], *MATRIX]
     )
+    rows += last_row
     spaces = " ".join(
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
     )
@@ -212,6 +213,15 @@ def test_a_stray_cell_is_named_in_a_sheet_that_declares_no_extent(tmp_path, monk
     monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
     with pytest.raises(InputError, match="stray"):
         opened(tmp_path, saved(book.save))
+
+
+def test_an_open_documents_repeats_count_only_where_they_hold_values(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
+    row = '<table:table-row table:number-rows-repeated="90000"><table:table-cell {}/></table:table-row>'
+    cells = 'table:number-columns-repeated="1000"'
+    assert opened(tmp_path, opendocument(row.format(cells))).row_count == len(MATRIX)
+    with pytest.raises(InputError, match="row 90,007 and column 1,000"):
+        opened(tmp_path, opendocument(row.format(f'office:value-type="float" office:value="1" {cells}')))
 
 
 def test_a_narrow_table_needs_memory_for_its_rows_too(monkeypatch):
