@@ -52,7 +52,7 @@ def outcome(run: Run) -> str:
 def findings(run: Run) -> Iterator[str]:
     """What the clusters differ in, how far they can be trusted, and which rows stand apart."""
     profiles = run.profiles
-    first = profiles.features[: min(_MOST_LEADING, len(profiles.features) // 2)]
+    first = profiles.features[: min(_MOST_LEADING, (len(profiles.features) - 1) * 2 // 3)]
     if leading := [profile.called for profile in first if profile.separation >= _WORTH_TELLING]:
         yield f"The clusters differ most in {listed(leading)}."
     yield from (_unused_finding(run, profile) for profile in telling_unused(run))
